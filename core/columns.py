@@ -1,0 +1,81 @@
+"""Which column of a table plays which role."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from .frozen import Frozen
+
+Kind = Literal["score", "amount", "outcome", "id", "date", "instant", "raw"]
+
+_KIND_OF_ROLE: dict[str, Kind] = {
+    "score": "score",
+    "outcome": "outcome",
+    "amount": "amount",
+    "group": "id",
+    "date": "date",
+    "case_id": "id",
+    "scored_at": "instant",
+    "outcome_at": "instant",
+    "model_version": "id",
+    "source": "id",
+    "ablated_score": "score",
+    "similarity": "score",
+}
+
+# One column may play two roles when one reading serves both; the first kind here wins.
+_COMPATIBLE: tuple[tuple[Kind, Kind], ...] = (
+    ("outcome", "score"),
+    ("amount", "score"),
+    ("instant", "date"),
+)
+
+
+class Columns(Frozen):
+    """The names of a table's columns, by role. Only `score` and `outcome` are required."""
+
+    score: str
+    outcome: str
+    amount: str | None = None
+    group: str | None = None
+    date: str | None = None
+    case_id: str | None = None
+    scored_at: str | None = None
+    outcome_at: str | None = None
+    model_version: str | None = None
+    source: str | None = None
+    ablated_score: str | None = None
+    similarity: str | None = None
+    challenger_scores: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    """Further columns, carried unchanged for `rescore`."""
+    higher_is_riskier: bool = True
+
+    @model_validator(mode="after")
+    def _roles_agree(self) -> Self:
+        if (self.scored_at is None) != (self.outcome_at is None):
+            raise ValueError("scored_at and outcome_at are compared, so map both or neither")
+        self.kinds()
+        return self
+
+    def roles(self) -> dict[str, str]:
+        """The column of each mapped role that takes a single column."""
+        return {role: name for role in _KIND_OF_ROLE if (name := getattr(self, role)) is not None}
+
+    def kinds(self) -> dict[str, Kind]:
+        """How each mapped column is to be read."""
+        wanted = [(name, _KIND_OF_ROLE[role]) for role, name in self.roles().items()]
+        wanted += [(name, "score") for name in self.challenger_scores]
+        kinds: dict[str, Kind] = {}
+        for name, kind in wanted:
+            kinds[name] = _shared_kind(name, kinds.get(name, kind), kind)
+        return kinds | {name: "raw" for name in self.features if name not in kinds}
+
+
+def _shared_kind(name: str, first: Kind, second: Kind) -> Kind:
+    if first == second:
+        return first
+    for pair in _COMPATIBLE:
+        if set(pair) == {first, second}:
+            return pair[0]
+    raise ValueError(f"column {name!r} cannot be both {first} and {second}; map another column")

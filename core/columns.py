@@ -62,6 +62,11 @@ class Columns(Frozen):
         """The column of each mapped role that takes a single column."""
         return {role: name for role in _KIND_OF_ROLE if (name := getattr(self, role)) is not None}
 
+    def battery(self) -> tuple[str, ...]:
+        """The columns that only the falsification tests read."""
+        single = (self.source, self.ablated_score, self.similarity)
+        return (*(name for name in single if name), *self.challenger_scores)
+
     def kinds(self) -> dict[str, Kind]:
         """How each mapped column is to be read."""
         wanted = [(name, _KIND_OF_ROLE[role]) for role, name in self.roles().items()]

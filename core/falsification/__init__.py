@@ -1,0 +1,2 @@
+def run_battery(bench, *, cutoff, gate_is_open):
+    return ()

@@ -1,0 +1,18 @@
+"""The one catalogue that puts findings into words, in English and Brazilian Portuguese."""
+
+from typing import Any
+
+from . import caveats, checks, falsification, monitoring, operating, verdicts
+from .message import LOCALES, Language, Message, write
+
+AREAS = (caveats, checks, falsification, monitoring, operating, verdicts)
+CATALOGUE: dict[str, Message] = {
+    code: message for area in AREAS for code, message in area.MESSAGES.items()
+}
+
+
+def say(code: str, language: Language = "en", /, **values: Any) -> str:
+    return CATALOGUE[code].render(language, **values)
+
+
+__all__ = ["AREAS", "CATALOGUE", "LOCALES", "Language", "Message", "say", "write"]

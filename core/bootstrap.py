@@ -1,0 +1,63 @@
+"""The one bootstrap behind every interval. A resample is a vector of group weights."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats, Weights
+from .randomness import stream
+from .records import Interval
+
+Statistic = Callable[[Weights], Floats]
+"""From weights to figures, with the resamples on the last axis and NaN where undefined."""
+
+_LARGE_SAMPLE = 100_000
+_BATCH_CELLS = 2**24
+_KEPT_BYTES = 3 * 2**29
+
+
+class Bootstrap:
+    """Every statistic meets the same resamples, so any difference between two is paired."""
+
+    def __init__(self, *, cases: int, events: int, groups: int, seed: int) -> None:
+        self.groups = groups
+        self.resamples = 250 if cases > _LARGE_SAMPLE else 1000
+        self._seed = seed
+        self._batch = int(np.clip(_BATCH_CELLS // max(groups, events, 1), 8, 125))
+        self._kept: dict[int, NDArray[np.uint8]] = {}
+
+    def batches(self) -> Iterator[Weights]:
+        for first in range(0, self.resamples, self._batch):
+            drawn = self._kept[first] if first in self._kept else self._draw(first)
+            if (first + self._batch) * self.groups <= _KEPT_BYTES:
+                self._kept[first] = drawn
+            yield drawn.astype(np.float32)
+
+    def _draw(self, first: int) -> NDArray[np.uint8]:
+        random = stream(self._seed, "bootstrap", first)
+        drawn = np.empty((min(self._batch, self.resamples - first), self.groups), np.uint8)
+        for resample in drawn:
+            picks = random.integers(self.groups, size=self.groups)
+            resample[:] = np.bincount(picks, minlength=self.groups)
+        return np.ascontiguousarray(drawn.T)
+
+    def replicate(self, *statistics: Statistic) -> list[Floats]:
+        """Each statistic on the sample itself (position 0 of the last axis), then per resample."""
+        whole = np.ones((self.groups, 1), np.float32)
+        parts = [[statistic(whole)] for statistic in statistics]
+        for weights in self.batches():
+            for part, statistic in zip(parts, statistics, strict=True):
+                part.append(statistic(weights))
+        return [np.concatenate(part, axis=-1) for part in parts]
+
+    def interval(self, replicates: Floats) -> Interval | None:
+        """The percentile interval of one figure from `replicate`, or None if it is undefined."""
+        estimate, resampled = replicates[0], replicates[1:]
+        if not np.isfinite(estimate):
+            return None
+        defined = resampled[np.isfinite(resampled)]
+        low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (None, None)
+        return Interval(
+            estimate=estimate, low=low, high=high, dropped=len(resampled) - len(defined)
+        )

@@ -1,0 +1,49 @@
+"""What a reader must know beside a verdict."""
+
+from collections.abc import Iterator, Sequence
+
+from .columns import Columns
+from .policy import Policy
+from .records import Finding, Interval
+from .results import Check, Counts
+
+_FEW_GROUPS_WITH_EVENTS = 30
+
+
+def check_caveats(checks: Sequence[Check]) -> Iterator[Finding]:
+    for check in checks:
+        if check.status in ("inconclusive", "not_applicable"):
+            yield from check.findings
+        if check.status != "not_reached":
+            yield from check.warnings
+
+
+def estimate_caveats(
+    auroc: Interval | None, counts: Counts, columns: Columns, policy: Policy
+) -> Iterator[Finding]:
+    if auroc is None:
+        return
+    if auroc.is_below(0.5):
+        yield Finding.of("maybe_inverted", auroc=auroc.estimate)
+    # The control's noise is independent by row, so check 4 cannot see this.
+    if (auroc.width or 0) > policy.max_interval_width:
+        yield Finding.of("wide_interval", width=auroc.width, limit=policy.max_interval_width)
+    if columns.group is None:
+        yield Finding.of("independence_assumed")
+    if counts.groups_with_events < _FEW_GROUPS_WITH_EVENTS:
+        yield Finding.of("few_groups", groups=counts.groups_with_events)
+    if auroc.dropped:
+        yield Finding.of("resamples_dropped", resamples=auroc.dropped)
+
+
+def blank_caveats(counts: Counts) -> Iterator[Finding]:
+    if counts.left_out:
+        yield Finding.of(
+            "rows_left_out",
+            rows=counts.left_out,
+            without_score=counts.rows_without_score,
+            without_outcome=counts.rows_without_outcome,
+        )
+    for code in ("blank_groups", "blank_amounts", "blank_dates"):
+        if rows := getattr(counts, code):
+            yield Finding.of(code, rows=rows)

@@ -1,0 +1,63 @@
+"""Check 2: with the labels shuffled, does the score still seem to know them?"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats
+from ..policy import NULL_TOLERANCE, Policy
+from ..records import Finding, Record
+from ..results import Check
+from .probes import FAILING_PROBES, WARNING_PROBES, Probes
+
+# One large fraud ring makes the null so wide that its mean strays past the tolerance by chance.
+_STANDARD_ERRORS = 4
+
+
+class Null(Record):
+    """The AUROCs under shuffled labels, summarized."""
+
+    mean: float
+    standard_deviation: float
+    standard_error: float
+    tolerance_in_standard_errors: float | None
+    shuffles: int
+    rescored: bool
+
+    @classmethod
+    def of(cls, aurocs: Floats, *, rescored: bool) -> "Null":
+        deviation = float(np.std(aurocs, ddof=1))
+        error = deviation / math.sqrt(len(aurocs))
+        return cls(
+            mean=float(aurocs.mean()),
+            standard_deviation=deviation,
+            standard_error=error,
+            tolerance_in_standard_errors=NULL_TOLERANCE / error if error > 1e-12 else None,
+            shuffles=len(aurocs),
+            rescored=rescored,
+        )
+
+
+def null_is_centred(null: Null) -> Finding | None:
+    if abs(null.mean - 0.5) > max(NULL_TOLERANCE, _STANDARD_ERRORS * null.standard_error):
+        return Finding.of("null_mean_moved", mean=null.mean, tolerance=NULL_TOLERANCE)
+    return None
+
+
+def null_mean(null: Null | None, probes: Probes, policy: Policy) -> Check:
+    """Without `null`, only the probes apply: that is the gate of one month alone."""
+    moved = null_is_centred(null) if null else None
+    objections = [f for f in (moved, *(probe(probes, policy) for probe in FAILING_PROBES)) if f]
+    if null is None:
+        reassurance = Finding.of("no_probe_fired")
+    else:
+        code = "null_mean_rescored" if null.rescored else "null_mean_fixed_score"
+        reassurance = Finding.of(code, mean=null.mean)
+    return Check(
+        name="null_mean",
+        status="failed" if objections else "passed",
+        value=null.mean if null else None,
+        findings=tuple(objections) or (reassurance,),
+        warnings=tuple(f for probe in WARNING_PROBES if (f := probe(probes, policy))),
+        figures={"null": null, "probes": probes},
+    )

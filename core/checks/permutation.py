@@ -1,0 +1,29 @@
+"""Check 5: does the score separate events better than chance?"""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..bench import Bench
+from ..policy import SIGNIFICANCE
+from ..records import Finding
+from ..results import Check
+
+
+def p_value(observed: float, null: Floats) -> float:
+    """One-sided, with the observation counted among the draws. Rounding cannot break a tie."""
+    return (int((null >= observed - 1e-12).sum()) + 1) / (len(null) + 1)
+
+
+def permutation_p(bench: Bench) -> Check:
+    assert bench.auroc is not None, "check 1 ensures both outcomes"
+    auroc = bench.auroc.estimate
+    p = p_value(auroc, bench.null_aurocs)
+    failed = p > SIGNIFICANCE
+    shuffles, edges = np.histogram(bench.null_aurocs, bins=20)
+    return Check(
+        name="permutation_p",
+        status="failed" if failed else "passed",
+        value=p,
+        findings=(Finding.of("within_chance" if failed else "beyond_chance", auroc=auroc, p=p),),
+        figures={"null_histogram": {"edges": edges, "shuffles": shuffles}},
+    )

@@ -1,0 +1,104 @@
+"""Check 1: can this sample support a conclusion? Each rule returns its objection, or None."""
+
+from collections.abc import Callable, Iterable
+
+from ..missing import to_enter
+from ..policy import MIN_GROUPS_WITH_EVENTS, Policy
+from ..records import Finding
+from ..results import Check, Counts
+
+Rule = Callable[[Counts, Policy], Finding | None]
+
+
+def both_outcomes(counts: Counts, policy: Policy) -> Finding | None:
+    if counts.cases and not counts.events:
+        return Finding.of("no_events", cases=counts.cases)
+    if counts.cases and not counts.non_events:
+        return Finding.of("only_events", cases=counts.cases)
+    return None
+
+
+def score_varies(counts: Counts, policy: Policy) -> Finding | None:
+    if counts.cases > 1 and counts.distinct_scores == 1:
+        return Finding.of("constant_score", cases=counts.cases)
+    return None
+
+
+def unique_ids(counts: Counts, policy: Policy) -> Finding | None:
+    return Finding.of("repeated_ids", rows=counts.repeated_ids) if counts.repeated_ids else None
+
+
+def few_left_out(counts: Counts, policy: Policy) -> Finding | None:
+    if counts.left_out and counts.left_out / counts.rows > policy.max_left_out:
+        return Finding.of(
+            "too_many_rows_left_out",
+            left_out=counts.left_out,
+            share=counts.left_out / counts.rows,
+            without_score=counts.rows_without_score,
+            without_outcome=counts.rows_without_outcome,
+            limit=policy.max_left_out,
+        )
+    lost = counts.events_without_score
+    if lost and (share := lost / (lost + counts.events)) > policy.max_left_out:
+        return Finding.of(
+            "too_many_events_left_out", left_out=lost, share=share, limit=policy.max_left_out
+        )
+    return None
+
+
+def enough_cases(counts: Counts, policy: Policy) -> Finding | None:
+    return _at_least("too_few_cases", counts.cases, policy.min_cases)
+
+
+def enough_events(counts: Counts, policy: Policy) -> Finding | None:
+    return _at_least("too_few_events", counts.events, policy.min_events)
+
+
+def enough_groups(counts: Counts, policy: Policy) -> Finding | None:
+    return _at_least("too_few_groups", counts.groups_with_events, MIN_GROUPS_WITH_EVENTS)
+
+
+def _at_least(code: str, count: int, minimum: int) -> Finding | None:
+    return Finding.of(code, count=count, minimum=minimum) if count < minimum else None
+
+
+# A month alone may hold no events and still be a sound part of its window.
+MONTH_RULES: tuple[Rule, ...] = (score_varies, unique_ids, few_left_out)
+ENTRY_RULES: tuple[Rule, ...] = (both_outcomes, *MONTH_RULES)
+SIZE_RULES: tuple[Rule, ...] = (enough_cases, enough_events, enough_groups)
+
+
+def sample_size(counts: Counts, policy: Policy) -> Check:
+    if objections := _objections(ENTRY_RULES, counts, policy):
+        return _refusal(objections, valid=False)
+    if objections := _objections(SIZE_RULES, counts, policy):
+        return _refusal(objections, valid=True).model_copy(
+            update={"missing": to_enter(counts, policy)}
+        )
+    return _acceptance("sample_is_enough", counts)
+
+
+def month_entry(counts: Counts, policy: Policy) -> Check:
+    """Check 1 for one month alone, which needs no size of its own beyond having rows."""
+    if not counts.rows:
+        return _refusal((Finding.of("no_rows"),), valid=True).model_copy(
+            update={"missing": to_enter(counts, policy)}
+        )
+    if objections := _objections(MONTH_RULES, counts, policy):
+        return _refusal(objections, valid=False)
+    return _acceptance("month_is_usable", counts)
+
+
+def _objections(rules: Iterable[Rule], counts: Counts, policy: Policy) -> tuple[Finding, ...]:
+    return tuple(finding for rule in rules if (finding := rule(counts, policy)))
+
+
+def _refusal(findings: tuple[Finding, ...], *, valid: bool) -> Check:
+    return Check(name="sample_size", status="failed", findings=findings, figures={"valid": valid})
+
+
+def _acceptance(code: str, counts: Counts) -> Check:
+    finding = Finding.of(
+        code, cases=counts.cases, events=counts.events, groups=counts.groups_with_events
+    )
+    return Check(name="sample_size", status="passed", findings=(finding,), figures={"valid": True})

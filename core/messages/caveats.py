@@ -1,0 +1,74 @@
+"""What stands beside a verdict."""
+
+from .message import Message
+
+MESSAGES = {
+    "data_missing": Message(
+        "Data missing: about {cases:int} more cases, with {events:int} more events.",
+        "Dados que faltam: cerca de {cases:int} casos a mais, com {events:int} eventos a mais.",
+    ),
+    "data_missing_with_months": Message(
+        "Data missing: about {cases:int} more cases, with {events:int} more events; {months:f1} more months at the current pace.",
+        "Dados que faltam: cerca de {cases:int} casos a mais, com {events:int} eventos a mais; mais {months:f1} meses no ritmo atual.",
+    ),
+    "maybe_inverted": Message(
+        "An AUROC of {auroc:f3} is clearly under 0.5, so the score may be inverted. If lower means riskier, declare it: --lower-is-riskier, or higher_is_riskier: false among the columns.",
+        "A AUROC de {auroc:f3} fica claramente abaixo de 0,5: o score pode estar invertido. Se menor significa mais risco, declare: --lower-is-riskier, ou higher_is_riskier: false nas colunas.",
+    ),
+    "wide_interval": Message(
+        "The score's own interval is {width:f3} wide, over the policy's {limit:f3}.",
+        "O intervalo do próprio score tem largura de {width:f3}, acima dos {limit:f3} da política.",
+    ),
+    "independence_assumed": Message(
+        "No group column is mapped, so the intervals assume independence between cases. With repeat customers they run narrow.",
+        "Não há coluna de grupo mapeada, e os intervalos supõem independência entre os casos. Com clientes recorrentes, ficam estreitos demais.",
+    ),
+    "few_groups": Message(
+        "Few groups hold events ({groups:int}), so the intervals run narrow.",
+        "Poucos grupos têm eventos ({groups:int}), e os intervalos tendem a ficar estreitos demais.",
+    ),
+    "resamples_dropped": Message(
+        "Resamples dropped because they held one outcome only: {resamples:int}.",
+        "Reamostragens descartadas por terem um só desfecho: {resamples:int}.",
+    ),
+    "rows_left_out": Message(
+        "Rows left out: {rows:int} ({without_score:int} with no score, {without_outcome:int} with no outcome).",
+        "Linhas deixadas de fora: {rows:int} ({without_score:int} sem score, {without_outcome:int} sem desfecho).",
+    ),
+    "blank_groups": Message(
+        "Cases with a blank group, each taken as a group of its own: {rows:int}.",
+        "Casos com grupo em branco, cada um tratado como grupo próprio: {rows:int}.",
+    ),
+    "blank_amounts": Message(
+        "Cases with a blank amount, left out of the figures that need one: {rows:int}.",
+        "Casos com valor em branco, fora das medidas que dependem dele: {rows:int}.",
+    ),
+    "blank_dates": Message(
+        "Cases with a blank date, left out of the figures that need one: {rows:int}.",
+        "Casos com data em branco, fora das medidas que dependem dela: {rows:int}.",
+    ),
+    "overwritten_score": Message(
+        "One score value holds {events:int} events ({share:pct} of them) and no non-event. It may have been overwritten after the outcome.",
+        "Um único valor de score reúne {events:int} eventos ({share:pct} do total) e nenhum não evento. Ele pode ter sido sobrescrito depois do desfecho.",
+    ),
+    "scored_on_outcome_day": Message(
+        "Rows scored on the day of their outcome, which has no time of day to settle the order: {rows:int}.",
+        "Linhas pontuadas no dia do desfecho, que não traz horário para definir a ordem: {rows:int}.",
+    ),
+    "no_trivial_signals": Message(
+        "With no amount and no group, the gain is measured against chance alone.",
+        "Sem valor e sem grupo, o ganho é medido apenas contra o acaso.",
+    ),
+    "bands_merged": Message(
+        "Many amounts are equal, so the quartiles were merged into {bands:int} bands.",
+        "Muitos valores são iguais, e os quartis foram fundidos em {bands:int} faixas.",
+    ),
+    "bands_unmeasured": Message(
+        "Amount bands left unmeasured, with fewer than {minimum:int} events or non-events: {bands:int}.",
+        "Faixas de valor não medidas, com menos de {minimum:int} eventos ou não eventos: {bands:int}.",
+    ),
+    "rounds_not_counted": Message(
+        "Rounds were not counted: nothing records whether other settings were tried on this sample.",
+        "As rodadas não foram contadas: nada registra se outras configurações foram tentadas nesta amostra.",
+    ),
+}

@@ -1,0 +1,3 @@
+from .message import Message
+
+MESSAGES: dict[str, Message] = {}

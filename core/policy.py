@@ -1,0 +1,53 @@
+"""The thresholds that a user chooses before the run, and the constants that no setting moves."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .frozen import Frozen
+
+Mode = Literal["conservative", "standard", "exploratory"]
+Share = Annotated[float, Field(ge=0, le=1)]
+Margin = Annotated[float, Field(gt=0, le=1)]
+
+DEFAULT_SEED = 2026
+NULL_TOLERANCE = 0.02
+SIGNIFICANCE = 0.05
+MAX_ROUNDS = 2
+MIN_GROUPS_WITH_EVENTS = 10
+MIN_EVENTS_TO_MEASURE = 10
+
+_BY_MODE = ("min_cases", "min_events", "max_interval_width", "min_gain", "max_band_range")
+_MODES = {
+    "conservative": (500, 40, 0.15, 0.05, 0.07),
+    "standard": (300, 25, 0.20, 0.03, 0.10),
+    "exploratory": (200, 15, 0.25, 0.01, 0.15),
+}
+_FROM_MODE: Any = None
+
+
+class Policy(Frozen):
+    """A mode's thresholds, any of which may be overridden."""
+
+    mode: Mode = "standard"
+    min_cases: int = Field(default=_FROM_MODE, ge=1)
+    min_events: int = Field(default=_FROM_MODE, ge=1)
+    max_interval_width: Margin = _FROM_MODE
+    min_gain: Share = _FROM_MODE
+    max_band_range: Margin = _FROM_MODE
+    max_drop: Margin = 0.05
+    max_left_out: Share = 0.05
+    leakage_auroc: float = Field(default=0.995, gt=0.5, le=1)
+    stability_rule: Literal["beyond_chance", "range"] = "beyond_chance"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_mode(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        thresholds = _MODES.get(str(given.get("mode")), _MODES["standard"])
+        return dict(zip(_BY_MODE, thresholds, strict=True)) | given
+
+    @classmethod
+    def for_mode(cls, mode: Mode = "standard", **overrides: Any) -> Self:
+        return cls(mode=mode, **overrides)

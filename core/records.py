@@ -1,0 +1,93 @@
+"""The small frozen records that results are made of."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, computed_field
+
+from .messages import Language, say
+
+FORMAT_VERSION = 1
+
+
+class Record(BaseModel):
+    """Plain data that survives a trip through JSON."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        return cls.model_validate(stored)
+
+
+def plain(value: Any) -> Any:
+    """JSON's own types only, with None for what could not be measured."""
+    if isinstance(value, Record):
+        return value.to_dict()
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
+
+
+Figures = Annotated[dict[str, Any], BeforeValidator(plain)]
+
+
+class Interval(Record):
+    """An estimate and its 95% interval. `dropped` counts resamples in which it was undefined."""
+
+    estimate: float
+    low: float | None
+    high: float | None
+    dropped: int = 0
+
+    @property
+    def width(self) -> float | None:
+        return None if self.low is None or self.high is None else self.high - self.low
+
+    def is_above(self, value: float) -> bool:
+        return self.low is not None and self.low > value
+
+    def is_below(self, value: float) -> bool:
+        return self.high is not None and self.high < value
+
+
+class Finding(Record):
+    """Something that a check saw: a code of the message catalogue, and its numbers."""
+
+    code: str
+    values: Figures = {}
+
+    @classmethod
+    def of(cls, code: str, /, **values: Any) -> Self:
+        return cls(code=code, values=values)
+
+    def text(self, language: Language = "en") -> str:
+        return say(self.code, language, **self.values)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def message(self) -> str:
+        return self.text()
+
+
+class DataMissing(Record):
+    """How much more data would settle a question. An order of magnitude."""
+
+    cases: int
+    events: int
+    months: float | None
+
+    def finding(self) -> Finding:
+        code = "data_missing" if self.months is None else "data_missing_with_months"
+        return Finding.of(code, **self.to_dict())

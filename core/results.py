@@ -1,0 +1,144 @@
+"""What a validation returns."""
+
+from datetime import date
+from typing import Literal
+
+from .columns import Columns
+from .policy import Policy
+from .records import FORMAT_VERSION, DataMissing, Figures, Finding, Interval, Record
+
+CheckName = Literal[
+    "sample_size",
+    "null_mean",
+    "control_correctness",
+    "control_power",
+    "permutation_p",
+    "incremental_gain",
+    "stability",
+    "temporal",
+]
+Status = Literal["passed", "failed", "inconclusive", "not_applicable", "not_reached"]
+Verdict = Literal[
+    "certified",
+    "invalid_sample",
+    "insufficient_sample",
+    "leakage",
+    "method_defect",
+    "underpowered",
+    "no_signal",
+    "no_incremental_gain",
+    "unstable",
+    "temporal_degradation",
+]
+FalsificationName = Literal[
+    "within_source",
+    "across_sources",
+    "ablation",
+    "list_composition",
+    "prevalence",
+    "challenger",
+    "lead_time",
+]
+
+
+class Counts(Record):
+    """What a table holds. A case is a row with both a score and an outcome."""
+
+    rows: int
+    cases: int
+    events: int
+    groups: int
+    groups_with_events: int
+    distinct_scores: int
+    rows_without_score: int
+    rows_without_outcome: int
+    events_without_score: int
+    repeated_ids: int
+    blank_groups: int
+    blank_amounts: int
+    blank_dates: int
+    first_day: date | None
+    last_day: date | None
+    months: float | None
+    """The time that the cases span, which gives their pace."""
+
+    @property
+    def non_events(self) -> int:
+        return self.cases - self.events
+
+    @property
+    def left_out(self) -> int:
+        return self.rows - self.cases
+
+
+class Check(Record):
+    """One of the eight checks. `findings` explain its status; `warnings` become caveats."""
+
+    name: CheckName
+    status: Status
+    value: float | None = None
+    findings: tuple[Finding, ...] = ()
+    warnings: tuple[Finding, ...] = ()
+    figures: Figures = {}  # noqa: RUF012 (pydantic copies defaults)
+    missing: DataMissing | None = None
+
+
+class Period(Record):
+    cases: int
+    events: int
+    auroc: Interval | None
+
+
+class Temporal(Record):
+    """Two periods compared by check 8's rule. `fired` is None when no drop could be measured."""
+
+    fired: bool | None
+    status: Status
+    drop: Interval | None
+    earlier: Period
+    later: Period
+    cut: date | None = None
+    findings: tuple[Finding, ...] = ()
+    missing: DataMissing | None = None
+
+
+class FalsificationTest(Record):
+    name: FalsificationName
+    status: Literal["held", "failed", "inconclusive", "not_run"]
+    findings: tuple[Finding, ...] = ()
+    figures: Figures = {}  # noqa: RUF012 (pydantic copies defaults)
+    missing: DataMissing | None = None
+    post_hoc: bool = False
+    """Run although the protocol recorded beforehand did not plan it."""
+    deviation: bool = False
+    """Planned beforehand, and not run."""
+
+
+class Result(Record):
+    """A verdict, with everything that a reader needs to judge it and to recompute it."""
+
+    format_version: int = FORMAT_VERSION
+    verdict: Verdict
+    cases: int
+    events: int
+    groups: int
+    auroc: Interval | None
+    checks: tuple[Check, ...]
+    temporal: Temporal | None
+    falsification: tuple[FalsificationTest, ...]
+    caveats: tuple[Finding, ...]
+    missing: DataMissing | None
+    """What would lift a refusal for want of data. An inconclusive check carries its own."""
+    counts: Counts
+    no_selection_bias_declared_by: str
+    policy: Policy
+    seed: int
+    columns: Columns
+
+    def check(self, name: CheckName) -> Check:
+        return next(check for check in self.checks if check.name == name)
+
+    @property
+    def reasons(self) -> tuple[Finding, ...]:
+        """Why the sample was not certified."""
+        return tuple(f for check in self.checks if check.status == "failed" for f in check.findings)

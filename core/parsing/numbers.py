@@ -1,0 +1,153 @@
+"""Scores and amounts, with the decimal mark settled from the whole column."""
+
+import string
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .cells import TEXT, as_mask, has_only, is_number, matches, tidy
+from .faults import Faults, Mask
+from .words import BLANK_MARKERS, option
+
+Floats = NDArray[np.float64]
+
+_SPACES = " \u00a0\u2007\u2009\u202f"
+_MINUSES = "\u2212\u2013-"
+_GAPS = f"{_SPACES}'\u2019"
+_SPACE = f"[{_SPACES}]*"
+_CURRENCY = r"(?:r\$|[A-Z]{0,3}\$|[€£¥₹]|BRL|USD|EUR|GBP|MXN|ARS|CLP|COP|CAD|AUD|CHF|JPY|INR)"
+_DECORATION = f"{_SPACES}{_MINUSES}+()%$€£¥₹r{string.ascii_uppercase}"
+# A spreadsheet's accounting format shows zero as a currency sign and a dash.
+_ACCOUNTING_ZERO = f"^{_CURRENCY}{_SPACE}-$|^-{_SPACE}{_CURRENCY}$"
+_MARK_NAMES = {".": "a decimal point", ",": "a decimal comma"}
+
+
+def _grammar(mark: str, thousands: str) -> str:
+    """Every way to write one number under a decimal mark."""
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:[{thousands}]\d{{3}})+|(?:[{_GAPS}]\d{{3}})+)"
+    lakhs = rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}[{mark}]\d+" if mark == "." else ""
+    plain = rf"(?:\d+[{mark}]?\d*|[{mark}]\d+)"
+    digits = rf"(?:{plain}|{grouped}(?:[{mark}]\d+)?{lakhs})"
+    sign, currency = f"[+{_MINUSES}]{_SPACE}", f"{_SPACE}{_CURRENCY}{_SPACE}"
+    money = f"(?:{currency}{digits}|{digits}(?:{currency}|{_SPACE}%)?)"
+    forms = (
+        rf"(?:{sign})?(?:{money}|{plain}[eE][-+]?\d+)",
+        f"{currency}{sign}{digits}",
+        f"{money}{_SPACE}[{_MINUSES}]",
+        rf"\({_SPACE}{money}{_SPACE}\)",
+        rf"{currency}\({digits}\)",
+    )
+    return f"^(?:{'|'.join(forms)})$"
+
+
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_OTHER = {".": ",", ",": "."}
+
+
+def parse_numbers(
+    values: pa.Array, kind: Literal["score", "amount"], declared: str | None, faults: Faults
+) -> tuple[Floats, str]:
+    """The numbers, NaN where blank, and how they were read."""
+    if values.type == TEXT:
+        numbers, how = _from_text(tidy(values, BLANK_MARKERS), kind, declared, faults)
+    elif is_number(values) or pa.types.is_boolean(values.type):
+        numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        how = "numbers"
+    else:
+        faults.wrong_type(values, "numbers")
+        return np.empty(0), ""
+    faults.flag(np.isinf(numbers), values, "out of range", "Give a finite number or a blank")
+    return numbers, how
+
+
+def _from_text(
+    text: pa.Array, kind: str, declared: str | None, faults: Faults
+) -> tuple[Floats, str]:
+    bare = has_only(text, b"0123456789.,-")
+    fits = {mark: matches(text, grammar) for mark, grammar in _GRAMMARS.items()}
+    unread = as_mask(text.is_valid()) & ~fits["."] & ~fits[","]
+    zero = unread & matches(text, _ACCOUNTING_ZERO) if unread.any() else unread
+    faults.flag(
+        unread & ~zero,
+        text,
+        "that cannot be read as a number",
+        "Give a finite number or a blank, or map another column",
+    )
+    mark, why = _settle_mark(text, fits, kind, declared, faults)
+    if faults.problems:
+        return np.empty(0), ""
+    how = f"numbers with {_MARK_NAMES[mark]}{why}" if mark else "numbers"
+    readable = pc.if_else(zero, pa.scalar("0", TEXT), text) if zero.any() else text
+    digits = pc.utf8_trim(readable, _DECORATION)
+    if not has_only(digits, b"0123456789.,eE+-"):
+        digits = pc.replace_substring_regex(digits, f"[{_GAPS}]", "")
+    if mark:
+        digits = pc.replace_substring(pc.replace_substring(digits, _OTHER[mark], ""), ",", ".")
+    percent = np.zeros(len(text), bool) if bare else as_mask(pc.match_substring(text, "%"))
+    if percent.any():
+        # Moving the exponent gives exactly the number that 0.85 does; dividing by 100 may not.
+        suffix = pc.if_else(percent, "e-2", "").cast(TEXT)
+        digits = pc.binary_join_element_wise(digits, suffix, pa.scalar("", TEXT))
+        how += ", percentages as fractions"
+    numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    if percent.any() and numbers[percent].max() <= 1:
+        faults.flag(
+            ~percent & (numbers > 1),
+            text,
+            "over 1 with no % sign, among percentages",
+            "Write the whole column on one scale",
+        )
+    negative = matches(readable, rf"^[^0-9]*[({_MINUSES}]|[{_MINUSES}]$")
+    return np.where(negative, -numbers, numbers), how
+
+
+def _settle_mark(
+    text: pa.Array, fits: dict[str, Mask], kind: str, declared: str | None, faults: Faults
+) -> tuple[str | None, str]:
+    """The decimal mark, if the column needs one, and the reason where it is not evident."""
+    proves = {mark: fits[mark] & ~fits[_OTHER[mark]] for mark in fits}
+    proven = [mark for mark in fits if proves[mark].any()]
+    if len(proven) == 2:
+        mark = declared or max(proven, key=lambda mark: int(proves[mark].sum()))
+        faults.flag(
+            proves[_OTHER[mark]],
+            text,
+            f"with {_MARK_NAMES[_OTHER[mark]]}, where others have {_MARK_NAMES[mark]}",
+            "Write the whole column with one decimal mark",
+        )
+        return None, ""
+    if proven and declared in (None, proven[0]):
+        return proven[0], ""
+    either = fits["."] & fits[","]
+    pointed = either & as_mask(pc.match_substring(text, "."))
+    ambiguous = pointed | (either & as_mask(pc.match_substring(text, ",")))
+    if proven:
+        # The option may be meant for another column, so it yields where nothing is in doubt.
+        if kind == "amount" and ambiguous.any():
+            faults.flag(
+                proves[proven[0]],
+                text,
+                f"with {_MARK_NAMES[proven[0]]}, against the declared mark",
+                f"Correct them, or change {option('decimal')}",
+            )
+        return proven[0], ", as its values show"
+    if not ambiguous.any():
+        return None, ""
+    if declared:
+        return declared, ", as declared"
+    only_points = np.array_equal(pointed, ambiguous)
+    if kind == "score" and np.array_equal(ambiguous, either) and (only_points or not pointed.any()):
+        # Every score has three decimals, and either reading ranks them alike.
+        return ("." if only_points else ","), ""
+    if faults.origin.delimiter == ";" and only_points:
+        return ",", " (points separate thousands, as is usual with semicolons)"
+    faults.flag(
+        ambiguous,
+        text,
+        "whose mark could separate thousands or decimals",
+        f"Name the decimal mark, '.' or ',', with {option('decimal')}",
+    )
+    return None, ""

@@ -28,7 +28,7 @@ class GainModel:
         trivial = _trivial_signals(sample)
         quantile = special.ndtri((mid_ranks(sample.score) - 0.5) / len(sample.score))
         full = np.array([np.ones(len(quantile)), *trivial.values(), quantile])
-        usable = ~np.isnan(full).any(axis=0)
+        usable = ~np.isnan(full.sum(axis=0))
         for signal in full[1:] if usable.any() else ():
             known = signal[usable]
             signal -= known.mean()

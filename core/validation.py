@@ -15,7 +15,7 @@ from .falsification import run_battery
 from .parsing import Conventions
 from .policy import DEFAULT_SEED, Policy
 from .protocol import STAGES, conclude, gate_is_open, run_stage
-from .results import Result
+from .results import Check, Result
 from .sample import Sample
 from .shuffles import Rescore, rescored_null_aurocs
 
@@ -65,6 +65,17 @@ def measure_null(bench: Bench, rescore: Rescore | None, table: pd.DataFrame | No
     return Null.of(rescored_null_aurocs(bench.sample, bench.seed, rescore, table), rescored=True)
 
 
+def entry_gate(
+    bench: Bench, rescore: Rescore | None = None, table: pd.DataFrame | None = None
+) -> list[Check]:
+    """Check 1 and, if it passes, check 2."""
+    checks = [sample_size(bench.counts, bench.policy)]
+    if checks[0].status == "passed":
+        null = measure_null(bench, rescore, table)
+        checks.append(null_mean(null, measure_probes(bench.sample), bench.policy))
+    return checks
+
+
 def judge(
     bench: Bench,
     *,
@@ -74,11 +85,8 @@ def judge(
     cutoff: float | None = None,
     progress: Progress = lambda step: None,
 ) -> Result:
-    checks = [sample_size(bench.counts, bench.policy)]
-    if checks[0].status == "passed":
-        progress("null_mean")
-        null = measure_null(bench, rescore, table)
-        checks.append(null_mean(null, measure_probes(bench.sample), bench.policy))
+    progress("null_mean")
+    checks = entry_gate(bench, rescore, table)
     for names in STAGES if gate_is_open(checks) else ():
         progress(names[0])
         checks += run_stage(names, bench)

@@ -9,7 +9,7 @@ from ..arrays import Flags, Floats
 from ..bench import Bench
 from ..missing import to_narrow, to_reach
 from ..policy import SIGNIFICANCE
-from ..records import Finding
+from ..records import Finding, plain
 from ..results import Check, Status
 from .permutation import p_value
 from .temporal import fewer_outcome
@@ -45,7 +45,9 @@ def stability(bench: Bench) -> Check:
         unmeasured = len(bands) - len(measured)
         warnings.append(Finding.of("bands_unmeasured", bands=unmeasured, minimum=_MIN_IN_BAND))
     check = _judge(bench, np.array(aurocs)) if len(measured) > 1 else _unmeasured(bench, scarce)
-    return Check(**dict(check) | {"figures": figures | check.figures, "warnings": warnings})
+    return check.model_copy(
+        update={"figures": plain(figures | check.figures), "warnings": tuple(warnings)}
+    )
 
 
 def _bands(amount: Floats) -> list[Flags]:

@@ -1,0 +1,125 @@
+"""Which alerts a model's results raise. They depend on the months, never on the order of runs."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Literal
+
+from ..policy import MIN_EVENTS_TO_MEASURE
+from ..records import Finding, Record
+from .calendar import add_months
+from .months import MonthResult, ScoreShift
+
+Kind = Literal["degradation", "blind", "verdict_changed", "recovered", "score_shift", "run_failed"]
+Severity = Literal["info", "warning", "critical"]
+
+
+class Alert(Record):
+    month: str
+    kind: Kind
+    severity: Severity
+    findings: tuple[Finding, ...]
+    quiet: bool = False
+
+
+def derive_alerts(
+    results: Iterable[MonthResult],
+    shifts: Iterable[ScoreShift] = (),
+    *,
+    start: str,
+    degraded_unjudged: Collection[str] = (),
+) -> list[Alert]:
+    """`results` holds each month's standing result.
+
+    A notice that compares a month with the one before waits until that one is judged. A degradation
+    cannot wait, so `degraded_unjudged` names months with no verdict yet in which a gate fires.
+    """
+    by_month = {result.month: result for result in results if not result.provisional}
+    alerts = []
+    unrecovered = False
+    for month, result in sorted(by_month.items()):
+        before = add_months(month, -1)
+        previous = by_month.get(before)
+        continues = previous is not None and previous.model_version == result.model_version
+        unrecovered = unrecovered and continues
+        raised: list[tuple[Kind, Severity, Iterable[Finding]]] = []
+        if result.degraded:
+            again = continues and previous.degraded if previous else before in degraded_unjudged
+            raised.append(
+                ("degradation", "critical" if again else "warning", _drops(result, again))
+            )
+            unrecovered = True
+        elif unrecovered and _is_healthy(result):
+            raised.append(("recovered", "info", _gate_findings(result, "passed")))
+            unrecovered = False
+        if reasons := list(_blindness(result)):
+            raised.append(("blind", "warning", reasons))
+        if (previous or month == start) and (change := _verdict_change(previous, result)):
+            good = result.result.verdict == "certified"
+            raised.append(("verdict_changed", "info" if good else "warning", change))
+        alerts += [
+            Alert(
+                month=month, kind=kind, severity=severity, findings=tuple(why), quiet=result.quiet
+            )
+            for kind, severity, why in raised
+        ]
+    alerts += [
+        Alert(
+            month=s.month,
+            kind="score_shift",
+            severity="warning",
+            findings=s.findings,
+            quiet=s.quiet,
+        )
+        for s in shifts
+        if s.shifted
+    ]
+    return sorted(alerts, key=lambda alert: alert.month)
+
+
+def _drops(result: MonthResult, again: bool) -> Iterator[Finding]:
+    yield from _gate_findings(result, "failed")
+    if again:
+        yield Finding.of("degraded_again")
+
+
+def _gate_findings(result: MonthResult, status: str) -> Iterator[Finding]:
+    within, against = result.result.temporal, result.reference_gate
+    if within and within.status == status:
+        yield Finding.of("within_window", first=result.window.first, last=result.window.last)
+        yield from within.findings
+    if against and against.status == status and result.reference:
+        yield Finding.of(
+            "against_reference", first=result.reference.first, last=result.reference.last
+        )
+        yield from against.findings
+
+
+def _is_healthy(result: MonthResult) -> bool:
+    passed = [gate.status == "passed" for gate in result.gates]
+    return bool(passed) and all(passed) and result.alone.events >= MIN_EVENTS_TO_MEASURE
+
+
+def _blindness(result: MonthResult) -> Iterator[Finding]:
+    window = result.result
+    if not result.gates:
+        yield from window.reasons
+        yield from [window.missing.finding()] if window.missing else []
+    elif all(gate.status == "inconclusive" for gate in result.gates):
+        yield from _gate_findings(result, "inconclusive")
+        asked = [gate.missing for gate in result.gates if gate.missing]
+        yield from [min(asked, key=lambda missing: missing.cases).finding()] if asked else []
+    elif not result.alone.events:
+        # Check 8 would pass on the older months while the feed of labels is dead.
+        expected = result.alone.cases * window.events / max(window.cases - result.alone.cases, 1)
+        if expected >= MIN_EVENTS_TO_MEASURE:
+            yield Finding.of("events_vanished", expected=expected)
+
+
+def _verdict_change(previous: MonthResult | None, result: MonthResult) -> list[Finding]:
+    """A first verdict that is a refusal counts as a change, or a bad score would never be heard of."""
+    verdict = result.result.verdict
+    if verdict == (previous.result.verdict if previous else "certified"):
+        return []
+    if previous is None:
+        return [Finding.of("first_verdict", verdict=verdict), *result.result.reasons]
+    change = Finding.of("verdict_was", before=previous.result.verdict, verdict=verdict)
+    return [change, *result.result.reasons]

@@ -1,0 +1,92 @@
+"""Running sums down the ranking: what every possible cut-off would flag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Codes, Flags, Floats
+from ..records import Finding
+from ..sample import Sample
+from .metrics import Confusion
+
+# Running sums differ in their last digits, which must not decide between equal cut-offs.
+ROUNDING = 1e-12
+
+
+def as_risk(sample: Sample, cutoff: float) -> float:
+    """A cut-off in the user's direction, on the scale of `Sample.score`."""
+    return cutoff if sample.columns.higher_is_riskier else -cutoff
+
+
+def flagged_at(sample: Sample, cutoff: float) -> Flags:
+    return sample.score >= as_risk(sample, cutoff)
+
+
+def lost_amounts(sample: Sample) -> Floats | None:
+    """What each case lost, or None if no loss is known.
+
+    An event with a blank or negative amount adds no loss. It stays among the cases, since it
+    still takes a review, so a saving is understated rather than invented.
+    """
+    if sample.amount is None:
+        return None
+    lost = np.where(sample.event & (sample.amount > 0), sample.amount, 0.0)
+    return lost if lost.any() else None
+
+
+def amount_caveats(sample: Sample) -> list[Finding]:
+    if sample.amount is None:
+        return []
+    amounts = sample.amount[sample.event]
+    if not (amounts > 0).any():
+        return [Finding.of("no_lost_amount")]
+    odd = {"events_without_amount": np.isnan(amounts), "events_with_negative_amount": amounts < 0}
+    return [Finding.of(code, events=which.sum()) for code, which in odd.items() if which.any()]
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Row 0 flags nothing; each later row also flags the next riskiest distinct score."""
+
+    cutoffs: Floats
+    """In the user's units and direction; infinite in row 0."""
+    confusion: Confusion
+    caught: Floats | None
+    """The lost amount among the flagged cases."""
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Sweep":
+        score = sample.score[::-1]
+        last = np.flatnonzero(score != np.append(score[1:], -np.inf))
+        tp = np.r_[0, np.cumsum(sample.event[::-1])[last]]
+        events = int(tp[-1])
+        lost = lost_amounts(sample)
+        return cls(
+            cutoffs=np.r_[np.inf, score[last]] * as_risk(sample, 1.0) + 0.0,  # Never -0.0.
+            confusion=Confusion(tp, np.r_[0, last + 1] - tp, events, len(score) - events),
+            caught=None if lost is None else np.r_[0, np.cumsum(lost[::-1])[last]],
+        )
+
+    def row_at(self, cutoff: float) -> int:
+        direction = np.sign(self.cutoffs[0])
+        return int(np.count_nonzero(self.cutoffs[1:] * direction >= cutoff * direction))
+
+    def cutoff(self, row: int) -> float | None:
+        return float(self.cutoffs[row]) if row else None
+
+    def thinned(self, *kept: int) -> Codes:
+        """Rows for a chart: even steps in events and in cases, and finer ones near the top."""
+        flagged, tp = self.confusion.flagged, self.confusion.tp
+        rows = (
+            np.searchsorted(tp, np.linspace(0, tp[-1], 61)),
+            np.searchsorted(flagged, np.linspace(0, flagged[-1], 41)),
+            np.searchsorted(flagged, np.geomspace(1, flagged[-1], 41)),
+            np.array(kept, np.int64),
+        )
+        return np.unique(np.concatenate(rows))
+
+
+def cheapest(cost: Floats) -> int:
+    """The row of least cost; among equals, the one that flags the fewest cases."""
+    least = cost.min()
+    return int(np.argmax(cost <= least + ROUNDING * max(abs(least), abs(cost[0]))))

@@ -1,0 +1,95 @@
+"""Charts of what the checks measured."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from dagster_bancada.core.records import Interval
+from dagster_bancada.core.results import Check, Result, Temporal
+
+from .canvas import BLUE, GREY, PALE, Chart, auroc_axis, ticks, whiskers
+from .wording import Words
+
+
+def null_distribution(result: Result, words: Words) -> Chart | None:
+    check = result.check("permutation_p")
+    histogram = check.figures.get("null_histogram")
+    if not histogram or result.auroc is None:
+        return None
+    edges, observed = histogram["edges"], result.auroc.estimate
+
+    def draw(axes: Axes) -> None:
+        shuffled = words("legend.shuffled")
+        style = {"fill": True, "facecolor": PALE, "edgecolor": GREY, "linewidth": 0.8}
+        axes.stairs(histogram["shuffles"], edges, label=shuffled, **style)
+        axes.axvline(observed, color=BLUE, label=words("legend.observed", auroc=observed))
+        axes.set_xlim(min(edges[0], observed) - 0.03, max(edges[-1], observed) + 0.03)
+        axes.set(xlabel="AUROC", ylabel=words("axis.shuffles"))
+        ticks(axes.xaxis, lambda value: words.value(value, "number"), 5)
+        ticks(axes.yaxis, lambda value: words.value(value, "number"), 3)
+
+    description = words("alt.null", low=edges[0], high=edges[-1], auroc=observed)
+    return Chart(_title("chart.null", check, words), description, draw)
+
+
+def amount_bands(result: Result, words: Words) -> Chart | None:
+    check = result.check("stability")
+    bands = check.figures.get("bands", [])
+    aurocs = [Interval.from_dict(band["auroc"]) if band["auroc"] else None for band in bands]
+    labels = [words("band_up_to", amount=_short(band["highest_amount"], words)) for band in bands]
+    return _compared(_title("chart.bands", check, words), labels, aurocs, "axis.amount", words)
+
+
+def two_periods(result: Result, words: Words) -> Chart | None:
+    periods = result.temporal
+    if periods is None:
+        return None
+    labels = [words(f"period.{side}", cut=periods.cut) for side in ("earlier", "later")]
+    title = _title("chart.periods", result.check("temporal"), words)
+    return _compared(title, labels, _aurocs(periods), "axis.period", words)
+
+
+def against_reference(gate: Temporal | None, words: Words) -> Chart | None:
+    if gate is None:
+        return None
+    labels = [words("legend.reference"), words("this_month_alone")]
+    return _compared(words("chart.reference"), labels, _aurocs(gate), "axis.period", words)
+
+
+def _aurocs(periods: Temporal) -> list[Interval | None]:
+    return [periods.earlier.auroc, periods.later.auroc]
+
+
+def _short(amount: float, words: Words) -> str:
+    return words.compact(amount) if abs(amount) >= 1e4 else words.value(amount, "f2")
+
+
+def _title(code: str, check: Check, words: Words) -> str:
+    unread = f" ({words('status.not_reached')})" if check.status == "not_reached" else ""
+    return words(code) + unread
+
+
+def _compared(
+    title: str, labels: Sequence[str], aurocs: Sequence[Interval | None], axis: str, words: Words
+) -> Chart | None:
+    if not any(aurocs):
+        return None
+
+    def draw(axes: Axes) -> None:
+        auroc_axis(axes, words, aurocs)
+        whiskers(axes, [(at, auroc) for at, auroc in enumerate(aurocs) if auroc])
+        for at, auroc in enumerate(aurocs):
+            if auroc:
+                figure = f"  {words.value(auroc.estimate)}"
+                axes.text(at, auroc.estimate, figure, va="center")
+            else:
+                axes.text(at, 0.75, words("unmeasured"), ha="center", color=GREY, fontsize=6.5)
+        axes.set_xticks(range(len(labels)), labels, fontsize=6.5 if len(labels) > 2 else 7)
+        axes.set_xlim(-0.5, len(labels) - 0.4)
+        axes.set_xlabel(words(axis))
+
+    figures = "; ".join(
+        f"{label}: {words.value(auroc and auroc.estimate)} ({words.span(auroc)})"
+        for label, auroc in zip(labels, aurocs, strict=True)
+    )
+    return Chart(title, words("alt.compared", figures=figures), draw)

@@ -1,0 +1,137 @@
+"""Charts of the ranking and of its cost."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from dagster_bancada.core.operating import OperatingPoint
+
+from .canvas import AMBER, BLUE, GREY, INK, PALE, WIDE, Chart, ticks, whiskers
+from .cutoffs import write_cutoff
+from .wording import Words
+
+_CAPTURE_SHOWN = 0.25
+
+
+def roc(point: OperatingPoint, words: Words) -> Chart | None:
+    curves = point.curves
+    if curves is None:
+        return None
+
+    def draw(axes: Axes) -> None:
+        axes.plot(curves.fpr, curves.tpr, color=BLUE, label=words("legend.score"))
+        axes.plot([0, 1], [0, 1], ":", color=GREY, label=words("legend.chance"))
+        _shares(axes, words, "metric.fpr", "metric.tpr")
+
+    caught = float(np.interp(0.1, curves.fpr, curves.tpr))
+    return Chart(words("chart.roc"), words("alt.roc", fpr=0.1, tpr=round(caught, 2)), draw)
+
+
+def precision_recall(point: OperatingPoint, words: Words) -> Chart | None:
+    curves, average = point.curves, point.average_precision
+    if curves is None or average is None:
+        return None
+    prevalence = words.value(average.prevalence, "share")
+
+    def draw(axes: Axes) -> None:
+        precision = np.array(curves.precision, float)
+        style = {"color": BLUE, "drawstyle": "steps-pre", "label": words("legend.score")}
+        axes.plot([0, *curves.tpr[1:]], [precision[1], *precision[1:]], **style)
+        label = words("legend.prevalence", prevalence=prevalence)
+        axes.axhline(average.prevalence, linestyle=":", color=GREY, label=label)
+        _shares(axes, words, "axis.recall", "metric.precision")
+
+    description = words(
+        "alt.precision", average=average.average_precision.estimate, prevalence=prevalence
+    )
+    return Chart(words("chart.precision"), description, draw)
+
+
+def capture(point: OperatingPoint, words: Words) -> Chart | None:
+    curves = point.curves
+    if curves is None:
+        return None
+
+    def draw(axes: Axes) -> None:
+        axes.plot(curves.flagged_share, curves.tpr, color=BLUE, label=words("events"))
+        whiskers(axes, [(part.share, part.event_share) for part in point.capture], marker="none")
+        if curves.amount_share:
+            label = words("lost_amount")
+            axes.plot(curves.flagged_share, curves.amount_share, "--", color=AMBER, label=label)
+        axes.plot([0, 1], [0, 1], ":", color=GREY, label=words("legend.chance"))
+        _shares(axes, words, "axis.top_share", "axis.captured")
+        axes.set_xlim(0, _CAPTURE_SHOWN)
+
+    figures = "; ".join(
+        f"{words.value(part.share, 'pct')}: {words.span(part.event_share, 'share')}"
+        for part in point.capture
+    )
+    return Chart(words("chart.capture"), words("alt.capture", figures=figures), draw, WIDE)
+
+
+def cost(point: OperatingPoint, words: Words) -> Chart | None:
+    """Cut-offs are spaced by the cases that they flag, so any scale of score reads the same."""
+    expected, capacity = point.cost, point.assumptions.monthly_capacity
+    if expected is None or capacity is None:
+        return None
+    curve, idle = expected.curve, expected.monthly_cost_without_review
+    flagged, costs = np.array(curve.monthly_flagged[1:]), np.array(curve.monthly_cost[1:])
+    marks = {
+        "cost.best": (expected.best, "o", "white"),
+        "cost.within": (expected.best_within_capacity, "D", INK),
+        "cost.in_use": (expected.at_cutoff, "s", AMBER),
+    }
+
+    def draw(axes: Axes) -> None:
+        left, right = flagged[0] / 1.3, flagged[-1] * 1.3
+        axes.set(xscale="log", xlim=(left, right))
+        axes.plot(flagged, costs, color=BLUE)
+        axes.axhline(idle, linestyle=":", color=GREY, label=words("cost.no_review"))
+        if capacity < right:
+            edge, label = max(capacity, left), words("legend.capacity", capacity=capacity)
+            axes.axvspan(edge, right, color=PALE, alpha=0.6, linewidth=0)
+            axes.axvline(edge, color=INK, linestyle="--", linewidth=1, label=label)
+        highest = 1.5 * idle
+        for code, (at, marker, fill) in marks.items():
+            if at and at.monthly_flagged:
+                style = {"color": INK, "markerfacecolor": fill, "label": words(code)}
+                size = 8 if marker == "o" else 4
+                axes.plot(at.monthly_flagged, at.monthly_cost, marker, markersize=size, **style)
+                highest = max(highest, 1.1 * at.monthly_cost)
+        axes.set_ylim(0, max(highest, 1.1 * costs.min()))
+        ticks(axes.yaxis, words.compact)
+        rows = _spread(flagged)
+        labels = [
+            f"{write_cutoff(curve.cutoff[row + 1], point, words, 1)}\n"
+            f"({words.value(flagged[row], 'int')})"
+            for row in rows
+        ]
+        axes.set_xticks(flagged[rows], labels)
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xlabel(words("axis.cutoff"))
+        axes.set_ylabel(words("monthly_cost") + (f" ({words.currency})" if words.currency else ""))
+
+    description = words(
+        "alt.cost",
+        idle=words.value(idle, "money"),
+        best=words.value(expected.best.monthly_cost, "money"),
+        within=words.value(expected.best_within_capacity.monthly_cost, "money"),
+        capacity=capacity,
+    )
+    return Chart(words("chart.cost"), description, draw, (WIDE[0], 2.6), below=0.56)
+
+
+def _spread(flagged: np.ndarray) -> list[int]:
+    """Rows far enough apart on the logarithmic axis for their labels not to touch."""
+    place = np.log(flagged)
+    rows = [0]
+    for row in range(1, len(place)):
+        if place[row] - place[rows[-1]] >= (place[-1] - place[0]) / 7:
+            rows.append(row)
+    return rows
+
+
+def _shares(axes: Axes, words: Words, x: str, y: str) -> None:
+    axes.set(xlim=(-0.01, 1.01), ylim=(0, 1.02), xlabel=words(x), ylabel=words(y))
+    for axis in (axes.xaxis, axes.yaxis):
+        ticks(axis, lambda value: words.value(value, "pct"), 5)

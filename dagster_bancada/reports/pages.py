@@ -1,0 +1,139 @@
+"""From a dossier to pages."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from dagster_bancada.core import policy
+from dagster_bancada.core.messages import Language
+from dagster_bancada.core.monitoring.alerts import Alert
+from dagster_bancada.core.monitoring.months import MonthResult
+from dagster_bancada.core.monitoring.rounds import ProtocolVersion
+
+from . import check_charts, operating_charts
+from .battery import failures_first
+from .canvas import Chart
+from .cutoffs import write_cutoff
+from .dossier import Dossier
+from .executive import fit, shorten
+from .history_chart import by_month
+from .standing import caveats, standing, tone_of
+from .timeline import timeline
+from .wording import Words
+
+_KEY_CHARTS = ("by_month", "periods", "bands", "null", "capture")
+_MOST_KEY_CHARTS = 3
+
+
+def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
+    """The executive page and the full report, by file name. Each links to the other."""
+    words, result, month = _words(dossier, language), dossier.result, dossier.month
+    charts = _charts(dossier, words)
+    stands = standing(result, month, dossier.history, dossier.alerts, words)
+    beside = caveats(result, dossier.round is not None, words)
+    tests = failures_first(result)
+    failures = [
+        f"{words(f'test.{test.name}')}: {' '.join(words.sentences(test.findings))}"
+        for test in tests
+        if test.status == "failed"
+    ]
+    context = {
+        "dossier": dossier,
+        "title": dossier.title,
+        "result": result,
+        "month": month,
+        "point": dossier.operating,
+        "versions": dossier.versions,
+        "standing": stands,
+        "caveats": beside,
+        "tests": tests,
+        "fitted": fit(stands, {"why": stands.why, "failures": failures, "caveats": beside}),
+        "entries": timeline(dossier.history, dossier.alerts),
+        "charts": {name: (chart, chart.data_uri("svg")) for name, chart in charts.items()},
+        "overridden": _overridden(result.policy),
+        "needs": lambda test: "",
+        "cutoff": partial(write_cutoff, point=dossier.operating, words=words),
+    }
+    return {
+        f"{page}.{language}.html": _render(page, words, context) for page in ("executive", "report")
+    }
+
+
+def render_index(
+    title: str,
+    results: Sequence[MonthResult],
+    alerts: Sequence[Alert],
+    versions: Sequence[ProtocolVersion],
+    language: Language,
+    languages: Sequence[Language] = (),
+) -> str:
+    """A model's months, linked to their reports in each of `languages` (by default, its own)."""
+    words = Words(language)
+    entries = timeline(results, alerts)
+    chart = by_month(entries, words)
+    latest = max(results, key=lambda result: result.month, default=None)
+    context = {
+        "title": title,
+        "entries": entries,
+        "versions": versions,
+        "latest": latest,
+        "standing": latest and standing(latest.result, latest, results, alerts, words),
+        "languages": list(dict.fromkeys(languages or [language])),
+        "charts": {"by_month": (chart, chart.data_uri("svg"))} if chart else {},
+    }
+    return _render("index", words, context)
+
+
+def key_charts(dossier: Dossier, language: Language) -> dict[str, str]:
+    """Up to three charts by title, each a Markdown image that holds its own PNG."""
+    charts = _charts(dossier, _words(dossier, language))
+    chosen = [charts[name] for name in _KEY_CHARTS if name in charts][:_MOST_KEY_CHARTS]
+    return {chart.title: f"![{chart.title}]({chart.data_uri('png')})" for chart in chosen}
+
+
+def _words(dossier: Dossier, language: Language) -> Words:
+    return Words(language, dossier.operating.assumptions.currency if dossier.operating else None)
+
+
+def _overridden(applied: policy.Policy) -> list[str]:
+    usual = policy.Policy.for_mode(applied.mode)
+    return [name for name, value in applied if value != getattr(usual, name)]
+
+
+def _charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
+    result, month, point = dossier.result, dossier.month, dossier.operating
+    entries = timeline(dossier.history, dossier.alerts)
+    charts = {
+        "by_month": by_month(entries, words) if len(dossier.history) > 1 else None,
+        "reference": check_charts.against_reference(month and month.reference_gate, words),
+        "periods": check_charts.two_periods(result, words),
+        "bands": check_charts.amount_bands(result, words),
+        "null": check_charts.null_distribution(result, words),
+        "roc": point and operating_charts.roc(point, words),
+        "precision": point and operating_charts.precision_recall(point, words),
+        "capture": point and operating_charts.capture(point, words),
+        "cost": point and operating_charts.cost(point, words),
+    }
+    return {name: chart for name, chart in charts.items() if chart}
+
+
+def _render(page: str, words: Words, context: dict[str, Any]) -> str:
+    template = _templates().get_template(f"{page}.html")
+    return template.render(context, t=words, n=words.value, span=words.span, lang=words.language)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.globals |= {"tone_of": tone_of, "constants": policy}
+    templates.filters["shorten"] = shorten
+    return templates

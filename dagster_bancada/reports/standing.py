@@ -1,0 +1,163 @@
+"""Where the score stands: the verdict, whatever overrides its good news, and what to do next."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from dagster_bancada.core.monitoring.alerts import Alert, derive_alerts
+from dagster_bancada.core.monitoring.calendar import add_months
+from dagster_bancada.core.monitoring.months import MonthResult
+from dagster_bancada.core.records import Finding
+from dagster_bancada.core.results import CheckName, Result, Verdict
+
+from .wording import Words
+
+Tone = Literal["good", "doubt", "bad"]
+
+# These refusals are about the sample or the bench, and say nothing against the score.
+_UNJUDGED: tuple[Verdict, ...] = (
+    "invalid_sample",
+    "insufficient_sample",
+    "method_defect",
+    "underpowered",
+)
+_ABOUT_THE_SCORE: tuple[CheckName, ...] = (
+    "permutation_p",
+    "incremental_gain",
+    "stability",
+    "temporal",
+)
+
+
+@dataclass(frozen=True)
+class Standing:
+    tone: Tone
+    headline: str
+    sentence: str
+    missing: str | None
+    notices: tuple[tuple[str, str], ...]
+    """A label and a sentence for each thing that must be read with the headline."""
+    why: tuple[str, ...]
+    steps: tuple[str, ...]
+    sound: bool
+    """Certified, with nothing that overrides it."""
+
+
+def tone_of(verdict: Verdict) -> Tone:
+    return "good" if verdict == "certified" else "doubt" if verdict in _UNJUDGED else "bad"
+
+
+def standing(
+    result: Result,
+    month: MonthResult | None,
+    history: Sequence[MonthResult],
+    alerts: Sequence[Alert],
+    words: Words,
+) -> Standing:
+    raised = _alerts_of(month, alerts)
+    overrides = _overrides(month, raised, history)
+    failed = [test.name for test in result.falsification if test.status == "failed"]
+    verdict = result.verdict
+    tone, headline = tone_of(verdict), words(f"verdict.{verdict}")
+    sentence, noticed = words(f"meaning.{verdict}"), list(overrides)
+    if verdict == "certified" and overrides:
+        first = noticed.pop(0)
+        tone, headline = "doubt", words(f"override.{first}")
+        sentence = f"{words(f'override_meaning.{first}')} {words('window_certified')}"
+    elif verdict == "temporal_degradation" and "degradation" in noticed:
+        noticed.remove("degradation")
+    if "degradation" in overrides:
+        tone = "bad"
+
+    notices = [(words(f"override.{n}"), words(f"override_meaning.{n}")) for n in noticed]
+    if failed:
+        names = "; ".join(words(f"test.{name}") for name in failed)
+        notices.append((words("tests_failed"), f"{names}."))
+    if "score_shift" in raised:
+        notices.append((words("alert.score_shift"), words("shift_is_no_verdict")))
+    return Standing(
+        tone=tone,
+        headline=headline,
+        sentence=sentence,
+        missing=words.finding(result.missing.finding()) if result.missing else None,
+        notices=tuple(notices),
+        why=tuple(dict.fromkeys(_why(result, raised, words))),
+        steps=tuple(dict.fromkeys(map(words, _steps(verdict, overrides, raised, bool(failed))))),
+        sound=verdict == "certified" and not overrides,
+    )
+
+
+def caveats(result: Result, rounds_counted: bool, words: Words) -> list[str]:
+    """An inconclusive check's caveat says how much data would settle it."""
+    findings = [*result.caveats, *([] if rounds_counted else [Finding.of("rounds_not_counted")])]
+    asked = {
+        words.finding(check.findings[-1]): words.finding(check.missing.finding())
+        for check in result.checks
+        if check.status == "inconclusive" and check.findings and check.missing
+    }
+    texts = dict.fromkeys(map(words.finding, findings))
+    return [f"{text} {asked[text]}" if text in asked else text for text in texts]
+
+
+def _alerts_of(month: MonthResult | None, alerts: Sequence[Alert]) -> dict[str, Alert]:
+    """A provisional month sends no alert, but its report must still say what the gates saw."""
+    if month is None:
+        return {}
+    seen = derive_alerts([month.model_copy(update={"provisional": False})], start="")
+    return {alert.kind: alert for alert in (*seen, *alerts) if alert.month == month.month}
+
+
+def _overrides(
+    month: MonthResult | None, raised: dict[str, Alert], history: Sequence[MonthResult]
+) -> list[str]:
+    if month is None:
+        return []
+    applies = {
+        "degradation": month.degraded,
+        "blind": "blind" in raised,
+        "provisional": month.provisional,
+        "unrecovered": not month.degraded and _awaits_recovery(month, history),
+    }
+    return [name for name, holds in applies.items() if holds]
+
+
+def _awaits_recovery(month: MonthResult, history: Sequence[MonthResult]) -> bool:
+    """Within the unbroken run of months under this model version, which is all that alerts see."""
+    by_month = {earlier.month: earlier for earlier in history}
+    run = [month]
+    while (before := by_month.get(add_months(run[-1].month, -1))) and (
+        before.model_version == month.model_version and not before.provisional
+    ):
+        run.append(before)
+    turns = [a.kind for a in derive_alerts(run, start="") if a.kind in ("degradation", "recovered")]
+    return turns[-1:] == ["degradation"]
+
+
+def _why(result: Result, raised: dict[str, Alert], words: Words) -> Iterator[str]:
+    alerted = [raised[kind].findings for kind in ("degradation", "blind") if kind in raised]
+    asked = result.missing.finding() if result.missing else None
+    told = [finding for findings in alerted for finding in findings if finding != asked]
+    yield from words.sentences(reason for reason in result.reasons if reason not in told)
+    yield from words.sentences(told)
+    if "recovered" in raised:
+        yield f"{words('alert.recovered')}."
+    if result.verdict == "certified" and not alerted:
+        passed = (result.check(name) for name in _ABOUT_THE_SCORE)
+        yield from words.sentences(f for c in passed if c.status == "passed" for f in c.findings)
+    if "verdict_changed" in raised:
+        yield words.finding(raised["verdict_changed"].findings[0])
+    if "score_shift" in raised:
+        yield from words.sentences(raised["score_shift"].findings)
+
+
+def _steps(
+    verdict: Verdict, overrides: list[str], raised: dict[str, Alert], failed: bool
+) -> Iterator[str]:
+    if verdict != "certified":
+        yield f"next_step.{verdict}"
+    yield from (f"alert_step.{name}" for name in overrides)
+    if failed:
+        yield "step_failed_test"
+    yield from (f"alert_step.{kind}" for kind in ("recovered", "score_shift") if kind in raised)
+    if verdict == "certified" and not overrides and not failed:
+        yield "next_step.certified"

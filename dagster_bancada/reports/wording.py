@@ -1,0 +1,90 @@
+"""Sentences, numbers and dates in one language. All of it is plain text, escaped by the page."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_date
+from babel.numbers import format_compact_decimal, format_currency, format_decimal
+
+from dagster_bancada.core.errors import InputError
+from dagster_bancada.core.messages import CATALOGUE, LOCALES, Language, write
+from dagster_bancada.core.records import Finding, Interval
+
+from . import chart_messages, method_messages, page_messages, section_messages
+
+AREAS = (chart_messages, method_messages, page_messages, section_messages)
+_MESSAGES = CATALOGUE | {code: text for area in AREAS for code, text in area.MESSAGES.items()}
+_NAMES_VERDICTS = ("first_verdict", "verdict_was")
+
+
+@dataclass(frozen=True)
+class Words:
+    language: Language
+    currency: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.language not in LOCALES:
+            raise InputError(
+                f"There is no report in {self.language!r}. Choose from: {', '.join(LOCALES)}."
+            )
+
+    @property
+    def locale(self) -> str:
+        return LOCALES[self.language]
+
+    def __call__(self, code: str, /, **values: Any) -> str:
+        return _MESSAGES[code].render(self.language, **values)
+
+    def finding(self, finding: Finding) -> str:
+        values = finding.values
+        if finding.code in _NAMES_VERDICTS:
+            values = {field: f"“{self(f'verdict.{name}')}”" for field, name in values.items()}
+        return self(finding.code, **values)
+
+    def sentences(self, findings: Iterable[Finding]) -> list[str]:
+        """A finding that ends in a colon introduces the next, and stays with it."""
+        sentences: list[str] = []
+        for text in map(self.finding, findings):
+            if sentences and sentences[-1].endswith(":"):
+                sentences[-1] += f" {text}"
+            else:
+                sentences.append(text)
+        return sentences
+
+    def value(self, value: Any, style: str = "f3") -> str:
+        """In a style of the message catalogue, or as `money`, `sum` (no cents), `share` or `score`."""
+        if value is None:
+            return write(None, style, self.language)
+        if style in ("money", "sum"):
+            return self._money(value, cents=style == "money" or 0 < abs(value) < 100)
+        if style == "share":
+            return format_decimal(value, "0.0%" if value >= 0.01 else "0.0##%", self.locale)
+        if style == "score":
+            return format_decimal(value, "0.###", self.locale, decimal_quantization=False)
+        return write(value, style, self.language)
+
+    def span(self, interval: Interval | Mapping[str, Any] | None, style: str = "f3") -> str:
+        found = Interval.model_validate(interval) if interval else None
+        if found is None or found.low is None or found.high is None:
+            return self.value(None)
+        return self("span", low=self.value(found.low, style), high=self.value(found.high, style))
+
+    def compact(self, value: float) -> str:
+        return format_compact_decimal(value, locale=self.locale, fraction_digits=2)
+
+    def short_month(self, month: str) -> str:
+        return format_date(date.fromisoformat(f"{month}-01"), "MMM y", self.locale)
+
+    def moment(self, moment: datetime) -> str:
+        utc = moment.astimezone(UTC) if moment.tzinfo else moment
+        return f"{self.value(utc.date(), 'date')}, {utc:%H:%M} UTC"
+
+    def _money(self, value: float, *, cents: bool) -> str:
+        if self.currency is None:
+            return write(value, "f2" if cents else "int", self.language)
+        whole = Locale.parse(self.locale).currency_formats["standard"].pattern.replace(".00", "")
+        pattern = None if cents else whole
+        return format_currency(value, self.currency, pattern, self.locale, currency_digits=cents)

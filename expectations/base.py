@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from great_expectations.expectations.expectation import BatchExpectation
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
-from great_expectations.render import (
+from great_expectations.render.components import (
     LegacyDiagnosticRendererType,
     LegacyRendererType,
     RenderedStringTemplateContent,
@@ -60,6 +60,13 @@ class SampleExpectation(BatchExpectation, ABC):
     def __init__(self, **arguments: Any) -> None:
         if isinstance(conventions := arguments.get("conventions"), Conventions):
             arguments["conventions"] = conventions.model_dump(mode="json")
+        fields = self.__fields__
+        missing = [name for name in fields if fields[name].required and name not in arguments]
+        if problems := [
+            *(f"{name}: this argument is required; add it" for name in missing),
+            *(f"{name}: there is no such argument" for name in arguments if name not in fields),
+        ]:
+            raise InputError(*problems)
         try:
             Columns(**_among(arguments, Columns.model_fields))
             Policy(**_among(arguments, Policy.model_fields))

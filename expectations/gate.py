@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 from great_expectations import ExpectationSuite, RunIdentifier
 from great_expectations.core import ExpectationSuiteValidationResult
-from great_expectations.data_context import EphemeralDataContext
 from great_expectations.data_context.data_context.context_factory import project_manager
+from great_expectations.data_context.data_context.ephemeral_data_context import EphemeralDataContext
 from great_expectations.data_context.types.base import (
     DataContextConfig,
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
-from great_expectations.exceptions import DataContextRequiredError
+from great_expectations.exceptions.exceptions import DataContextRequiredError
 from great_expectations.expectations.metadata_types import FailureSeverity
 from great_expectations.validator.v1_validator import Validator
 
@@ -75,8 +75,8 @@ def run_gate(
     )
     _require_agreement(checks, suite, outcomes)
     if docs_dir is not None:
-        result.meta = {**result.meta, "run_id": RunIdentifier(run_name=run_name)}
-        write_docs(result, docs_dir)
+        result.meta = {**result.meta, "run_id": RunIdentifier()}
+        write_docs(result, docs_dir, run_name)
     return GateOutcome(checks, counts, outcomes)
 
 

@@ -28,7 +28,7 @@ _RULES: dict[Scope, tuple[type[SampleExpectation], ...]] = {
         entry.ExpectFewRowsLeftOut,
     ),
 }
-_PROBES = (
+_PROBES: tuple[type[SampleExpectation], ...] = (
     leakage.ExpectScoredBeforeOutcome,
     leakage.ExpectPlausibleAuroc,
     leakage.ExpectNoOverwrittenScore,

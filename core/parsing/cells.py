@@ -23,10 +23,13 @@ def plain_array(column: pd.Series | pa.ChunkedArray, kind: Kind) -> pa.Array:
     """Categories are unpacked, all text has one type, and decimals lose no digit that matters."""
     if isinstance(column, pd.Series):
         column = _from_pandas(column, kind)
-    if isinstance(column.type, pa.BaseExtensionType):
-        return plain_array(_one_chunk(column).to_pandas(), kind)
     if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+        column = _unpack_categories(column)
+    if isinstance(column.type, pa.BaseExtensionType):  # UUIDs, and pandas' periods and intervals
+        cells = _one_chunk(column).to_pandas()
+        if isinstance(cells.dtype, pd.PeriodDtype):
+            cells = cells.dt.to_timestamp()
+        column = _from_pandas(cells.astype(object), kind)
     if column.null_count == len(column):
         return pa.nulls(len(column), TEXT)
     if pa.types.is_decimal(column.type):
@@ -50,13 +53,16 @@ def _one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column
 
 
+def _unpack_categories(column: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    return pa.chunked_array([chunk.dictionary_decode() for chunk in chunks], column.type.value_type)
+
+
 def _from_pandas(column: pd.Series, kind: Kind) -> pa.Array | pa.ChunkedArray:
-    if isinstance(column.dtype, pd.PeriodDtype):
-        return pa.array(column.dt.to_timestamp())
     if column.dtype != object:
         try:
             return pa.array(column)
-        except (pa.ArrowException, TypeError):
+        except (pa.ArrowException, TypeError, OverflowError):
             column = column.astype(object)  # sparse, or categories of mixed types
     return _from_objects(column.where(column.notna(), None).tolist(), kind)
 
@@ -76,7 +82,7 @@ def cell_text(cell: object) -> str:
     """A cell of any type, written so that the text parsers read it back as what it was."""
     if isinstance(cell, float | np.floating) and cell.is_integer():
         # With its ".0", a float too big to be an exact id is still known for one.
-        return f"{cell:.0f}" if abs(cell) < 1e15 else f"{cell:.1f}"
+        return f"{cell:.0f}" if abs(float(cell)) < 1e15 else f"{cell:.1f}"
     if isinstance(cell, Decimal) and cell.is_finite():
         return str(int(cell)) if cell == int(cell) else f"{cell:f}"
     if isinstance(cell, date):

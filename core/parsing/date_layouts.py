@@ -1,7 +1,6 @@
 """The ways to write a date, and the fields of a column that is written in them.
 
-With every digit turned into 9, a million dates have a handful of layouts. A pattern reads each
-layout once, and tells at which bytes the fields of all its rows lie.
+A pattern reads each shape once, and tells at which bytes the fields of all its rows lie.
 """
 
 import re
@@ -10,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import TEXT, text_buffers
+from .cells import text_buffers
+from .shapes import Shapes
 
 Integers = NDArray[np.int64]
 
@@ -70,7 +69,6 @@ _PATTERNS = [
     re.compile(pattern.encode().decode("latin-1"), re.IGNORECASE)
     for pattern in (*(_WEEKDAY + day + _TIME for day in _DAYS), *_WHOLE)
 ]
-_DIGITS_TO_NINES = bytes.maketrans(b"012345678", b"999999999")
 _LONGEST = 80
 
 
@@ -88,13 +86,16 @@ class Layout:
 
     def number(self, field: str, digits: int | None = None) -> Integers:
         """The field in each row, or 0; `digits` cuts or pads it as the decimals of a number."""
-        total = np.zeros(len(self.rows), np.int64)
         start, end = self.match.span(field) if self.word(field) else (0, 0)
         width = end - start if digits is None else min(digits, end - start)
+        total: NDArray[np.signedinteger] = np.zeros(
+            len(self.rows), np.int16 if width <= 4 else np.int64
+        )
         for position in range(start, start + width):
             total *= 10
             total += self.characters[:, position] - ord("0")
-        return total if digits is None else total * int(10 ** (digits - width))
+        wide = total.astype(np.int64)
+        return wide * int(10 ** (digits - width)) if digits and width else wide
 
     def month(self) -> Integers:
         if name := self.word("name"):
@@ -106,19 +107,14 @@ def layouts(text: pa.Array) -> Iterator[Layout]:
     """Each known layout of the column. Blank rows, and rows in no known layout, are in none."""
     if text.null_count == len(text):
         return
-    text = text.fill_null("")
-    starts, characters = text_buffers(text)
-    nines = pa.py_buffer(characters.tobytes().translate(_DIGITS_TO_NINES))
-    shapes = pa.Array.from_buffers(TEXT, len(text), [None, pa.py_buffer(starts), nines])
-    encoded = pc.dictionary_encode(shapes)
-    codes = encoded.indices.to_numpy()
-    order = np.argsort(codes, kind="stable")
-    bounds = np.concatenate([[0], np.cumsum(np.bincount(codes))])
-    for code, shape in enumerate(encoded.dictionary.cast(pa.large_binary()).to_pylist()):
+    shapes = Shapes.of(text)
+    order = np.argsort(shapes.of_row, kind="stable")
+    bounds = np.concatenate([[0], np.cumsum(np.bincount(shapes.of_row))])
+    for code, shape in enumerate(shapes.distinct.cast(pa.large_binary()).to_pylist()):
         if b"99" not in shape or len(shape) > _LONGEST:
             continue
         written = shape.decode("latin-1")
         if match := next(filter(None, (p.fullmatch(written) for p in _PATTERNS)), None):
             rows = order[bounds[code] : bounds[code + 1]]
-            alike = characters if len(rows) == len(text) else text_buffers(text.take(rows))[1]
+            alike = text_buffers(text if len(rows) == len(text) else text.take(rows))[1]
             yield Layout(rows, match, alike.reshape(len(rows), len(shape)))

@@ -4,8 +4,10 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -172,13 +174,19 @@ def _year(layout: Layout, field: str) -> Integers:
 
 
 def _days(year: Integers, month: Integers, day: Integers) -> Moments:
-    """NaT where the calendar has no such day."""
-    months = (year - 1970) * 12 + month - 1
-    earliest = months.min()
-    firsts = np.arange(earliest, months.max() + 2).astype("M8[M]").astype("M8[D]").astype(np.int64)
-    days = firsts[months - earliest] + day - 1
-    real = (month >= 1) & (month <= 12) & (day >= 1) & (days < firsts[months - earliest + 1])
-    return np.where(real, (days * 86_400_000_000).view("M8[us]"), _NAT)
+    """NaT where there is no such day. A year too far away becomes 1900 or 2200, refused later."""
+    return _calendar().take(
+        np.ravel_multi_index((year - 1900, month, day), _calendar().shape, mode="clip")
+    )
+
+
+@cache
+def _calendar() -> Moments:
+    """Each day from 1900 to 2200 at [year - 1900, month, day], inside a border of NaT."""
+    days = pd.date_range("1900-01-01", "2200-12-31")
+    calendar = np.full((301, 14, 33), _NAT)
+    calendar[days.year - 1900, days.month, days.day] = days
+    return calendar
 
 
 def _time_of_day(layout: Layout) -> NDArray[np.timedelta64]:

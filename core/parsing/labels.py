@@ -5,7 +5,7 @@ import re
 from .words import fold
 
 EVENT_LABELS = frozenset(
-    {"1", "true", "t", "verdadeiro", "v", "yes", "y", "sim", "s"}
+    {"1", "true", "t", "verdadeiro", "yes", "y", "sim", "s"}
     | {"fraud", "fraudulent", "fraude", "fraudulenta", "fraudulento", "chargeback"}
 )
 NON_EVENT_LABELS = frozenset(

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import TEXT, as_mask, has_only, is_number, matches, tidy
+from .cells import TEXT, has_only, is_number, matches
 from .faults import Faults, Mask
+from .shapes import Shapes, tidy_with_shapes, with_decimal_point
 from .words import BLANK_MARKERS, option
 
 Floats = NDArray[np.float64]
@@ -52,7 +53,7 @@ def parse_numbers(
 ) -> tuple[Floats, str]:
     """The numbers, NaN where blank, and how they were read."""
     if values.type == TEXT:
-        numbers, how = _from_text(tidy(values, BLANK_MARKERS), kind, declared, faults)
+        numbers, how = _from_text(values, kind, declared, faults)
     elif is_number(values) or pa.types.is_boolean(values.type):
         numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         how = "numbers"
@@ -66,27 +67,26 @@ def parse_numbers(
 def _from_text(
     text: pa.Array, kind: str, declared: str | None, faults: Faults
 ) -> tuple[Floats, str]:
-    bare = has_only(text, b"0123456789.,-")
-    fits = {mark: matches(text, grammar) for mark, grammar in _GRAMMARS.items()}
-    unread = as_mask(text.is_valid()) & ~fits["."] & ~fits[","]
-    zero = unread & matches(text, _ACCOUNTING_ZERO) if unread.any() else unread
+    text, shapes = tidy_with_shapes(text, BLANK_MARKERS)
+    shapes = shapes.with_leading_zeros(text)
+    fits = {mark: shapes.match(grammar) for mark, grammar in _GRAMMARS.items()}
+    zero = shapes.match(_ACCOUNTING_ZERO)
     faults.flag(
-        unread & ~zero,
+        ~(fits["."] | fits[","] | zero | shapes.match("^$")),
         text,
         "that cannot be read as a number",
         "Give a finite number or a blank, or map another column",
     )
-    mark, why = _settle_mark(text, fits, kind, declared, faults)
+    mark, why = _settle_mark(text, shapes, fits, kind, declared, faults)
     if faults.problems:
         return np.empty(0), ""
     how = f"numbers with {_MARK_NAMES[mark]}{why}" if mark else "numbers"
-    readable = pc.if_else(zero, pa.scalar("0", TEXT), text) if zero.any() else text
-    digits = pc.utf8_trim(readable, _DECORATION)
-    if not has_only(digits, b"0123456789.,eE+-"):
+    digits = with_decimal_point(text, shapes, _OTHER[mark]) if mark else text
+    if not has_only(shapes.distinct, b"09.,"):
+        digits = pc.utf8_trim(pc.if_else(zero, "0", digits) if zero.any() else digits, _DECORATION)
+    if matches(shapes.distinct, f"[09][{_GAPS}]9").any():
         digits = pc.replace_substring_regex(digits, f"[{_GAPS}]", "")
-    if mark:
-        digits = pc.replace_substring(pc.replace_substring(digits, _OTHER[mark], ""), ",", ".")
-    percent = np.zeros(len(text), bool) if bare else as_mask(pc.match_substring(text, "%"))
+    percent = shapes.match("%")
     if percent.any():
         # Moving the exponent gives exactly the number that 0.85 does; dividing by 100 may not.
         suffix = pc.if_else(percent, "e-2", "").cast(TEXT)
@@ -100,12 +100,17 @@ def _from_text(
             "over 1 with no % sign, among percentages",
             "Write the whole column on one scale",
         )
-    negative = matches(readable, rf"^[^0-9]*[({_MINUSES}]|[{_MINUSES}]$")
+    negative = shapes.match(f"^[^0-9]*[({_MINUSES}]|[{_MINUSES}]$") & ~zero
     return np.where(negative, -numbers, numbers), how
 
 
 def _settle_mark(
-    text: pa.Array, fits: dict[str, Mask], kind: str, declared: str | None, faults: Faults
+    text: pa.Array,
+    shapes: Shapes,
+    fits: dict[str, Mask],
+    kind: str,
+    declared: str | None,
+    faults: Faults,
 ) -> tuple[str | None, str]:
     """The decimal mark, if the column needs one, and the reason where it is not evident."""
     proves = {mark: fits[mark] & ~fits[_OTHER[mark]] for mark in fits}
@@ -122,8 +127,8 @@ def _settle_mark(
     if proven and declared in (None, proven[0]):
         return proven[0], ""
     either = fits["."] & fits[","]
-    pointed = either & as_mask(pc.match_substring(text, "."))
-    ambiguous = pointed | (either & as_mask(pc.match_substring(text, ",")))
+    pointed = either & shapes.match("[.]")
+    ambiguous = either & shapes.match("[.,]")
     if proven:
         # The option may be meant for another column, so it yields where nothing is in doubt.
         if kind == "amount" and ambiguous.any():

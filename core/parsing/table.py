@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from .numbers import parse_numbers
 from .outcomes import parse_outcomes, relabels_zero_or_one
 from .words import quoted
 
-Column = pd.Series | pa.ChunkedArray
+Column: TypeAlias = pd.Series | pa.ChunkedArray
 
 # Where 0 is declared the event, parsing twice would flip it back, so the frame remembers.
 _RELABELLED = "bancada_relabelled"

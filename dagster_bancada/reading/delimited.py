@@ -26,10 +26,9 @@ from .text_layout import DelimitedText, named_width
 
 def read_delimited(text: DelimitedText, names: Collection[str]) -> Extract:
     positions, problems = match_columns(text.header, names)
-    if problems and text.named == 1:
-        problems.append(f"If the file has several columns, give {option('delimiter')}.")
     if not positions:
-        raise InputError(*problems)
+        cure = f"If those columns look wrong, give {option('delimiter')} or {option('encoding')}."
+        raise InputError(*problems, cure)
     beyond = range(len(text.header), text.width)
     needed = sorted({*positions.values(), text.named - 1, *beyond})
     table, odd = _read_even_rows(text, needed)
@@ -102,9 +101,12 @@ def _read_even_rows(text: DelimitedText, columns: list[int]) -> tuple[pa.Table, 
 
 
 def _lines(text: DelimitedText, rows: int) -> NDArray[np.int64]:
-    if not rows or rows == text.body.count(b"\n") + (not text.body.endswith(b"\n")):
+    if not rows or rows == text.line_count:
         return np.arange(text.first_line, text.first_line + rows)
-    return record_lines(text.body, text.delimiter, text.first_line)
+    lines = record_lines(text.body, text.delimiter, text.first_line)
+    if len(lines) != rows:
+        raise InputError("The file's quotes do not pair up. Remove the stray ones.")
+    return lines
 
 
 def _check_field_lengths(table: pa.Table, lines: NDArray[np.int64]) -> None:
@@ -155,7 +157,9 @@ def _sort_odd_rows(
     last = text.named - 1
     last_is_filled = bool(odd) and not _blank_rows(table.select([str(last)])).any()
     for line, cells in odd.items():
-        if is_blank(cells) or list(map(fold, cells)) == list(map(fold, text.header)):
+        if is_blank(cells) or (
+            cells[1:] == text.header[1:] and fold(cells[0]) == fold(text.header[0])
+        ):
             continue
         ends_well = not is_blank(cells[last : last + 1]) and is_blank(cells[len(text.header) :])
         if ends_well and (len(cells) < text.width or last_is_filled):

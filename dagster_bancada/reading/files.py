@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import PathLike
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -23,7 +23,7 @@ from .text_layout import open_text
 from .workbook import open_sheet, read_sheet
 
 Location = str | PathLike[str] | UPath
-Source = Location | pd.DataFrame | pa.Table
+Source: TypeAlias = Location | pd.DataFrame | pa.Table
 Format = Literal["parquet", "workbook", "gzip", "text"]
 
 # A file's first bytes are a better guide than its name: "report.xls" is often tab-separated text.
@@ -102,14 +102,15 @@ def _format(path: UPath) -> Format:
         return "parquet"
     with path.open("rb") as file:
         start = file.read(8)
-    found = next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), "text")
-    return "parquet" if start.startswith(b"PAR1") and path.suffix == ".parquet" else found
+    if start.startswith(b"PAR1") and path.suffix == ".parquet":  # with no rows, no page follows
+        return "parquet"
+    return next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), "text")
 
 
 def _text_bytes(path: UPath, found: Format) -> bytes:
     limits.check_unpacked(path.stat().st_size)
     with path.open("rb") as file:
-        return unpack(file, gzipped=found == "gzip")
+        return unpack(file) if found == "gzip" else file.read()
 
 
 @contextmanager
@@ -120,7 +121,9 @@ def _reading(source: Location) -> Iterator[UPath]:
         path = path if path.protocol else path.expanduser()
         path.fs  # noqa: B018 (loads the package for this kind of storage)
     except (ImportError, ValueError) as error:
-        raise InputError(f"That kind of storage cannot be read: {error}") from None
+        raise InputError(
+            f"That kind of storage cannot be read: {error}. For S3, install dagster-bancada[s3]."
+        ) from None
     try:
         yield path
     except FileNotFoundError:

@@ -12,7 +12,7 @@ TAIL_ROWS = 20
 
 _WORD = re.compile(r"[^\W\d_]")
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?(?:totals?|totais|soma|sum)(?: geral| general)? ?:?")
-_SENTENCE = re.compile(r"^[#*]|[^\W\d_]{3}\.?[ :]|\d [^\W\d_]{4}|^[-=_]{3}")
+_SENTENCE = re.compile(r"^[#*]|[^\W\d_]{3}\.?[ :]|\d [^\W\d_]{4}|^[-=_`]{3}")
 
 
 def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> int:

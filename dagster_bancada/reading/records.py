@@ -16,9 +16,17 @@ from .margins import TAIL_ROWS
 def records(data: bytes, delimiter: str, line: int = 1) -> Iterator[tuple[int, int, list[str]]]:
     """Each record's first line, the byte at which it ends, and its cells."""
     stream, first = BytesIO(data), line
-    reader = csv.reader(map(bytes.decode, stream), delimiter=delimiter)
+
+    def lines() -> Iterator[str]:
+        while text := stream.readline(limits.MAX_LINE_BYTES + 1):
+            if len(text) > limits.MAX_LINE_BYTES:
+                raise limits.too_long(line)
+            yield text.decode()
+
+    reader = csv.reader(lines(), delimiter=delimiter)
     try:
         for cells in reader:
+            limits.check_columns(len(cells))
             yield line, stream.tell(), cells
             line = first + reader.line_num
     except csv.Error:
@@ -32,7 +40,7 @@ def split_line(line: bytes | str, delimiter: str) -> list[str]:
 
 def last_lines(body: bytes) -> list[bytes]:
     """The last lines, back to any that may be part of a quoted field."""
-    lines = []
+    lines: list[bytes] = []
     end = len(body)
     while end > 0 and len(lines) < TAIL_ROWS:
         start = body.rfind(b"\n", 0, end) + 1

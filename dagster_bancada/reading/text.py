@@ -1,4 +1,4 @@
-"""From a text file's bytes to UTF-8 with plain line ends, and its delimiter."""
+"""From a text file's bytes to UTF-8 lines, and its delimiter."""
 
 import csv
 import gzip
@@ -24,9 +24,9 @@ _ANY_DELIMITER = re.compile(f'[{_DELIMITERS}"]')
 _DECLARED_DELIMITER = re.compile(r'"?sep=([ -~\t])', re.IGNORECASE)
 
 
-def unpack(file: IO[bytes], *, gzipped: bool) -> bytes:
-    """The file's bytes. Read piece by piece, so that a file past a limit is refused early."""
-    stream = gzip.GzipFile(fileobj=file) if gzipped else file
+def unpack(file: IO[bytes]) -> bytes:
+    """A gzip file's content, read piece by piece so that one past a limit is refused early."""
+    stream = gzip.GzipFile(fileobj=file)
     data, lines = BytesIO(), 0
     while piece := stream.read(limits.MAX_LINE_BYTES):
         ends = piece.count(b"\n") or piece.count(b"\r")
@@ -42,10 +42,22 @@ def unpack(file: IO[bytes], *, gzipped: bool) -> bytes:
 def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding that it had."""
     cure = f"If it is CSV, give its encoding with {option('encoding')}"
-    encoding = encoding or _find_encoding(data)
     if encoding is None:
-        raise InputError(f"The file is not CSV in a usual encoding, xlsx or Parquet. {cure}.")
-    if encoding != "utf_8":
+        # A table is no prose, and judged as prose good UTF-8 can lose to Windows-1252. With
+        # nothing to judge, the library takes the first candidate that decodes the whole file.
+        match = from_bytes(
+            data,
+            cp_isolation=_ENCODINGS,
+            steps=1,
+            chunk_size=1,
+            threshold=100.0,
+            preemptive_behaviour=False,
+        ).best()
+        if match is None:
+            raise InputError(f"The file is not CSV in a usual encoding, xlsx or Parquet. {cure}.")
+        encoding = match.encoding
+        data = data if encoding == "utf_8" else str(match).encode()
+    else:
         try:
             data = data.decode(encoding).encode()
         except UnicodeError as error:
@@ -54,21 +66,15 @@ def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
                 f"Line {line} is not in the encoding {encoding}. "
                 f"Change or drop {option('encoding')}."
             ) from None
-    if b"\0" in data:
+    if (zero := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, zero) + 1
         raise InputError(
-            f"The file holds zero bytes, so it is not plain text. {cure}, such as utf-16-le."
+            f"Line {line} holds a zero byte, which plain text never does. Remove it or, if the "
+            f"file is UTF-16, give {option('encoding')} as utf-16-le."
         )
     if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        data = re.sub(rb"\r(?!\n)", b"\n", data)
     return data.removeprefix("\ufeff".encode()).removesuffix(b"\x1a"), encoding.replace("_", "-")
-
-
-def _find_encoding(data: bytes) -> str | None:
-    # A table is no prose: however odd its text looks, that must not rule an encoding out.
-    match = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=100.0, preemptive_behaviour=False
-    ).best()
-    return None if match is None else match.encoding
 
 
 def find_delimiter(data: bytes, names: Collection[str]) -> str:

@@ -41,7 +41,7 @@ class Sheet:
 
     def __init__(self, cells: CalamineSheet, names: Collection[str]) -> None:
         self.cells = cells
-        head = [_texts(row) for row in islice(cells.iter_rows(), HEAD_ROWS)]
+        head = _head(cells)
         self.header_at = find_header(head, names)
         self.header = head[self.header_at]
         self.positions, self.problems = match_columns(self.header, names)
@@ -55,7 +55,7 @@ def open_sheet(file: IO[bytes], names: Collection[str], wanted: str | None) -> S
         if wanted is not None:
             titles = [_named_sheet([s.name for s in worksheets], wanted)]
         loaded = map(book.get_sheet_by_name, titles)
-        sheets = [Sheet(cells, names) for cells in loaded if cells.height]
+        sheets = [Sheet(cells, names) for cells in loaded if not all(map(is_blank, _head(cells)))]
     if not sheets:
         raise InputError(f"The sheet is empty. Choose another with {option('sheet')}.")
     if not names:
@@ -106,6 +106,10 @@ def read_sheet(sheet: Sheet) -> Extract:
     ]
     frame = pd.DataFrame(table, columns=list(sheet.positions), dtype=object)
     return Extract(frame, origin, notes, sheet.problems)
+
+
+def _head(cells: CalamineSheet) -> list[list[str]]:
+    return [_texts(row) for row in islice(cells.iter_rows(), HEAD_ROWS)] if cells.height else []
 
 
 def _texts(row: list[Any]) -> list[str]:

@@ -102,6 +102,7 @@ def test_one_id_in_every_type(values):
 def test_ids_that_only_look_like_something_else():
     ids = ["NA", "None", "12e34", "1.10", "1.1", "1.000", "=1+1", "a b"]
     assert column(ids, "id") == ids
+    assert column(pd.cut([1.0], [0.0, 2.0]), "id") == ["(0.0, 2.0]"]
     assert column(["Jose\u0301", "José"], "id") == ["José", "José"]
     assert column(pd.Series([2**70 + 1, None], dtype=object), "id") == [str(2**70 + 1), None]
     assert column(pa.array([UUID(int=1).bytes], pa.uuid()), "id") == [str(UUID(int=1))]

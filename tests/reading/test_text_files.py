@@ -47,6 +47,7 @@ SAVED_AS = {
     "empty first column": each_line(";{}\n"),
     "total": CLEAN + "Total geral;1.312,00;;1\n",
     "notes": CLEAN + "\n(2 rows affected)\nFonte: sistema;;;\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
     "repeated header": CLEAN.replace("Pará", "\ufeff" + HEADER + "Pará"),
     "line ends in quotes": each_line('{};"a;\n""b"" c"\n'),
 }
@@ -80,6 +81,12 @@ def test_options_replace_detection(save, refusal):
 def test_one_late_accent_decides_the_encoding(save, encoding):
     path = save("y;z\n" + "sim;1\n" * 50_000 + "não;1\n", encoding=encoding)
     assert read_table(path, {"y": "outcome"}).frame["y"].iloc[-1] == 0
+
+
+@pytest.mark.parametrize("name", ["°", "BaA%ÇbÇ%", 'Loja, "A"', "中文"])
+def test_odd_text_stays_as_written(save, name):
+    path = save('g,y\n"' + name.replace('"', '""') + '",1\n')
+    assert read_table(path, {"g": "id"}).frame["g"].tolist() == [name]
 
 
 def test_a_case_with_blank_mapped_cells_is_kept(save):

@@ -61,7 +61,8 @@ class Chart:
     draw: Callable[[Axes], None]
     size: tuple[float, float] = HALF
     below: float = 0.42
-    """Inches under the axes. Margins are fixed, since fitting them doubles the drawing time."""
+    above: float = 0.32
+    """Inches under and over the axes. Margins are fixed, since fitting them doubles the drawing time."""
 
     @property
     def wide(self) -> bool:
@@ -72,7 +73,7 @@ class Chart:
         image = io.BytesIO()
         with _STYLE_IN_USE, matplotlib.style.context(["default", _STYLE]):
             figure = Figure(self.size, facecolor="white")
-            left, right, bottom, top = 0.58, 0.16, self.below, 0.32
+            left, right, bottom, top = 0.58, 0.16, self.below, self.above
             axes = figure.add_axes(
                 (
                     left / width,
@@ -108,10 +109,11 @@ def ticks(axis: Axis, write: Callable[[float], str], count: int = 4) -> None:
 def auroc_axis(axes: Axes, words: Words, intervals: Sequence[Interval | None]) -> None:
     """Always from chance to perfection, so that a small difference looks small."""
     lowest = min((i.estimate if i.low is None else i.low for i in intervals if i), default=0.5)
-    axes.set_ylim(min(lowest, 0.5) - 0.05, 1.02)
+    bottom = min(lowest, 0.5) - 0.05
+    axes.set_ylim(bottom, 1.02)
     axes.set_ylabel("AUROC")
-    ticks(axes.yaxis, lambda value: words.value(value, "f1"), 6)
-    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 10]))
+    tenths = [n / 10 for n in range(10, -1, -1 if lowest > 0.3 else -2) if n / 10 >= bottom]
+    axes.set_yticks(tenths, [words.value(tenth, "f1") for tenth in tenths])
     axes.axhline(0.5, color=GREY, linewidth=0.8, linestyle=":")
 
 

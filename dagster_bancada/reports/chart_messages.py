@@ -72,4 +72,13 @@ MESSAGES = {
         "A month costs {idle} with no review, {best} at the best cut-off, and {within} at the best within the capacity of {capacity:int} reviews.",
         "Um mês custa {idle} sem revisão, {best} no melhor ponto de corte e {within} no melhor dentro da capacidade de {capacity:int} revisões.",
     ),
+    "chart.missing": Message(
+        "Data in hand and data missing", "Dados disponíveis e dados que faltam"
+    ),
+    "legend.in_hand": Message("In hand", "Disponíveis"),
+    "legend.missing": Message("Missing", "Faltam"),
+    "have_of_needed": Message(
+        "{what}: {have:int} of about {needed:int} needed",
+        "{what}: {have:int} de cerca de {needed:int} necessários",
+    ),
 }

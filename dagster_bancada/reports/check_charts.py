@@ -7,8 +7,32 @@ from matplotlib.axes import Axes
 from dagster_bancada.core.records import Interval
 from dagster_bancada.core.results import Check, Result, Temporal
 
-from .canvas import BLUE, GREY, PALE, Chart, auroc_axis, ticks, whiskers
+from .canvas import BLUE, GREY, HALF, PALE, WIDE, Chart, auroc_axis, ticks, whiskers
 from .wording import Words
+
+
+def data_missing(result: Result, words: Words) -> Chart | None:
+    missing = result.missing
+    if missing is None:
+        return None
+    counts = {"events": (result.events, missing.events), "cases": (result.cases, missing.cases)}
+    labels = [
+        words("have_of_needed", what=words(name), have=have, needed=have + more)
+        for name, (have, more) in counts.items()
+    ]
+    shares = [have / max(have + more, 1) for have, more in counts.values()]
+
+    def draw(axes: Axes) -> None:
+        lacking = {"color": "white", "edgecolor": GREY, "hatch": "////", "linewidth": 0.6}
+        axes.barh((0, 1), shares, 0.4, color=BLUE, label=words("legend.in_hand"), zorder=3)
+        axes.barh((0, 1), 1, 0.4, label=words("legend.missing"), **lacking)
+        for row, label in enumerate(labels):
+            axes.text(0, row + 0.3, label, fontsize=8)
+        axes.set(xlim=(0, 1.002), ylim=(-0.3, 1.6))
+        axes.set_axis_off()
+
+    size = (WIDE[0], 1.2)
+    return Chart(words("chart.missing"), "; ".join(labels), draw, size, below=0.05, above=0.15)
 
 
 def null_distribution(result: Result, words: Words) -> Chart | None:
@@ -29,7 +53,7 @@ def null_distribution(result: Result, words: Words) -> Chart | None:
         ticks(axes.yaxis, lambda value: words.value(value, "number"), 3)
 
     description = words("alt.null", low=edges[0], high=edges[-1], auroc=observed)
-    return Chart(_title("chart.null", check, words), description, draw)
+    return Chart(_title("chart.null", check, words), description, draw, (HALF[0], 2.05))
 
 
 def amount_bands(result: Result, words: Words) -> Chart | None:
@@ -80,16 +104,16 @@ def _compared(
         whiskers(axes, [(at, auroc) for at, auroc in enumerate(aurocs) if auroc])
         for at, auroc in enumerate(aurocs):
             if auroc:
-                figure = f"  {words.value(auroc.estimate)}"
-                axes.text(at, auroc.estimate, figure, va="center")
+                beside = at + 0.025 * len(labels)
+                axes.text(beside, auroc.estimate, words.value(auroc.estimate), va="center")
             else:
                 axes.text(at, 0.75, words("unmeasured"), ha="center", color=GREY, fontsize=6.5)
         axes.set_xticks(range(len(labels)), labels, fontsize=6.5 if len(labels) > 2 else 7)
-        axes.set_xlim(-0.5, len(labels) - 0.4)
+        axes.set_xlim(-0.5, len(labels) - 0.3)
         axes.set_xlabel(words(axis))
 
     figures = "; ".join(
         f"{label}: {words.value(auroc and auroc.estimate)} ({words.span(auroc)})"
         for label, auroc in zip(labels, aurocs, strict=True)
     )
-    return Chart(title, words("alt.compared", figures=figures), draw)
+    return Chart(title, words("alt.compared", figures=figures), draw, (HALF[0], 2.05), above=0.1)

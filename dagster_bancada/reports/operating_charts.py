@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
+from dagster_bancada.core.arrays import Floats
 from dagster_bancada.core.operating import OperatingPoint
 
 from .canvas import AMBER, BLUE, GREY, INK, PALE, WIDE, Chart, ticks, whiskers
@@ -121,11 +122,11 @@ def cost(point: OperatingPoint, words: Words) -> Chart | None:
     return Chart(words("chart.cost"), description, draw, (WIDE[0], 2.6), below=0.56)
 
 
-def _spread(flagged: np.ndarray) -> list[int]:
+def _spread(flagged: Floats) -> list[int]:
     """Rows far enough apart on the logarithmic axis for their labels not to touch."""
     place = np.log(flagged)
-    rows = [0]
-    for row in range(1, len(place)):
+    rows = [min(int(np.searchsorted(flagged, 1)), len(flagged) - 1)]
+    for row in range(rows[0] + 1, len(place)):
         if place[row] - place[rows[-1]] >= (place[-1] - place[0]) / 7:
             rows.append(row)
     return rows

@@ -69,8 +69,8 @@ MESSAGES = {
     "what_next": Message("What to do next", "O que fazer agora"),
     "caveats": Message("Caveats", "Ressalvas"),
     "no_caveats": Message(
-        "None, beyond the limits of the method that the full report states.",
-        "Nenhuma, além dos limites do método que constam do laudo completo.",
+        "None, beyond the method's own limits.",
+        "Nenhuma, além dos limites do próprio método.",
     ),
     "more_in_report": Message(
         "{count:int} more in the full report.", "Mais {count:int} no laudo completo."
@@ -149,13 +149,19 @@ MESSAGES = {
     "alerts": Message("Alerts", "Alertas"),
     "reports": Message("Reports", "Laudos"),
     "month_events": Message("Events in the month", "Eventos no mês"),
-    "degraded": Message("Degraded", "Degradado"),
-    "provisional_mark": Message("Provisional", "Provisório"),
+    "mark.degradation": Message("Degraded", "Degradado"),
+    "mark.blind": Message("Not measured", "Não medido"),
+    "mark.unrecovered": Message("Not yet recovered", "Ainda não recuperado"),
+    "mark.provisional": Message("Provisional", "Provisório"),
     "window_was": Message("window: {verdict}", "janela: {verdict}"),
     "test_failed": Message("Failed test: {name}", "Teste que falhou: {name}"),
     "not_judged": Message("No result for this month", "Sem resultado para este mês"),
     "index_explained": Message(
         "A verdict judges the window of months that ends with its month. Alerts also look at the month alone. A month with no result says nothing about the score.",
         "O veredito julga a janela de meses que termina no mês indicado. Os alertas olham também o mês isolado. Um mês sem resultado nada diz sobre o score.",
+    ),
+    "month_against_reference": Message(
+        "Beyond the verdict: this month alone against the reference",
+        "Além do veredito: este mês isolado contra a referência",
     ),
 }

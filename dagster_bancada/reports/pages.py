@@ -23,7 +23,7 @@ from .standing import caveats, standing, tone_of
 from .timeline import timeline
 from .wording import Words
 
-_KEY_CHARTS = ("by_month", "periods", "bands", "null", "capture")
+_KEY_CHARTS = ("missing", "by_month", "periods", "bands", "null", "capture")
 _MOST_KEY_CHARTS = 3
 
 
@@ -106,6 +106,7 @@ def _charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
     result, month, point = dossier.result, dossier.month, dossier.operating
     entries = timeline(dossier.history, dossier.alerts)
     charts = {
+        "missing": check_charts.data_missing(result, words),
         "by_month": by_month(entries, words) if len(dossier.history) > 1 else None,
         "reference": check_charts.against_reference(month and month.reference_gate, words),
         "periods": check_charts.two_periods(result, words),

@@ -208,4 +208,8 @@ MESSAGES = {
     "fingerprint": Message(
         "Fingerprint of the archived rows", "Impressão digital das linhas arquivadas"
     ),
+    "reference_runs": Message(
+        "The reference runs from {first:month} to {last:month}.",
+        "A referência vai de {first:month} a {last:month}.",
+    ),
 }

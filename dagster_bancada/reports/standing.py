@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from dagster_bancada.core.monitoring.alerts import Alert, derive_alerts
-from dagster_bancada.core.monitoring.calendar import add_months
+from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.records import Finding
 from dagster_bancada.core.results import CheckName, Result, Verdict
 
+from .overrides import Override, overrides_by_month, own_alerts
 from .wording import Words
 
 Tone = Literal["good", "doubt", "bad"]
@@ -54,8 +54,11 @@ def standing(
     alerts: Sequence[Alert],
     words: Words,
 ) -> Standing:
-    raised = _alerts_of(month, alerts)
-    overrides = _overrides(month, raised, history)
+    raised: dict[str, Alert] = {}
+    overrides: tuple[Override, ...] = ()
+    if month:
+        raised = {a.kind: a for a in (*own_alerts(month), *alerts) if a.month == month.month}
+        overrides = overrides_by_month([*history, month])[month.month]
     failed = [test.name for test in result.falsification if test.status == "failed"]
     verdict = result.verdict
     tone, headline = tone_of(verdict), words(f"verdict.{verdict}")
@@ -99,40 +102,6 @@ def caveats(result: Result, rounds_counted: bool, words: Words) -> list[str]:
     return [f"{text} {asked[text]}" if text in asked else text for text in texts]
 
 
-def _alerts_of(month: MonthResult | None, alerts: Sequence[Alert]) -> dict[str, Alert]:
-    """A provisional month sends no alert, but its report must still say what the gates saw."""
-    if month is None:
-        return {}
-    seen = derive_alerts([month.model_copy(update={"provisional": False})], start="")
-    return {alert.kind: alert for alert in (*seen, *alerts) if alert.month == month.month}
-
-
-def _overrides(
-    month: MonthResult | None, raised: dict[str, Alert], history: Sequence[MonthResult]
-) -> list[str]:
-    if month is None:
-        return []
-    applies = {
-        "degradation": month.degraded,
-        "blind": "blind" in raised,
-        "provisional": month.provisional,
-        "unrecovered": not month.degraded and _awaits_recovery(month, history),
-    }
-    return [name for name, holds in applies.items() if holds]
-
-
-def _awaits_recovery(month: MonthResult, history: Sequence[MonthResult]) -> bool:
-    """Within the unbroken run of months under this model version, which is all that alerts see."""
-    by_month = {earlier.month: earlier for earlier in history}
-    run = [month]
-    while (before := by_month.get(add_months(run[-1].month, -1))) and (
-        before.model_version == month.model_version and not before.provisional
-    ):
-        run.append(before)
-    turns = [a.kind for a in derive_alerts(run, start="") if a.kind in ("degradation", "recovered")]
-    return turns[-1:] == ["degradation"]
-
-
 def _why(result: Result, raised: dict[str, Alert], words: Words) -> Iterator[str]:
     alerted = [raised[kind].findings for kind in ("degradation", "blind") if kind in raised]
     asked = result.missing.finding() if result.missing else None
@@ -144,14 +113,15 @@ def _why(result: Result, raised: dict[str, Alert], words: Words) -> Iterator[str
     if result.verdict == "certified" and not alerted:
         passed = (result.check(name) for name in _ABOUT_THE_SCORE)
         yield from words.sentences(f for c in passed if c.status == "passed" for f in c.findings)
-    if "verdict_changed" in raised:
+    # A change to "Certified" is no good news in a month that decayed or went unmeasured.
+    if "verdict_changed" in raised and not (result.verdict == "certified" and alerted):
         yield words.finding(raised["verdict_changed"].findings[0])
     if "score_shift" in raised:
         yield from words.sentences(raised["score_shift"].findings)
 
 
 def _steps(
-    verdict: Verdict, overrides: list[str], raised: dict[str, Alert], failed: bool
+    verdict: Verdict, overrides: Sequence[Override], raised: dict[str, Alert], failed: bool
 ) -> Iterator[str]:
     if verdict != "certified":
         yield f"next_step.{verdict}"

@@ -49,7 +49,7 @@ class Words:
         sentences: list[str] = []
         for text in map(self.finding, findings):
             if sentences and sentences[-1].endswith(":"):
-                sentences[-1] += f" {text}"
+                sentences[-1] += f" {text[0].lower()}{text[1:]}"
             else:
                 sentences.append(text)
         return sentences
@@ -61,9 +61,11 @@ class Words:
         if style in ("money", "sum"):
             return self._money(value, cents=style == "money" or 0 < abs(value) < 100)
         if style == "share":
-            return format_decimal(value, "0.0%" if value >= 0.01 else "0.0##%", self.locale)
+            return format_decimal(value, "0.0%" if 0.01 <= value <= 0.99 else "0.0##%", self.locale)
         if style == "score":
-            return format_decimal(value, "0.###", self.locale, decimal_quantization=False)
+            plain = value == 0 or 1e-6 <= abs(value) < 1e12
+            pattern = "0.###" if plain else "0.###E0"
+            return format_decimal(value, pattern, self.locale, decimal_quantization=False)
         return write(value, style, self.language)
 
     def span(self, interval: Interval | Mapping[str, Any] | None, style: str = "f3") -> str:

@@ -1,0 +1,163 @@
+"""Reports on one sample, outside monthly monitoring."""
+
+import base64
+import io
+import re
+from dataclasses import replace
+
+import matplotlib
+import numpy as np
+import pytest
+from PIL import Image
+
+from dagster_bancada.core import POPULATION_COLUMNS, Columns, Policy, population
+from dagster_bancada.core.messages import say, write
+from dagster_bancada.core.operating import operating_point
+from dagster_bancada.core.populations import RECIPES
+from dagster_bancada.reports import key_charts, render_reports
+from dagster_bancada.reports.cutoffs import write_cutoff
+from dagster_bancada.reports.wording import Words
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+@pytest.mark.parametrize("name", RECIPES)
+def test_each_population_gets_two_offline_pages_that_state_its_verdict(make, read, name, language):
+    dossier = make.population(name)
+    result, files = dossier.result, render_reports(dossier, language)
+    assert list(files) == [f"executive.{language}.html", f"report.{language}.html"]
+    for own, html in files.items():
+        page = read(html)
+        assert say(f"verdict.{result.verdict}", language) in page.banner
+        assert say(f"next_step.{result.verdict}", language) in page.text
+        assert write(result.auroc.estimate, "f3", language) in page.text
+        assert all(f.text(language) in page.text for f in (*result.reasons, *result.caveats))
+        assert say("rounds_not_counted", language) in page.text
+        assert (Words(language)("do_not_act") in page.text) == (result.verdict != "certified")
+        assert not re.search(r"\b(None|nan|NaN|inf)\b(?!,| of)|[{}]", page.text)
+        assert page.all("html") == [{"lang": {"en": "en-US", "pt": "pt-BR"}[language]}]
+
+        links = {a["href"] for a in page.all("a")}
+        anchors = {f"#{attrs['id']}" for _, attrs in page.elements if "id" in attrs}
+        assert links - anchors - {"thresholds.csv", "thresholds.parquet"} == set(files) - {own}
+        assert not {tag for tag, _ in page.elements} & {"script", "link", "iframe", "object"}
+        assert not re.search(r"url\(|@import|https?:", html)
+        assert all(img["src"].startswith("data:") and img["alt"] for img in page.all("img"))
+        assert not any(re.search(r'href="[^#]', chart) for chart in page.charts)
+
+
+def test_a_refusal_leads_with_the_data_missing(make, read):
+    dossier = make.population("short")
+    asked = dossier.result.missing.finding().text()
+    for page in map(read, render_reports(dossier, "en").values()):
+        assert page.banner.startswith(f"! Insufficient sample {asked}")
+        assert page.all("img")[0]["alt"].startswith("Events: 6 of about")
+
+
+def test_an_inconclusive_check_says_how_much_data_would_settle_it(make, read):
+    dossier = make.sample(population("high").head(2400))
+    unsettled = [c for c in dossier.result.checks if c.status == "inconclusive" and c.missing]
+    assert unsettled
+    for page in map(read, render_reports(dossier, "en").values()):
+        assert all(check.missing.finding().text() in page.text for check in unsettled)
+
+
+def test_figures_after_a_failure_are_shown_as_not_interpreted(make, read):
+    dossier = make.population("no_signal")
+    checks = read(render_reports(dossier, "en")["report.en.html"]).section("checks")
+    assert checks.count("Measured, but not interpreted") == 3
+    assert dossier.result.check("temporal").findings[0].text() in checks
+    assert "AUROC in the two periods (not interpreted)" in checks
+
+
+def test_the_full_report_holds_every_chart_with_the_locale_s_ticks(make, read):
+    page = read(render_reports(make.population("high"), "pt")["report.pt.html"])
+    assert len(page.charts) == 7
+    labels = [text for chart in page.charts for text in re.findall(r">([^<]+)</text>", chart)]
+    assert {"0,9", "Capacidade: 60", "Custo mensal (BRL)"} <= set(labels)
+    assert [label for label in labels if re.search(r"\b0\.\d", label)] == []
+    assert "R$\xa012,50" in page.section("origins")
+
+
+def test_without_assumptions_it_says_what_to_supply_and_shows_no_saving(make, read):
+    dossier = make.population("high")
+    bare = replace(dossier, operating=operating_point(population("high"), POPULATION_COLUMNS))
+    executive, report = map(read, render_reports(bare, "en").values())
+    assert "--review-cost" in report.section("operating")
+    assert "Monthly saving" not in report.text
+    assert "A saving needs" in executive.text
+
+
+def test_origins_limits_and_overrides_are_stated(make, read):
+    dossier = make.sample(population("short"), policy=Policy(min_events=26), declared_by="audit")
+    executive, report = map(read, render_reports(dossier, "en").values())
+    for page in (executive, report):
+        assert "Policy: standard, with overrides" in page.text
+        assert re.search(r"by audit.{,12} a declaration, not a finding", page.text)
+        for origin in ("Measured here", "Assumed from the literature", "Assumed by the operator"):
+            assert origin in page.text
+    assert "Minimum events overridden 26" in report.section("audit")
+    assert "not calibration" in report.section("limits")
+
+
+ODD_SAMPLES = {
+    "empty": lambda f: f.head(0),
+    "one row": lambda f: f.head(1),
+    "no events": lambda f: f.assign(outcome=0),
+    "only events": lambda f: f.assign(outcome=1),
+    "constant": lambda f: f.assign(score=0.5),
+    "leaked": lambda f: f.assign(score=f.outcome),
+    "inverted": lambda f: f.assign(score=-f.score),
+    "blank dates and amounts": lambda f: f.assign(day=None, amount=np.nan),
+    "one day, one amount": lambda f: f.assign(day=f.day[0], amount=10.0),
+    "huge numbers": lambda f: f.assign(score=f.score * 1e200, amount=f.amount * 1e12),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("change", ODD_SAMPLES.values(), ids=ODD_SAMPLES)
+def test_odd_samples_render(make, read, change):
+    dossier = make.sample(change(population("borderline")))
+    for page in map(read, render_reports(dossier, "pt").values()):
+        assert say(f"verdict.{dossier.result.verdict}", "pt") in page.banner
+        assert not re.search(r"\b(None|nan|NaN)\b", page.text)
+        assert max(map(len, page.text.split())) < 60
+
+
+def test_only_a_score_and_an_outcome_are_needed(make, read):
+    dossier = make.sample(population("high"), Columns(score="score", outcome="outcome"))
+    for page in map(read, render_reports(replace(dossier, operating=None), "en").values()):
+        assert say("no_date_column") in page.text
+        assert "thresholds.csv" not in page.html
+
+
+@pytest.mark.parametrize("higher_is_riskier", [True, False])
+@pytest.mark.parametrize("rescale", [lambda s: s * 400, lambda s: 1 - np.exp(-5 * (s + 1))])
+def test_a_printed_cut_off_flags_the_cases_counted_beside_it(rescale, higher_is_riskier):
+    frame, sign = population("high"), 1 if higher_is_riskier else -1
+    frame["score"] = sign * rescale(frame.score)
+    columns = POPULATION_COLUMNS.model_copy(update={"higher_is_riskier": higher_is_riskier})
+    point = operating_point(frame, columns)
+    for best in point.best_thresholds:
+        side, digits = write_cutoff(best.threshold.cutoff, point, Words("en")).split()
+        assert side == ("≥" if higher_is_riskier else "≤")
+        assert (sign * frame.score >= sign * float(digits)).sum() == best.threshold.flagged
+
+
+def test_the_same_input_gives_the_same_bytes_whatever_the_user_s_style(make):
+    dossier = make.population("short")
+    first = render_reports(dossier, "en"), key_charts(dossier, "en")
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
+        before = dict(matplotlib.rcParams.copy())
+        assert (render_reports(dossier, "en"), key_charts(dossier, "en")) == first
+        assert dict(matplotlib.rcParams.copy()) == before
+
+
+def test_key_charts_are_small_markdown_images_on_white(make):
+    charts = key_charts(make.month(7), "pt")
+    assert len(charts) == 3
+    assert next(iter(charts)).startswith("AUROC por mês")
+    for markdown in charts.values():
+        encoded = re.fullmatch(r"!\[[^\]]+\]\(data:image/png;base64,([\w+/=]+)\)", markdown)[1]
+        image = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGBA")
+        assert image.getpixel((0, 0)) == (255, 255, 255, 255)
+        assert len(markdown) < 60_000

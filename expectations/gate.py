@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
-from great_expectations import ExpectationSuite, RunIdentifier
+from great_expectations import ExpectationSuite
 from great_expectations.core import ExpectationSuiteValidationResult
+from great_expectations.core.batch import Batch
 from great_expectations.data_context.data_context.context_factory import project_manager
 from great_expectations.data_context.data_context.ephemeral_data_context import EphemeralDataContext
 from great_expectations.data_context.types.base import (
@@ -16,8 +17,9 @@ from great_expectations.data_context.types.base import (
     ProgressBarsConfig,
 )
 from great_expectations.exceptions.exceptions import DataContextRequiredError
+from great_expectations.execution_engine.pandas_execution_engine import PandasExecutionEngine
 from great_expectations.expectations.metadata_types import FailureSeverity
-from great_expectations.validator.v1_validator import Validator
+from great_expectations.validator.validator import Validator
 
 from ..core.checks.null_mean import Null, null_mean
 from ..core.checks.probes import Probes
@@ -75,7 +77,6 @@ def run_gate(
     )
     _require_agreement(checks, suite, outcomes)
     if docs_dir is not None:
-        result.meta = {**result.meta, "run_id": RunIdentifier()}
         write_docs(result, docs_dir, run_name)
     return GateOutcome(checks, counts, outcomes)
 
@@ -99,13 +100,13 @@ def _ensure_current_context() -> None:
 
 
 def _validate(frame: pd.DataFrame, suite: ExpectationSuite) -> ExpectationSuiteValidationResult:
-    # A context of its own: threads that share one can get each other's frame.
-    context = _new_context()
-    asset = context.data_sources.add_pandas("bancada").add_dataframe_asset("scored_outcomes")
-    definition = asset.add_batch_definition_whole_dataframe("all_rows")
-    # `get_batch().validate()` would fingerprint every row twice.
-    validator = Validator(definition, batch_parameters={"dataframe": frame})
-    return validator.validate_expectation_suite(suite)
+    # A context and an engine of its own: threads that share them can get each other's frame.
+    # A data source would first hash every row, which takes as long as building the sample.
+    validator = Validator(
+        PandasExecutionEngine(), batches=[Batch(data=frame)], data_context=_new_context()
+    )
+    result = validator.validate(suite, result_format="SUMMARY")
+    return cast(ExpectationSuiteValidationResult, result)
 
 
 def _checks(

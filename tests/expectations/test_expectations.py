@@ -127,3 +127,12 @@ def test_rescore_runs_on_sql(sql_source_of, high):
     result = table_batch(sql_source_of(high)).validate(leaky)
     assert not result.success
     assert result.result["observed_value"] > 0.9
+
+
+def test_a_table_that_changes_is_read_again(sql_source_of, high):
+    source = sql_source_of(high)
+    batch, expectation = table_batch(source), bx.ExpectEnoughEvents(**PLAIN)
+    assert batch.validate(expectation).success
+    with source.get_engine().begin() as connection:
+        connection.exec_driver_sql("DELETE FROM scored WHERE outcome = 1")
+    assert batch.validate(expectation).result["observed_value"] == 0

@@ -12,6 +12,7 @@ from .words import NULL_MARKERS
 
 _DIGITS = string.digits.encode()
 _NEVER_TIDIED = f"{string.ascii_letters}{string.digits}-_:/@".encode()
+_SAMPLE = 2_000
 _SCIENTIFIC = r"^\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+$"
 _FROM_A_FLOAT = r"^(-?\d+)[.,]0$"
 
@@ -38,6 +39,15 @@ def _from_text(text: pa.Array, faults: Faults) -> pa.Array:
         return without(text, [""]) if pc.min(pc.binary_length(text)).as_py() == 0 else text
     if has_only(text, _NEVER_TIDIED):
         return without(text, NULL_MARKERS)
+    # A source or a version has few values. If those are tidy, the rows need no look.
+    if len(pc.unique(text[:_SAMPLE])) < _SAMPLE / 2:
+        distinct, trial = pc.unique(text), Faults(faults.column, faults.origin)
+        if _tidy_ids(distinct, trial).equals(distinct) and not trial.problems:
+            return text
+    return _tidy_ids(text, faults)
+
+
+def _tidy_ids(text: pa.Array, faults: Faults) -> pa.Array:
     text = tidy(text, NULL_MARKERS)
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.utf8_normalize(text, "NFC")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .arrays import Codes, Floats
 from .auroc import auroc_from_ranks, mid_ranks
 from .errors import InputError
+from .parsing.headers import match_columns
 from .randomness import stream
 from .sample import Sample
 
@@ -28,12 +29,16 @@ def rescored_null_aurocs(
 ) -> Floats:
     """`table` holds the rows of `sample.frame`, with whatever columns the pipeline reads."""
     cases = table.take(sample.rows).reset_index(drop=True)
+    # The frame may spell the name otherwise, as mapped names match in any case.
+    spelt = match_columns(list(map(str, cases.columns)), {sample.columns.outcome: "outcome"})[0]
     aurocs = []
     for rows in _shuffle(sample, seed):
         labels = np.zeros(len(cases), np.int64)
         labels[rows] = 1
         # The true outcome must be out of reach, or a pipeline that reads it would look clean.
-        shuffled = cases.assign(**{sample.columns.outcome: labels})
+        shuffled = cases.copy()
+        for position in spelt.values():
+            shuffled.isetitem(position, labels)
         score = _checked_scores(rescore(shuffled, labels), len(cases))
         score = score if sample.columns.higher_is_riskier else -score
         ascending = np.sort(score)

@@ -1,0 +1,24 @@
+"""Monthly re-validation of a fraud score, for Dagster and Great Expectations."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .component import BancadaComponent
+    from .graph import build_definitions
+    from .settings import ModelSettings
+
+# Loaded on first use, so that `dagster_bancada.core` and `bancada --help` start without Dagster.
+_HOME_OF = {
+    "BancadaComponent": ".component",
+    "ModelSettings": ".settings",
+    "build_definitions": ".graph",
+}
+
+__all__ = ["BancadaComponent", "ModelSettings", "build_definitions"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name], __name__), name)

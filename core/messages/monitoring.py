@@ -100,16 +100,16 @@ MESSAGES = {
         "Fora da janela, por falha na própria verificação de entrada: {months:month}.",
     ),
     "other_versions_left_out": Message(
-        "The window holds model version {version} only. Rows of other versions left out: {rows:int}.",
-        "A janela traz só a versão {version} do modelo. Linhas de outras versões deixadas de fora: {rows:int}.",
+        "The window holds model version {version} only. These months mostly used another: {months:month}.",
+        "A janela traz só a versão {version} do modelo. Estes meses usaram sobretudo outra: {months:month}.",
     ),
     "undated_rows": Message(
         "Rows of the source with a blank date, which belong to no month and were left out: {rows:int}.",
         "Linhas da origem com data em branco, que não pertencem a mês algum e ficaram de fora: {rows:int}.",
     ),
-    "too_many_undated": Message(
-        "{share:pct} of the source's rows ({rows:int}) have no date and so no month, over the limit of {limit:pct}.",
-        "{share:pct} das linhas da origem ({rows:int}) não têm data e, portanto, não têm mês, acima do limite de {limit:pct}.",
+    "listed_means_event": Message(
+        "The outcomes table has no outcome column, so every case that it lists was taken as an event.",
+        "A tabela de desfechos não tem coluna de desfecho, e todo caso listado foi tratado como evento.",
     ),
     "rows_outside_month": Message(
         "Rows that the source gave for this month but that are dated outside it, and were left out: {rows:int}. Check the time zone of its bounds.",

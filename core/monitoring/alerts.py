@@ -34,11 +34,13 @@ def derive_alerts(
     """
     by_month = {result.month: result for result in results if not result.provisional}
     alerts = []
-    unrecovered = False
+    unrecovered, version = False, None
     for month, result in sorted(by_month.items()):
         before = add_months(month, -1)
         previous = by_month.get(before)
-        continues = previous is not None and previous.model_version == result.model_version
+        # A month with no rows has no version, and is no retraining.
+        continues = previous is not None and result.model_version in (version, None)
+        version = result.model_version or version
         unrecovered = unrecovered and continues
         raised: list[tuple[Kind, Severity, Iterable[Finding]]] = []
         if result.degraded:
@@ -115,7 +117,7 @@ def _blindness(result: MonthResult) -> Iterator[Finding]:
 
 
 def _verdict_change(previous: MonthResult | None, result: MonthResult) -> list[Finding]:
-    """A first verdict that is a refusal counts as a change, or a bad score would never be heard of."""
+    """A first verdict that is a refusal counts, or a score that was never good would be silent."""
     verdict = result.result.verdict
     if verdict == (previous.result.verdict if previous else "certified"):
         return []

@@ -13,6 +13,12 @@ class MonthRows(Record):
     month: str
     fingerprint: str
     model_version: str | None = None
+    core_fingerprint: str | None = None
+    """Of the columns that can move the verdict, when the rows have others too."""
+
+    @property
+    def content(self) -> str:
+        return self.core_fingerprint or self.fingerprint
 
 
 class Reference(Record):

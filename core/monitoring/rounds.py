@@ -1,6 +1,6 @@
 """A model's protocol, its dated amendments, and the cap on trying again."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import Self
@@ -49,7 +49,7 @@ class Protocol(Record):
     @field_validator("columns")
     @classmethod
     def _without_battery(cls, columns: Columns) -> Columns:
-        """The falsification tests cannot move a verdict, so mapping their columns costs no round."""
+        """The falsification tests cannot move a verdict, so their columns cost no round."""
         return Columns(**columns.model_dump(exclude=_BATTERY_ROLES))
 
     def with_battery_of(self, columns: Columns) -> Columns:
@@ -102,7 +102,7 @@ def needs_new_version(
     versions: Sequence[ProtocolVersion],
     protocol: Protocol,
     amendment: Amendment | None,
-    judged_under: Mapping[str, Sequence[Protocol]],
+    judged_under: Callable[[], Mapping[str, Sequence[Protocol]]],
 ) -> bool:
     """Raises if the change has no reason of its own, or would give some month a third round."""
     if not versions:
@@ -114,7 +114,7 @@ def needs_new_version(
                 "change, or state a new amendment: {reason: ..., applies_from: YEAR-MONTH}."
             )
         return False
-    for month, protocols in sorted(judged_under.items(), reverse=True):
+    for month, protocols in sorted(judged_under().items(), reverse=True):
         if month >= amendment.applies_from:
             round_after(protocols, protocol, month)
     return True

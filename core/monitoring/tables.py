@@ -1,6 +1,10 @@
 """Cutting parsed tables into months and model versions, and joining scores to outcomes."""
 
+from collections.abc import Sequence
+
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..columns import Columns
 from ..errors import InputError
@@ -31,29 +35,44 @@ def of_version(
     return frame[wanted]
 
 
+def require_absence_declared(
+    scores: pd.DataFrame, outcomes: pd.DataFrame, columns: Columns
+) -> None:
+    """A list of events says nothing of the other cases, unless the user says what absence means."""
+    listed = outcomes[columns.outcome].dropna()
+    absent = int((~is_among(scores[columns.case_id], outcomes[columns.case_id])).sum())
+    if absent and len(listed) and (listed == 1).all():
+        raise InputError(
+            f"The outcomes table lists only events, and {absent} scored cases are not in it. "
+            "If a case that is absent is a non-event, set data.absent_is_non_event: true."
+        )
+
+
+def is_among(ids: pd.Series, others: pd.Series) -> pd.Series:
+    """A blank id matches nothing. Arrow does this much faster than `Series.isin`."""
+    found = pc.is_in(pa.array(ids), value_set=pa.array(others), skip_nulls=True)
+    return pd.Series(found.to_numpy(zero_copy_only=False), index=ids.index)
+
+
 def join_outcomes(
     scores: pd.DataFrame, outcomes: pd.DataFrame, columns: Columns, *, absent_is_non_event: bool
 ) -> pd.DataFrame:
-    """A case listed twice comes out twice, and the gate then refuses the month for it."""
-    key, outcome = columns.case_id, columns.outcome
+    """Nothing is lost: a case listed twice comes out twice, and an outcome with no score comes
+    out with a blank one. The gate counts both."""
+    key = columns.case_id
+    scored = is_among(outcomes[key], scores[key])
     carried = [name for name in outcomes if name == key or name not in scores]
-    listed = outcomes.loc[outcomes[key].notna(), carried]
-    found = "found " + " ".join([*scores, *listed])  # Longer than any column's name.
-    joined = scores.merge(listed, on=key, how="left", indicator=found)
-    absent = (joined.pop(found) == "left_only") & joined[key].notna()
+    joined = scores.merge(outcomes.loc[scored, carried], on=key, how="left")
     if absent_is_non_event:
-        joined.loc[absent, outcome] = 0.0
-    elif absent.any() and (listed[outcome] == 1).any() and not (listed[outcome] == 0).any():
-        raise InputError(
-            f"The outcomes table lists only events, and {int(absent.sum())} scored cases are not in "
-            "it. If a case that is absent is a non-event, set data.absent_is_non_event: true."
-        )
-    return joined
-
-
-def with_unscored(joined: pd.DataFrame, unscored: pd.DataFrame) -> pd.DataFrame:
-    """Outcomes that match no score become rows with a blank score, which the gate counts."""
-    if unscored.empty:
-        return joined
+        absent = joined[key].notna() & ~is_among(joined[key], outcomes[key])
+        joined.loc[absent, columns.outcome] = 0.0
+    unscored = outcomes[~scored]
     blank = joined.iloc[:0].reindex(unscored.index).assign(**dict(unscored.items()))
-    return pd.concat([joined, blank], ignore_index=True)
+    return pd.concat([joined, blank], ignore_index=True) if len(blank) else joined
+
+
+def stack_window(months: Sequence[pd.DataFrame], columns: Columns) -> pd.DataFrame:
+    """Every month holds the same undated outcomes with no score, so a window takes them once."""
+    *earlier, last = months
+    dated = [frame[frame[columns.date].notna()] for frame in earlier]
+    return pd.concat([*dated, last], ignore_index=True)

@@ -1,0 +1,1 @@
+"""What is kept under a storage root: JSON records and Parquet rows, each whole or absent."""

@@ -1,0 +1,63 @@
+"""Results go to standard output and everything else to standard error. Users' text stays text."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+Config = Annotated[Path, typer.Argument(help="The model's YAML settings.", show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def printable(text: str) -> str:
+    """Control characters in a file could otherwise rewrite the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    out.print(printable(text), style=style, soft_wrap=True)
+
+
+def say_aside(text: str) -> None:
+    err.print(printable(text), style="dim", soft_wrap=True)
+
+
+def say_problem(text: str) -> None:
+    err.print(printable(text), style="red", soft_wrap=True)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def say_table(
+    titles: Iterable[str], rows: Iterable[Iterable[object]], wrapped: Iterable[str] = ()
+) -> None:
+    """Only the columns in `wrapped` give way on a narrow screen."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for title in titles:
+        table.add_column(title, no_wrap=title not in wrapped, overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    out.print(table)
+
+
+@contextmanager
+def progress(first: str) -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal, and plain lines in a log."""
+    if err.is_terminal:
+        with err.status(first) as status:
+            yield status.update
+    else:
+        say_aside(first)
+        yield say_aside

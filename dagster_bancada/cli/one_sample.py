@@ -1,0 +1,143 @@
+"""What `bancada validate` does with its flags."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from ..core import messages
+from ..core.bench import Bench
+from ..core.columns import Columns
+from ..core.errors import InputError
+from ..core.falsification import against_plan, planned_tests
+from ..core.frozen import Frozen
+from ..core.monitoring.rounds import Protocol
+from ..core.operating import Assumptions, OperatingPoint
+from ..core.operating.point import measure_operating_point
+from ..core.policy import DEFAULT_SEED, Policy
+from ..core.results import Result
+from ..core.sample import Sample
+from ..core.shuffles import Rescore
+from ..core.validation import judge, require_declaration
+from ..monitor.one_off import SampleRounds
+from ..reading import ReadOptions, read_table
+from ..storage.files import Files
+from ..storage.fingerprints import fingerprint
+from .console import progress, say, say_aside, say_json
+from .summaries import show_operating_point, show_result
+
+Flags = Mapping[str, Any]
+S = TypeVar("S", bound=Frozen)
+
+
+def validate_file(flags: Flags) -> Result:
+    declared_by = require_declaration(flags.get("declared_by"))
+    columns = _filled(Columns, flags, higher_is_riskier=not flags["lower_is_riskier"])
+    options, assumptions = _filled(ReadOptions, flags), _filled(Assumptions, flags)
+    policy = _filled(Policy, flags, **_overrides(flags.get("policy", ())))
+    rescore = _rescore(flags.get("rescore"))
+    name = flags.get("name") or PurePath(flags["file"]).name
+    asks_more = bool(assumptions.model_fields_set - {"cutoff"})
+
+    with progress("Reading") as step, redirect_stdout(sys.stderr):
+        table = read_table(flags["file"], columns.kinds(), options)
+        for note in table.notes:
+            say_aside(note)
+        bench = Bench(
+            Sample.from_table(table.frame, columns), policy, flags.get("seed", DEFAULT_SEED)
+        )
+        rounds = SampleRounds(flags["storage"], name) if "storage" in flags else None
+        attempt = rounds and rounds.begin(
+            Protocol(policy=policy, seed=bench.seed, columns=columns, rescore=flags.get("rescore")),
+            planned_tests(columns, assumptions.cutoff),
+            fingerprint=fingerprint(table.frame),
+            reason=flags.get("reason"),
+            now=datetime.now(UTC),
+        )
+        result = judge(
+            bench,
+            declared_by=declared_by,
+            rescore=rescore,
+            cutoff=assumptions.cutoff,
+            progress=lambda check: step(f"Running {check}"),
+        )
+        if rounds and attempt:
+            tests = against_plan(result.falsification, attempt.planned_tests)
+            result = result.model_copy(update={"falsification": tests})
+            rounds.finish(attempt, result)
+        point = (
+            measure_operating_point(bench, assumptions) if asks_more or "report" in flags else None
+        )
+        if "report" in flags:
+            step("Writing the report")
+            _write_report(
+                flags, name, result, point, bench.sample, attempt.round if attempt else None
+            )
+
+    counted = (
+        f"Round {attempt.round} of 2."
+        if attempt
+        else messages.say("rounds_not_counted") + " --storage counts them."
+    )
+    if flags["as_json"]:
+        say_json(
+            result.to_dict() | ({"operating_point": point.to_dict()} if point and asks_more else {})
+        )
+        say_aside(counted)
+    else:
+        show_result(result)
+        say(counted)
+        if point and asks_more:
+            show_operating_point(point)
+    return result
+
+
+def _filled(kind: type[S], flags: Flags, **more: Any) -> S:
+    try:
+        return kind.model_validate({n: flags[n] for n in kind.model_fields if n in flags} | more)
+    except ValidationError as error:
+        raise InputError.from_validation(error) from None
+
+
+def _overrides(pairs: list[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise InputError("--policy takes NAME=VALUE, as in --policy max_drop=0.03.")
+    return {name.strip(): value.strip() for name, _, value in (p.partition("=") for p in pairs)}
+
+
+def _rescore(path: str | None) -> Rescore | None:
+    if path is None:
+        return None
+    from ..expectations import load_rescore
+
+    sys.path.append("")  # As for `python`, a module in the current folder can be named.
+    return load_rescore(path)
+
+
+def _write_report(
+    flags: Flags,
+    title: str,
+    result: Result,
+    point: OperatingPoint | None,
+    sample: Sample,
+    round_: int | None,
+) -> None:
+    from ..monitor.exports import report_files
+    from ..reports import Dossier
+
+    dossier = Dossier(
+        title=title,
+        result=result,
+        operating=point,
+        round=round_,
+        package_version=version("dagster-bancada"),
+    )
+    folder = Files(str(flags["report"]))
+    for name, content in report_files(dossier, sample, [flags["language"]]):
+        folder.write(name, content)
+        say_aside(f"Wrote {flags['report'] / name}")

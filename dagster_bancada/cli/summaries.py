@@ -1,0 +1,113 @@
+"""Results as a person reads them in a terminal."""
+
+from collections.abc import Sequence
+
+from ..core import messages
+from ..core.monitoring.alerts import Alert
+from ..core.monitoring.months import MonthResult
+from ..core.operating import OperatingPoint
+from ..core.records import Finding, Interval
+from ..core.results import Result
+from .console import say, say_table
+
+
+def interval(figure: Interval | None) -> str:
+    if figure is None:
+        return "not measured"
+    ends = "" if figure.low is None else f" [{figure.low:.3f}, {figure.high:.3f}]"
+    return f"{figure.estimate:.3f}{ends}"
+
+
+def _words(findings: Sequence[Finding]) -> str:
+    return " ".join(finding.text() for finding in findings)
+
+
+def show_result(result: Result) -> None:
+    verdict = result.verdict
+    say(f"Verdict: {verdict}", "bold green" if verdict == "certified" else "bold red")
+    say(messages.say(f"meaning.{verdict}"))
+    for finding in (*result.reasons, *([result.missing.finding()] if result.missing else [])):
+        say(finding.text())
+    say(
+        f"AUROC {interval(result.auroc)} on {result.cases:,} cases, "
+        f"{result.events:,} events, {result.groups:,} groups.\n"
+    )
+    checks = [
+        (
+            f"{number} {check.name}",
+            check.status,
+            _words([*check.findings, *([check.missing.finding()] if check.missing else [])]),
+        )
+        for number, check in enumerate(result.checks, start=1)
+    ]
+    say_table(("Check", "Status", "Finding"), checks, wrapped=["Finding"])
+    order = ("failed", "inconclusive", "held", "not_run")
+    tests = sorted(result.falsification, key=lambda test: order.index(test.status))
+    rows = [
+        (
+            test.name,
+            test.status + " (post hoc)" * test.post_hoc + " (deviation)" * test.deviation,
+            _words(test.findings[:1]),
+        )
+        for test in tests
+    ]
+    say()
+    say_table(("Falsification test", "Status", "Finding"), rows, wrapped=["Finding"])
+    if result.caveats:
+        say("\nCaveats", "bold")
+        for caveat in result.caveats:
+            say(f"- {caveat.text()}")
+    say(f"\nNext: {messages.say(f'next_step.{verdict}')}")
+
+
+def show_operating_point(point: OperatingPoint) -> None:
+    say("\nOperating point (apart from the verdict, and with less authority)", "bold")
+    for best in point.best_thresholds[:1] if point.assumptions.best_by else ():
+        under = f" with {best.constraint}" if best.constraint else ""
+        say(f"- Best {best.metric}{under}: {best.value:.3f}, {_at(best.threshold.cutoff)}.")
+    if own := point.at_cutoff:
+        say(
+            f"- At your cut-off: {own.flagged:,} cases flagged, "
+            f"with {own.tp:,} of {point.events:,} events."
+        )
+    if loss := point.weighted_loss:
+        say(f"- Least weighted loss: {loss.best.total:,.2f}, {_at(loss.best.cutoff)}.")
+    if cost := point.cost:
+        for label, choice in (
+            ("Best", cost.best),
+            ("Best within capacity", cost.best_within_capacity),
+        ):
+            saving, unit = choice.monthly_saving, point.assumptions.currency or ""
+            say(
+                f"- {label}: {_at(choice.cutoff)}, "
+                f"with {choice.monthly_flagged:,.0f} reviews a month, saving "
+                f"{saving.estimate:,.0f} [{saving.low:,.0f}, {saving.high:,.0f}] {unit}".rstrip()
+                + "."
+            )
+    if cards := point.card_precision:
+        say(f"- Card precision at {cards.daily_cards}: {cards.precision:.3f}.")
+    for finding in (*(cost.findings if cost else ()), *point.findings):
+        say(f"- {finding.text()}")
+
+
+def _at(cutoff: float | None) -> str:
+    return "flagging nothing" if cutoff is None else f"at the cut-off {cutoff!r}"
+
+
+def alert_label(alert: Alert) -> str:
+    return f"{alert.kind} (critical)" if alert.severity == "critical" else alert.kind
+
+
+def show_months(results: Sequence[MonthResult], alerts: Sequence[Alert]) -> None:
+    rows = [
+        (
+            each.month,
+            each.result.verdict + "*" * each.provisional,
+            interval(each.result.auroc),
+            "\n".join(alert_label(alert) for alert in alerts if alert.month == each.month),
+        )
+        for each in results
+    ]
+    say_table(("Month", "Verdict", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
+    if any(each.provisional for each in results):
+        say(f"* {messages.say('provisional')}")

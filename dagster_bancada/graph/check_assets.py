@@ -1,0 +1,189 @@
+"""From the trailing window to the verdict. Each of the eight checks is an asset check."""
+
+import dagster as dg
+
+from ..core.messages import say
+from ..core.monitoring.months import MonthResult
+from ..core.protocol import GATE, not_run
+from ..core.results import CheckName, Result, Temporal
+from ..monitor.drift import Drift
+from ..monitor.gates import docs_folder
+from ..monitor.judging import CHECKS_OF, Measured, measure, record_verdict
+from ..monitor.waiting import end_wait
+from ..monitor.windows import MonthWindow
+from .layout import Layout, Outputs, is_quiet
+from .links import link
+from .metadata import (
+    Metadata,
+    counted,
+    figures_of,
+    measured,
+    outcome,
+    outcome_of,
+    record_schema,
+    sentences,
+    table,
+)
+
+_CHECKS: dict[CheckName, str] = {
+    "sample_size": "Check 1: the sample is valid, with enough cases, events and groups.",
+    "null_mean": "Check 2: shuffled labels give an AUROC of 0.50, and no leakage probe fires.",
+    "control_correctness": "Check 3: the bench recovers a planted signal of known strength.",
+    "control_power": "Check 4: the planted signal's interval is narrow enough.",
+    "permutation_p": "Check 5: the score separates events better than chance.",
+    "incremental_gain": "Check 6: the score adds to the amount and the customer's frequency.",
+    "stability": "Check 7: the AUROC holds across amount bands.",
+    "temporal": "Check 8: the AUROC has not fallen within the window.",
+}
+_ASSETS = {
+    "positive_control": "Planted signals, put through the same groups and bootstrap as the score.",
+    "signal": "The score's AUROC against that of shuffled labels.",
+    "incremental_gain": "The cross-validated AUROC that the score adds to the trivial signals.",
+    "stability": "The AUROC in each quartile of amount.",
+    "temporal_drift": (
+        "The drop in AUROC within the window, and from the reference to this month alone. "
+        "Either one raises the degradation alert, whatever the verdict."
+    ),
+}
+
+
+def check_assets(layout: Layout) -> list[dg.AssetsDefinition]:
+    return [
+        _validation_sample(layout),
+        *(_measurement(layout, a) for a in CHECKS_OF),
+        _verdict(layout),
+    ]
+
+
+def _validation_sample(layout: Layout) -> dg.AssetsDefinition:
+    key = layout.key("validation_sample")
+    description = (
+        "The trailing window that ends with the month. Great Expectations runs checks 1 and 2."
+    )
+    trailing = dg.TimeWindowPartitionMapping(
+        start_offset=1 - layout.settings.window_months, allow_nonexistent_upstream_partitions=True
+    )
+    months = dg.AssetDep(layout.key("scored_outcomes"), partition_mapping=trailing)
+
+    @dg.multi_asset(
+        name=layout.named("validation_sample"),
+        specs=[layout.spec("validation_sample", description, [months], kinds={"gx"})],
+        check_specs=layout.checks("validation_sample", {name: _CHECKS[name] for name in GATE}),
+    )
+    def validation_sample(context: dg.AssetExecutionContext) -> Outputs:
+        with layout.step(context) as model:
+            window = MonthWindow(model, context.partition_key)
+            gate = window.run_gate()
+        size, leakage = (*gate.checks, not_run("null_mean", layout.settings.columns))[:2]
+        docs = docs_folder(window.month, "window" if window.own.usable else "month")
+        yield dg.MaterializeResult(
+            metadata=table(window.bench.sample.frame)
+            | counted(gate.counts)
+            | figures_of(leakage)
+            | measured(caveats=sentences(gate.caveats) or None)
+            | {
+                "months": ", ".join(rows.month for rows in window.window.rows),
+                "data_docs": link(model, f"{docs}/index.html"),
+            },
+            check_results=[outcome_of(key, size, **counted(gate.counts)), outcome_of(key, leakage)],
+        )
+
+    return validation_sample
+
+
+def _measurement(layout: Layout, asset: str) -> dg.AssetsDefinition:
+    key, deps = layout.key(asset), ["validation_sample"]
+    checks: dict[str, str] = {name: _CHECKS[name] for name in CHECKS_OF[asset]}
+    if asset == "temporal_drift":
+        deps.append("reference")
+        checks["reference_gate"] = "The month alone has not fallen from the frozen reference."
+
+    @dg.multi_asset(
+        name=layout.named(asset),
+        specs=[layout.spec(asset, _ASSETS[asset], deps, metadata=record_schema(Measured))],
+        check_specs=layout.checks(asset, checks),
+    )
+    def measurement(context: dg.AssetExecutionContext) -> Outputs:
+        with layout.step(context) as model:
+            window = MonthWindow(model, context.partition_key)
+            stage = measure(window, asset)
+        metadata: Metadata = {"dagster/row_count": window.gate.counts.cases}
+        results = []
+        for check in stage.checks:
+            periods = check.figures.get("periods")
+            more = _drop("", Temporal.from_dict(periods)) if periods else {}
+            metadata |= figures_of(check) | more
+            results.append(outcome_of(key, check, **more))
+        if stage.drift:
+            metadata |= measured(month_auroc=stage.drift.alone.auroc)
+            metadata |= _drop("reference_", stage.drift.reference_gate)
+            results.append(_reference_gate(key, stage.drift, is_open=window.gate.is_open))
+        yield dg.MaterializeResult(metadata=metadata, check_results=results)
+
+    return measurement
+
+
+def _drop(prefix: str, gate: Temporal | None) -> Metadata:
+    if gate is None:
+        return {}
+    figures = {"drop": gate.drop}
+    if not prefix:
+        figures |= {"earlier_auroc": gate.earlier.auroc, "later_auroc": gate.later.auroc}
+    return measured(**{prefix + name: figure for name, figure in figures.items()})
+
+
+def _reference_gate(key: dg.AssetKey, drift: Drift, *, is_open: bool) -> dg.AssetCheckResult:
+    if gate := drift.reference_gate:
+        text = sentences([*gate.findings, *([gate.missing.finding()] if gate.missing else [])])
+        return outcome(key, "reference_gate", gate.status, text, _drop("", gate))
+    if not is_open:
+        return outcome(key, "reference_gate", "blocked", "")
+    refused = any(caveat.code == "pinned_reference_refused" for caveat in drift.caveats)
+    status = "failed" if refused else "not_applicable"
+    return outcome(key, "reference_gate", status, sentences(drift.caveats))
+
+
+def _verdict(layout: Layout) -> dg.AssetsDefinition:
+    description = "The eight checks read in order: the first failure gives the verdict."
+
+    @dg.multi_asset(
+        name=layout.named("verdict"),
+        specs=[layout.spec("verdict", description, CHECKS_OF, metadata=record_schema(Result))],
+        check_specs=layout.checks(
+            "verdict", {"certified": "No check failed, and neither did the reference gate."}
+        ),
+    )
+    def verdict(context: dg.AssetExecutionContext) -> Outputs:
+        with layout.step(context) as model:
+            judged = record_verdict(
+                MonthWindow(model, context.partition_key), quiet=is_quiet(context.run)
+            )
+            end_wait(model, judged.month)
+        result = judged.result
+        figures = measured(
+            verdict=result.verdict, auroc=result.auroc, month_auroc=judged.alone.auroc
+        )
+        yield dg.MaterializeResult(
+            metadata=figures
+            | measured(caveats=sentences(result.caveats) or None)
+            | {
+                "dagster/row_count": result.cases,
+                "events": result.events,
+                "provisional": judged.provisional,
+                "round": str(judged.round),
+                "checks": {check.name: check.status for check in result.checks},
+            },
+            check_results=[_certified(layout.key("verdict"), judged, figures)],
+        )
+
+    return verdict
+
+
+def _certified(key: dg.AssetKey, judged: MonthResult, figures: Metadata) -> dg.AssetCheckResult:
+    result = judged.result
+    if result.verdict != "certified" or judged.degraded:
+        status = "failed"
+    else:
+        status = "inconclusive" if judged.provisional else "passed"
+    why = sentences([*result.reasons, *result.caveats])
+    return outcome(key, "certified", status, f"{say(f'verdict.{result.verdict}')}. {why}", figures)

@@ -1,0 +1,104 @@
+"""A model's jobs, and the schedules that start them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import dagster as dg
+
+from ..core.monitoring.calendar import last_month_ended
+from ..monitor.freshness import unjudged_months
+from ..monitor.model import Model
+from ..monitor.retention import remove_old_rows
+from .layout import MODEL_TAG, Layout
+
+_LOAD = ("scores", "outcomes", "scored_outcomes")
+# A stopped schedule would look like health.
+_RUNNING = dg.DefaultScheduleStatus.RUNNING
+
+
+@dataclass(frozen=True)
+class Jobs:
+    monthly: Any
+    load: Any
+    score_shift: Any
+
+
+def asset_jobs(
+    layout: Layout, keys: set[dg.AssetKey], executor: dg.ExecutorDefinition | None
+) -> Jobs:
+    def job(name: str, selected: set[dg.AssetKey], description: str) -> Any:
+        return dg.define_asset_job(
+            layout.named(name),
+            dg.AssetSelection.assets(*sorted(selected)),
+            description=description,
+            executor_def=executor,
+            run_tags={MODEL_TAG: layout.settings.name},
+        )
+
+    shift = layout.key("score_shift")
+    return Jobs(
+        job("monthly", keys - {shift}, "Load one month, judge its window and write the report."),
+        job("load", set(map(layout.key, _LOAD)), "Load one month and gate it alone."),
+        job(
+            "early_notice",
+            {layout.key("scores"), shift},
+            "Measure a month's score shift, with no labels.",
+        ),
+    )
+
+
+def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
+    settings = layout.settings
+    # Labels mature on any day of the month, and two months can mature between monthly ticks.
+    daily: dict[str, Any] = {
+        "cron_schedule": "0 6 * * *",
+        "execution_timezone": settings.time_zone,
+        "default_status": _RUNNING,
+    }
+
+    @dg.schedule(name=layout.named("monthly_schedule"), job=jobs.monthly, **daily)
+    def monthly(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        """Judges a month on the morning that its labels mature, and daily until it succeeds."""
+        model = Model(settings, context.scheduled_execution_time)
+        results = model.ledger.standing()
+        due = unjudged_months(model, results)
+        # History from before the first verdict is for the user to backfill.
+        due = [month for month in due if month >= min([*results, *due[-1:]])]
+        if not due:
+            return dg.SkipReason("Every month whose labels have matured has its verdict.")
+        return [dg.RunRequest(run_key=month, partition_key=month) for month in due]
+
+    @dg.schedule(name=layout.named("early_notice_schedule"), job=jobs.score_shift, **daily)
+    def early_notice(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Measures the score shift of the month that has just ended."""
+        model = Model(settings, context.scheduled_execution_time)
+        # Two days on, so that a nightly export has delivered the month's last rows.
+        month = last_month_ended(model.now, settings.time_zone, days_ago=2)
+        if month not in model.ended_months() or month in (s.month for s in model.ledger.shifts()):
+            return dg.SkipReason("No month awaits its early notice.")
+        return dg.RunRequest(run_key=month, partition_key=month)
+
+    if settings.retention_months is None:
+        return [monthly, early_notice]
+    retention = dg.ScheduleDefinition(
+        name=layout.named("retention_schedule"), job=_retention_job(layout), **daily
+    )
+    return [monthly, early_notice, retention]
+
+
+def _retention_job(layout: Layout) -> dg.JobDefinition:
+    @dg.op(name=layout.named("remove_old_rows"))
+    def remove(context: dg.OpExecutionContext) -> None:
+        months = remove_old_rows(Model(layout.settings))
+        context.log.info(f"Months whose rows were removed: {', '.join(months) or 'none'}.")
+
+    @dg.job(
+        name=layout.named("retention"),
+        executor_def=dg.in_process_executor,
+        run_tags={MODEL_TAG: layout.settings.name},
+    )
+    def retention() -> None:
+        """Remove archived rows past the retention. Results stay."""
+        remove()
+
+    return retention

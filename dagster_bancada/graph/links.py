@@ -1,0 +1,13 @@
+"""Links from the Dagster UI to a model's reports."""
+
+import dagster as dg
+
+from ..monitor.alerts import report_link
+from ..monitor.model import Model
+
+
+def link(model: Model, page: str) -> dg.MetadataValue[str]:
+    """A web page may not link to a local file, so such a path is given to copy."""
+    if model.settings.report_url:
+        return dg.MetadataValue.url(report_link(model, page))
+    return dg.MetadataValue.path(report_link(model, page))

@@ -1,0 +1,117 @@
+"""Results as Dagster metadata and asset checks. The UI plots each number by month."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import dagster as dg
+import pandas as pd
+
+from ..core.records import Finding, Interval, Record
+from ..core.results import Check, Counts
+
+Metadata = dict[str, Any]
+
+# What a check's `value` is.
+_VALUE_OF = {
+    "null_mean": "null_mean",
+    "control_power": "control_width",
+    "permutation_p": "p",
+    "incremental_gain": "gain",
+    "stability": "band_range",
+    "temporal": "drop",
+}
+_BLOCKED = "Not run: checks 1 and 2 did not pass."
+
+
+def measured(**figures: Any) -> Metadata:
+    """What was not measured is left out, so that a plot shows a gap and not a zero."""
+    metadata: Metadata = {}
+    for name, figure in figures.items():
+        if isinstance(figure, Interval):
+            parts = {name: figure.estimate, f"{name}_low": figure.low, f"{name}_high": figure.high}
+            metadata |= measured(**parts)
+        elif figure is not None:
+            metadata[name] = figure
+    return metadata
+
+
+def sentences(findings: Iterable[Finding]) -> str:
+    return " ".join(finding.text() for finding in findings)
+
+
+def as_text(text: str) -> str:
+    """Descriptions are rendered as Markdown, in which users' text must stay text."""
+    return re.sub(r"([\\`*_\[\]<>!#|~&$])", r"\\\1", text)
+
+
+def table(frame: pd.DataFrame) -> Metadata:
+    columns = [dg.TableColumn(name, str(dtype)) for name, dtype in frame.dtypes.items()]
+    return {"dagster/row_count": len(frame), "dagster/column_schema": dg.TableSchema(columns)}
+
+
+def record_schema(kind: type[Record]) -> Metadata:
+    """The schema of an asset that is one JSON record and not a table."""
+    fields = kind.model_json_schema(mode="serialization")["properties"]
+    columns = [dg.TableColumn(name, _type_of(field)) for name, field in fields.items()]
+    return {"dagster/column_schema": dg.TableSchema(columns)}
+
+
+def _type_of(field: Mapping[str, Any]) -> str:
+    options = field.get("anyOf", [field])
+    return " | ".join(each.get("type") or each["$ref"].rpartition("/")[2] for each in options)
+
+
+def counted(counts: Counts) -> Metadata:
+    return {
+        "cases": counts.cases,
+        "events": counts.events,
+        "groups_with_events": counts.groups_with_events,
+        "rows_left_out": counts.left_out,
+    }
+
+
+def figures_of(check: Check) -> Metadata:
+    figures = measured(**{_VALUE_OF.get(check.name, "value"): check.value})
+    for name, figure in (check.figures.get("null") or {}).items():
+        figures |= measured(**{name: figure}) if name.startswith(("standard", "tolerance")) else {}
+    for control in check.figures.get("controls", ()):
+        figures[f"recovered_{control['target']:.2f}".replace(".", "_")] = control["recovered"]
+    for number, band in enumerate(check.figures.get("bands", ()), start=1):
+        figures |= measured(**{f"band_{number}_auroc": (band["auroc"] or {}).get("estimate")})
+    for name in ("baseline_auroc", "out_of_time_gain", "optimism"):
+        figures |= measured(**{name: check.figures.get(name)})
+    if gain := check.figures.get("gain"):
+        figures |= measured(gain=Interval.from_dict(gain))
+    if check.missing:
+        figures |= {"cases_missing": check.missing.cases, "events_missing": check.missing.events}
+    return figures
+
+
+def outcome(
+    key: dg.AssetKey,
+    name: str,
+    status: str,
+    text: str,
+    metadata: Metadata | None = None,
+    *,
+    warns: bool = False,
+) -> dg.AssetCheckResult:
+    warning = warns or status == "inconclusive"
+    return dg.AssetCheckResult(
+        asset_key=key,
+        check_name=name,
+        passed=status in ("passed", "not_applicable", "held", "not_run"),
+        severity=dg.AssetCheckSeverity.WARN if warning else dg.AssetCheckSeverity.ERROR,
+        description=as_text(text or _BLOCKED),
+        metadata={"status": status} | (metadata or {}),
+    )
+
+
+def outcome_of(
+    key: dg.AssetKey, check: Check, name: str | None = None, **more: Any
+) -> dg.AssetCheckResult:
+    asked = [check.missing.finding()] if check.missing else []
+    text = sentences([*check.findings, *asked, *check.warnings])
+    status = "blocked" if check.status == "not_reached" else check.status
+    return outcome(key, name or check.name, status, text, figures_of(check) | more)

@@ -1,0 +1,41 @@
+"""The files that make up a report: its pages, and the threshold table."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv, parquet
+
+from ..core.messages import Language
+from ..core.operating.thresholds import threshold_table_of
+from ..core.sample import Sample
+from ..reports import Dossier, render_reports
+
+
+def report_files(
+    dossier: Dossier, sample: Sample, languages: Iterable[Language]
+) -> Iterator[tuple[str, bytes]]:
+    if dossier.operating and sample.counts.events and sample.counts.non_events:
+        table = pa.Table.from_pandas(threshold_table_of(sample), preserve_index=False)
+        yield "thresholds.parquet", _parquet(table)
+        yield "thresholds.csv", _csv(table)
+    for language in languages:
+        for name, page in render_reports(dossier, language).items():
+            yield name, page.encode()
+
+
+def _parquet(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    parquet.write_table(table, sink, use_dictionary=False, compression="zstd")
+    return bytes(sink.getvalue())
+
+
+def _csv(table: pa.Table) -> bytes:
+    """Ratios keep six decimals, which halves the file. The thresholds themselves stay exact."""
+    columns = {
+        name: pc.round(column, 6) if name != "threshold" and column.type == pa.float64() else column
+        for name, column in zip(table.column_names, table.columns, strict=True)
+    }
+    sink = pa.BufferOutputStream()
+    csv.write_csv(pa.table(columns), sink)
+    return bytes(sink.getvalue())

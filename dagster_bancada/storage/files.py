@@ -1,0 +1,121 @@
+"""A folder or an object-store prefix in which a write is whole or absent."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from upath import UPath
+
+from ..core.errors import InputError
+from ..core.records import FORMAT_VERSION, Record
+
+R = TypeVar("R", bound=Record)
+
+
+class Files:
+    def __init__(self, root: str, *parts: str) -> None:
+        try:
+            # A cached listing would hide what other processes wrote.
+            options: dict[str, Any] = (
+                {"use_listings_cache": False} if UPath(root).protocol not in ("", "file") else {}
+            )
+            self.root: UPath = UPath(root, **options).joinpath(*parts)
+            self._fs = self.root.fs
+        except (ImportError, ValueError) as error:
+            raise InputError(
+                f"storage: {error}. For s3:// URLs, install dagster-bancada[s3]."
+            ) from None
+        self.is_local = not options
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return (self.root / name).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def exists(self, name: str) -> bool:
+        return (self.root / name).exists()
+
+    def names(self, folder: str) -> list[str]:
+        """Every file under `folder`, relative to it, in order."""
+        base = (self.root / folder).path.rstrip("/")
+        found = (path[len(base) + 1 :] for path in self._fs.find(base))
+        return sorted(name for name in found if not name.rpartition("/")[2].startswith("."))
+
+    def write(self, name: str, content: bytes) -> None:
+        path = self.root / name
+        if not self.is_local:
+            self._fs.pipe_file(path.path, content)
+            return
+        with _draft(Path(path.path), content) as draft:
+            draft.replace(path.path)
+
+    def create(self, name: str, content: bytes) -> bool:
+        """Write unless the name is taken. Of several writers at once, exactly one succeeds."""
+        path = self.root / name
+        try:
+            if self.is_local:
+                with _draft(Path(path.path), content) as draft:
+                    os.link(draft, path.path)
+            else:
+                self._fs.pipe_file(path.path, content, mode="create")
+        except FileExistsError:
+            return False
+        return True
+
+    def remove(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            self._fs.rm((self.root / name).path, recursive=True)
+
+    def get(self, name: str, kind: type[R]) -> R | None:
+        content = self.read(name)
+        if content is None:
+            return None
+        try:
+            stored = json.loads(content)
+            if stored.get("format_version", 1) <= FORMAT_VERSION:
+                return kind.from_dict(stored)
+        except ValueError:
+            raise InputError(f"{self.root / name} is damaged. Restore it from a backup.") from None
+        raise InputError(f"{self.root / name} was written by a later dagster-bancada. Upgrade.")
+
+    def get_all(self, folder: str, kind: type[R]) -> list[R]:
+        records = (self.get(f"{folder}/{name}", kind) for name in self.names(folder))
+        return [record for record in records if record is not None]
+
+    def put(self, name: str, record: Record) -> None:
+        self.write(name, _as_json(record))
+
+    def add(self, name: str, record: Record) -> bool:
+        return self.create(name, _as_json(record))
+
+
+def _as_json(record: Record) -> bytes:
+    stored = {"format_version": FORMAT_VERSION} | record.to_dict()
+    return json.dumps(stored, indent=1, allow_nan=False).encode()
+
+
+@contextmanager
+def _draft(path: Path, content: bytes) -> Iterator[Path]:
+    """The content under a hidden name beside `path`, which listings skip."""
+    draft = path.with_name(f".{uuid.uuid4().hex}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = draft.open("wb")
+    except OSError as error:
+        raise InputError(
+            f"{path.parent} cannot be written to: {error.strerror}. Choose another folder, or mend "
+            "its permissions."
+        ) from None
+    try:
+        with file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)

@@ -2,8 +2,36 @@
 
 from dagster_bancada.core.results import FalsificationTest, Result
 
+from .wording import Words
+
 _ORDER = ("failed", "inconclusive", "held", "not_run")
+_ROLES_NEEDED = {
+    "needs_source": ["source"],
+    "needs_ablated_score": ["ablated_score"],
+    "needs_challenger": ["challenger_scores"],
+}
 
 
 def failures_first(result: Result) -> list[FalsificationTest]:
     return sorted(result.falsification, key=lambda test: _ORDER.index(test.status))
+
+
+def failures(result: Result, words: Words) -> list[str]:
+    """Each failed test with its first finding, which is the one that gives the status."""
+    return [
+        f"{words(f'test.{test.name}')}. {words.finding(test.findings[0])}"
+        for test in result.falsification
+        if test.status == "failed" and test.findings
+    ]
+
+
+def lacks(test: FalsificationTest, words: Words) -> str:
+    """In a word or two, what a test that was not run needs. Empty if it needs no column."""
+    roles = [
+        role
+        for finding in test.findings
+        for role in _ROLES_NEEDED.get(finding.code)
+        or [flag.removeprefix("--") for flag in finding.values.get("flags", ())]
+    ]
+    names = [words("cutoff" if role == "cutoff" else f"role.{role}").lower() for role in roles]
+    return words("test_lacks", names=names) if names else ""

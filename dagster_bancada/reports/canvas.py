@@ -62,7 +62,7 @@ class Chart:
     size: tuple[float, float] = HALF
     below: float = 0.42
     above: float = 0.32
-    """Inches under and over the axes. Margins are fixed, since fitting them doubles the drawing time."""
+    """Inches under and over the axes. Margins are fixed, since fitting them is slow."""
 
     @property
     def wide(self) -> bool:

@@ -68,16 +68,20 @@ def two_periods(result: Result, words: Words) -> Chart | None:
     periods = result.temporal
     if periods is None:
         return None
-    labels = [words(f"period.{side}", cut=periods.cut) for side in ("earlier", "later")]
+    cut = words.value(periods.cut, "date")
+    labels = [
+        words(f"period.{side}", cut=periods.cut).replace(f" {cut}", f"\n{cut}")
+        for side in ("earlier", "later")
+    ]
     title = _title("chart.periods", result.check("temporal"), words)
-    return _compared(title, labels, _aurocs(periods), "axis.period", words)
+    return _compared(title, labels, _aurocs(periods), None, words)
 
 
 def against_reference(gate: Temporal | None, words: Words) -> Chart | None:
     if gate is None:
         return None
     labels = [words("legend.reference"), words("this_month_alone")]
-    return _compared(words("chart.reference"), labels, _aurocs(gate), "axis.period", words)
+    return _compared(words("chart.reference"), labels, _aurocs(gate), None, words)
 
 
 def _aurocs(periods: Temporal) -> list[Interval | None]:
@@ -94,7 +98,11 @@ def _title(code: str, check: Check, words: Words) -> str:
 
 
 def _compared(
-    title: str, labels: Sequence[str], aurocs: Sequence[Interval | None], axis: str, words: Words
+    title: str,
+    labels: Sequence[str],
+    aurocs: Sequence[Interval | None],
+    axis: str | None,
+    words: Words,
 ) -> Chart | None:
     if not any(aurocs):
         return None
@@ -110,10 +118,10 @@ def _compared(
                 axes.text(at, 0.75, words("unmeasured"), ha="center", color=GREY, fontsize=6.5)
         axes.set_xticks(range(len(labels)), labels, fontsize=6.5 if len(labels) > 2 else 7)
         axes.set_xlim(-0.5, len(labels) - 0.3)
-        axes.set_xlabel(words(axis))
+        axes.set_xlabel(words(axis) if axis else "")
 
     figures = "; ".join(
-        f"{label}: {words.value(auroc and auroc.estimate)} ({words.span(auroc)})"
+        f"{' '.join(label.split())}: {words.value(auroc and auroc.estimate)} ({words.span(auroc)})"
         for label, auroc in zip(labels, aurocs, strict=True)
     )
     return Chart(title, words("alt.compared", figures=figures), draw, (HALF[0], 2.05), above=0.1)

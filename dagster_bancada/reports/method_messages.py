@@ -230,4 +230,5 @@ MESSAGES = {
         "This report supports outcomes analysis and ongoing monitoring as described in SR 11-7 and its successor, SR 26-2. It is evidence for a validator's judgement, and no statement about regulatory status.",
         "Este laudo apoia a análise de resultados e o monitoramento contínuo descritos na SR 11-7 e em sua sucessora, a SR 26-2. É evidência para o julgamento de quem valida, e nada atesta sobre situação regulatória.",
     ),
+    "groups_from": Message("Groups from the column “{column}”", "Grupos da coluna “{column}”"),
 }

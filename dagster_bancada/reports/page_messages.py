@@ -157,11 +157,14 @@ MESSAGES = {
     "test_failed": Message("Failed test: {name}", "Teste que falhou: {name}"),
     "not_judged": Message("No result for this month", "Sem resultado para este mês"),
     "index_explained": Message(
-        "A verdict judges the window of months that ends with its month. Alerts also look at the month alone. A month with no result says nothing about the score.",
-        "O veredito julga a janela de meses que termina no mês indicado. Os alertas olham também o mês isolado. Um mês sem resultado nada diz sobre o score.",
+        "A verdict judges the window of months that ends with its month. Alerts also look at the month alone. A month with no result says nothing about the score. Ranges in brackets are 95% intervals.",
+        "O veredito julga a janela de meses que termina no mês indicado. Os alertas olham também o mês isolado. Um mês sem resultado nada diz sobre o score. As faixas entre parênteses são intervalos de 95%.",
     ),
     "month_against_reference": Message(
         "Beyond the verdict: this month alone against the reference",
         "Além do veredito: este mês isolado contra a referência",
     ),
+    "window_auroc_short": Message("Window AUROC", "AUROC da janela"),
+    "later_alert": Message("Since then, in {month:month}", "Depois disso, em {month:month}"),
+    "test_lacks": Message("needs {names}", "exige {names}"),
 }

@@ -12,8 +12,7 @@ from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 
-from . import check_charts, operating_charts
-from .battery import failures_first
+from . import battery, check_charts, operating_charts
 from .canvas import Chart
 from .cutoffs import write_cutoff
 from .dossier import Dossier
@@ -33,12 +32,7 @@ def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
     charts = _charts(dossier, words)
     stands = standing(result, month, dossier.history, dossier.alerts, words)
     beside = caveats(result, dossier.round is not None, words)
-    tests = failures_first(result)
-    failures = [
-        f"{words(f'test.{test.name}')}: {' '.join(words.sentences(test.findings))}"
-        for test in tests
-        if test.status == "failed"
-    ]
+    lists = {"why": stands.why, "failures": battery.failures(result, words), "caveats": beside}
     context = {
         "dossier": dossier,
         "title": dossier.title,
@@ -48,12 +42,12 @@ def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
         "versions": dossier.versions,
         "standing": stands,
         "caveats": beside,
-        "tests": tests,
-        "fitted": fit(stands, {"why": stands.why, "failures": failures, "caveats": beside}),
+        "tests": battery.failures_first(result),
+        "fitted": fit(stands, lists),
         "entries": timeline(dossier.history, dossier.alerts),
         "charts": {name: (chart, chart.data_uri("svg")) for name, chart in charts.items()},
         "overridden": _overridden(result.policy),
-        "needs": lambda test: "",
+        "lacks": partial(battery.lacks, words=words),
         "cutoff": partial(write_cutoff, point=dossier.operating, words=words),
     }
     return {

@@ -168,7 +168,7 @@ MESSAGES = {
     "role.source": Message("Source", "Fonte"),
     "role.ablated_score": Message("Ablated score", "Score com ablação"),
     "role.similarity": Message("Similarity", "Similaridade"),
-    "role.challenger_scores": Message("Challenger", "Desafiante"),
+    "role.challenger_scores": Message("Challenger score", "Score desafiante"),
     "direction": Message("Direction", "Sentido"),
     "higher_is_riskier": Message("Higher is riskier", "Maior é mais arriscado"),
     "lower_is_riskier": Message("Lower is riskier", "Menor é mais arriscado"),
@@ -185,6 +185,23 @@ MESSAGES = {
     ),
     "policy.leakage_auroc": Message("AUROC taken as leakage", "AUROC tida como vazamento"),
     "policy.stability_rule": Message("Bands fail on", "As faixas falham por"),
+    "policy.min_within_source_share": Message(
+        "Least separation kept within sources", "Separação mínima mantida dentro das fontes"
+    ),
+    "policy.min_across_sources_share": Message(
+        "Least separation kept across sources", "Separação mínima mantida entre fontes"
+    ),
+    "policy.max_ablated_share": Message(
+        "Most separation kept after ablation", "Separação máxima mantida após a ablação"
+    ),
+    "policy.max_rediscovery_share": Message(
+        "Most rediscoveries in the list", "Máximo de redescobertas na lista"
+    ),
+    "policy.min_novel_share": Message(
+        "Least separation kept on novel cases", "Separação mínima mantida nos casos novos"
+    ),
+    "policy.similarity_floor": Message("Similarity floor", "Piso de similaridade"),
+    "policy.similarity_ceiling": Message("Similarity ceiling", "Teto de similaridade"),
     "rule.beyond_chance": Message("a range beyond chance", "amplitude além do acaso"),
     "rule.range": Message("the range alone", "amplitude apenas"),
     "overridden": Message("overridden", "ajustado"),

@@ -13,9 +13,9 @@ from dagster_bancada.core.errors import InputError
 from dagster_bancada.core.messages import CATALOGUE, LOCALES, Language, write
 from dagster_bancada.core.records import Finding, Interval
 
-from . import chart_messages, method_messages, page_messages, section_messages
+from . import battery_messages, chart_messages, method_messages, page_messages, section_messages
 
-AREAS = (chart_messages, method_messages, page_messages, section_messages)
+AREAS = (battery_messages, chart_messages, method_messages, page_messages, section_messages)
 _MESSAGES = CATALOGUE | {code: text for area in AREAS for code, text in area.MESSAGES.items()}
 _NAMES_VERDICTS = ("first_verdict", "verdict_was")
 
@@ -55,7 +55,7 @@ class Words:
         return sentences
 
     def value(self, value: Any, style: str = "f3") -> str:
-        """In a style of the message catalogue, or as `money`, `sum` (no cents), `share` or `score`."""
+        """In a style of the catalogue, or as `money`, `sum` (no cents), `share` or `score`."""
         if value is None:
             return write(None, style, self.language)
         if style in ("money", "sum"):

@@ -10,7 +10,7 @@ MESSAGES = {
     "figure.ablated_auroc": Message("Ablated AUROC", "AUROC após a ablação"),
     "figure.rediscovered": Message("Rediscoveries in the list", "Redescobertas na lista"),
     "figure.under_floor": Message("Under the similarity floor", "Abaixo do piso de similaridade"),
-    "figure.novel_auroc": Message("AUROC on novel cases", "AUROC nos casos novos"),
+    "figure.novel_auroc": Message("AUROC on novel cases", "AUROC nos casos inéditos"),
     "figure.average_precision": Message("Average precision", "Precisão média"),
     "figure.prevalence": Message("Prevalence", "Prevalência"),
     "figure.multiple": Message("Multiple of chance", "Múltiplo do acaso"),

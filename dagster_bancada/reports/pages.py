@@ -43,7 +43,7 @@ def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
         "standing": stands,
         "caveats": beside,
         "tests": battery.failures_first(result),
-        "fitted": fit(stands, lists),
+        "fitted": fit(dossier, stands, lists),
         "entries": timeline(dossier.history, dossier.alerts),
         "charts": {name: (chart, chart.data_uri("svg")) for name, chart in charts.items()},
         "overridden": _overridden(result.policy),

@@ -75,7 +75,7 @@ MESSAGES = {
     ),
     "recent_months": Message("The latest months", "Os últimos meses"),
     "falsification_explained": Message(
-        "Each test tries to explain the score's performance away. None changes the verdict, but a failure limits what the score can be credited with. Failures stand first.",
+        "Each test tries to explain the score's performance away. No test changes the verdict, but a failure limits what the score can be credited with. Failures stand first.",
         "Cada teste tenta derrubar o desempenho do score com outra explicação. Nenhum altera o veredito, mas uma falha limita o mérito que se pode atribuir ao score. As falhas vêm primeiro.",
     ),
     "tests_not_run": Message("Tests not run", "Testes não executados"),
@@ -198,7 +198,7 @@ MESSAGES = {
         "Most rediscoveries in the list", "Máximo de redescobertas na lista"
     ),
     "policy.min_novel_share": Message(
-        "Least separation kept on novel cases", "Separação mínima mantida nos casos novos"
+        "Least separation kept on novel cases", "Separação mínima mantida nos casos inéditos"
     ),
     "policy.similarity_floor": Message("Similarity floor", "Piso de similaridade"),
     "policy.similarity_ceiling": Message("Similarity ceiling", "Teto de similaridade"),

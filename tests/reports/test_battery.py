@@ -1,0 +1,93 @@
+"""The falsification tests in both reports."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dagster_bancada.core import POPULATION_COLUMNS, population
+from dagster_bancada.core.falsification import against_plan
+from dagster_bancada.core.messages import say, write
+from dagster_bancada.reports import render_reports
+
+SOURCE = "<script>$x$</script>"
+CHALLENGER = "../<img src=x>"
+
+
+def with_every_column():
+    """A sound score, beside an ablation that keeps its signal and a better challenger."""
+    frame, random = population("high"), np.random.default_rng(0)
+    frame["channel"] = random.choice(["web", SOURCE], len(frame))
+    frame["ablated"] = frame.score + random.normal(0, 0.1, len(frame))
+    frame["similarity"] = random.random(len(frame))
+    frame[CHALLENGER] = frame.score + frame.outcome
+    battery = {"source": "channel", "ablated_score": "ablated", "similarity": "similarity"}
+    return frame, POPULATION_COLUMNS.model_copy(
+        update=battery | {"challenger_scores": (CHALLENGER,)}
+    )
+
+
+@pytest.fixture(scope="module")
+def dossier(make):
+    return make.sample(*with_every_column(), cutoff=1.5)
+
+
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_failures_stand_first_and_reach_the_top_of_the_executive_page(dossier, read, language):
+    tests = {test.name: test for test in dossier.result.falsification}
+    failed = [name for name, test in tests.items() if test.status == "failed"]
+    assert (dossier.result.verdict, failed) == ("certified", ["ablation", "challenger"])
+    executive, report = map(read, render_reports(dossier, language).values())
+
+    order = [attrs["id"] for _, attrs in report.elements if attrs.get("id") in tests]
+    assert order[:2] == failed
+    assert sorted(order) == sorted(tests)
+    for name in failed:
+        assert say(f"test.{name}", language) in executive.banner
+        assert tests[name].findings[0].text(language) in executive.text
+    assert say("next_step.certified", language) not in executive.text
+
+    section = report.section("falsification")
+    assert all(f.text(language) in section for test in tests.values() for f in test.findings)
+    for direction in tests["across_sources"].figures["directions"]:
+        auroc = write(direction["auroc"], "f3", language)
+        assert f"{direction['origin']} → {direction['target']} {auroc}" in section
+
+
+def test_sources_and_challengers_stay_text(dossier, read):
+    executive, report = map(read, render_reports(dossier, "en").values())
+    assert SOURCE in report.text
+    for page in (executive, report):
+        assert CHALLENGER in page.text
+        assert not page.all("script")
+        assert all(img["src"].startswith("data:") for img in page.all("img"))
+
+
+def test_tests_that_could_not_measure_still_render(make, read):
+    frame, columns = with_every_column()
+    blank = {"channel": "web", "ablated": np.nan, CHALLENGER: np.nan, "similarity": 0.99}
+    dossier = make.sample(frame.assign(**blank), columns, cutoff=99)
+    unsettled = [test for test in dossier.result.falsification if test.status == "inconclusive"]
+    assert len(unsettled) == 6
+    section = read(render_reports(dossier, "en")["report.en.html"]).section("falsification")
+    assert all(test.findings[0].text() in section for test in unsettled)
+
+
+def test_tests_not_run_are_listed_with_what_each_needs(make, read):
+    executive, report = map(read, render_reports(make.population("high"), "en").values())
+    for name, need in (("within_source", "source"), ("lead_time", "cut-off")):
+        assert f"{say(f'test.{name}')} (needs {need})" in executive.text
+    not_run = report.section("falsification").split("Tests not run")[1]
+    assert all(flag in not_run for flag in ("--source", "--ablated-score", "--challenger"))
+
+
+def test_departures_from_the_plan_are_labelled(make, read):
+    dossier = make.population("high")
+    tests = against_plan(dossier.result.falsification, ["ablation", "list_composition"])
+    dossier = replace(dossier, result=dossier.result.model_copy(update={"falsification": tests}))
+    executive, report = map(read, render_reports(dossier, "en").values())
+    assert f"{say('test.ablation')} (needs ablated score) deviation" in executive.text
+    assert f"{say('test.ablation')} deviation" in report.text
+    for page in (executive, report):
+        assert f"{say('test.prevalence')} post hoc" in page.text
+        assert f"{say('test.list_composition')} post hoc" not in page.text

@@ -1,5 +1,8 @@
 """The falsification tests, in the order that a reader should meet them."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from dagster_bancada.core.results import FalsificationTest, Result
 
 from .wording import Words
@@ -14,6 +17,12 @@ _ROLES_NEEDED = {
 
 def failures_first(result: Result) -> list[FalsificationTest]:
     return sorted(result.falsification, key=lambda test: _ORDER.index(test.status))
+
+
+def worst_directions(directions: Sequence[dict[str, Any]], most: int) -> list[dict[str, Any]]:
+    """Every direction that failed, then the next worst while there are fewer than `most`."""
+    ranked = sorted(directions, key=lambda d: (_ORDER.index(d["status"]), -d["drop"]["estimate"]))
+    return ranked[: max(most, sum(direction["status"] == "failed" for direction in ranked))]
 
 
 def failures(result: Result, words: Words) -> list[str]:

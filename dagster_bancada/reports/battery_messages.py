@@ -51,4 +51,10 @@ MESSAGES = {
     "capture_in_top": Message(
         "Events captured in the top {share:pct}", "Eventos capturados nos {share:pct} do topo"
     ),
+    "every_direction": Message(
+        "The drop in every direction, fitted on the row's source and applied to the column's (✗ failed, ? inconclusive)",
+        "A queda em cada sentido, com ajuste na fonte da linha e aplicação na da coluna (✗ falhou, ? inconclusivo)",
+    ),
+    "worst_directions": Message("The worst directions", "Os piores sentidos"),
+    "worst_pairs": Message("The pairs with the largest mean drop", "Os pares de maior queda média"),
 }

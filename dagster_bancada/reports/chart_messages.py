@@ -41,7 +41,6 @@ MESSAGES = {
     "legend.chance": Message("Chance", "Acaso"),
     "legend.prevalence": Message("Prevalence: {prevalence}", "Prevalência: {prevalence}"),
     "legend.capacity": Message("Capacity: {capacity:int}", "Capacidade: {capacity:int}"),
-    "band_up_to": Message("≤ {amount}", "≤ {amount}"),
     "period.earlier": Message("Before {cut:date}", "Antes de {cut:date}"),
     "period.later": Message("From {cut:date}", "Desde {cut:date}"),
     "unmeasured": Message("unmeasured", "não medida"),

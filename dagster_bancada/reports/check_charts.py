@@ -60,7 +60,7 @@ def amount_bands(result: Result, words: Words) -> Chart | None:
     check = result.check("stability")
     bands = check.figures.get("bands", [])
     aurocs = [Interval.from_dict(band["auroc"]) if band["auroc"] else None for band in bands]
-    labels = [words("band_up_to", amount=_short(band["highest_amount"], words)) for band in bands]
+    labels = [f"≤ {_short(band['highest_amount'], words)}" for band in bands]
     return _compared(_title("chart.bands", check, words), labels, aurocs, "axis.amount", words)
 
 
@@ -89,7 +89,9 @@ def _aurocs(periods: Temporal) -> list[Interval | None]:
 
 
 def _short(amount: float, words: Words) -> str:
-    return words.compact(amount) if abs(amount) >= 1e4 else words.value(amount, "f2")
+    if abs(amount) >= 1e6:
+        return words.compact(amount)
+    return words.value(amount, "int" if abs(amount) >= 1e3 else "f2")
 
 
 def _title(code: str, check: Check, words: Words) -> str:

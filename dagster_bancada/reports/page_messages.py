@@ -167,4 +167,8 @@ MESSAGES = {
     "window_auroc_short": Message("Window AUROC", "AUROC da janela"),
     "later_alert": Message("Since then, in {month:month}", "Depois disso, em {month:month}"),
     "test_lacks": Message("needs {names}", "exige {names}"),
+    "step_shift": Message(
+        "Look in the feed and in the score's inputs for the cause of the shift.",
+        "Procure a causa do deslocamento na carga de dados e nas variáveis do score.",
+    ),
 }

@@ -1,10 +1,12 @@
 """From a dossier to pages."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from dagster_bancada.core import policy
 from dagster_bancada.core.messages import Language
@@ -12,8 +14,8 @@ from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 
-from . import battery, check_charts, operating_charts
-from .canvas import Chart
+from . import battery
+from .charts import all_charts, for_one_row, most_telling
 from .cutoffs import write_cutoff
 from .dossier import Dossier
 from .executive import fit, shorten
@@ -22,14 +24,13 @@ from .standing import caveats, standing, tone_of
 from .timeline import timeline
 from .wording import Words
 
-_KEY_CHARTS = ("missing", "by_month", "periods", "bands", "null", "capture")
 _MOST_KEY_CHARTS = 3
 
 
 def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
     """The executive page and the full report, by file name. Each links to the other."""
     words, result, month = _words(dossier, language), dossier.result, dossier.month
-    charts = _charts(dossier, words)
+    charts = all_charts(dossier, words)
     stands = standing(result, month, dossier.history, dossier.alerts, words)
     beside = caveats(result, dossier.round is not None, words)
     lists = {"why": stands.why, "failures": battery.failures(result, words), "caveats": beside}
@@ -46,6 +47,7 @@ def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
         "fitted": fit(dossier, stands, lists),
         "entries": timeline(dossier.history, dossier.alerts),
         "charts": {name: (chart, chart.data_uri("svg")) for name, chart in charts.items()},
+        "telling": for_one_row(result, charts),
         "overridden": _overridden(result.policy),
         "lacks": partial(battery.lacks, words=words),
         "cutoff": partial(write_cutoff, point=dossier.operating, words=words),
@@ -82,8 +84,8 @@ def render_index(
 
 def key_charts(dossier: Dossier, language: Language) -> dict[str, str]:
     """Up to three charts by title, each a Markdown image that holds its own PNG."""
-    charts = _charts(dossier, _words(dossier, language))
-    chosen = [charts[name] for name in _KEY_CHARTS if name in charts][:_MOST_KEY_CHARTS]
+    charts = all_charts(dossier, _words(dossier, language))
+    chosen = [charts[name] for name in most_telling(dossier.result, charts)[:_MOST_KEY_CHARTS]]
     return {chart.title: f"![{chart.title}]({chart.data_uri('png')})" for chart in chosen}
 
 
@@ -94,24 +96,6 @@ def _words(dossier: Dossier, language: Language) -> Words:
 def _overridden(applied: policy.Policy) -> list[str]:
     usual = policy.Policy.for_mode(applied.mode)
     return [name for name, value in applied if value != getattr(usual, name)]
-
-
-def _charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
-    result, month, point = dossier.result, dossier.month, dossier.operating
-    entries = timeline(dossier.history, dossier.alerts)
-    charts = {
-        "missing": check_charts.data_missing(result, words),
-        "by_month": by_month(entries, words) if len(dossier.history) > 1 else None,
-        "reference": check_charts.against_reference(month and month.reference_gate, words),
-        "periods": check_charts.two_periods(result, words),
-        "bands": check_charts.amount_bands(result, words),
-        "null": check_charts.null_distribution(result, words),
-        "roc": point and operating_charts.roc(point, words),
-        "precision": point and operating_charts.precision_recall(point, words),
-        "capture": point and operating_charts.capture(point, words),
-        "cost": point and operating_charts.cost(point, words),
-    }
-    return {name: chart for name, chart in charts.items() if chart}
 
 
 def _render(page: str, words: Words, context: dict[str, Any]) -> str:
@@ -129,6 +113,17 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals |= {"tone_of": tone_of, "constants": policy}
-    templates.filters["shorten"] = shorten
+    templates.globals |= {
+        "tone_of": tone_of,
+        "constants": policy,
+        "worst_directions": battery.worst_directions,
+    }
+    templates.filters |= {"shorten": shorten, "flags_as_code": _flags_as_code}
     return templates
+
+
+def _flags_as_code(text: str) -> Markup:
+    """A browser would otherwise break a line inside `--review-cost`."""
+    return Markup(
+        re.sub(r"(?<!\S)--[a-z][a-z-]{,30}", r'<code class="nowrap">\g<0></code>', escape(text))
+    )

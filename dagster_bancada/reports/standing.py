@@ -128,6 +128,9 @@ def _steps(
     yield from (f"alert_step.{name}" for name in overrides)
     if failed:
         yield "step_failed_test"
-    yield from (f"alert_step.{kind}" for kind in ("recovered", "score_shift") if kind in raised)
+    if "recovered" in raised:
+        yield "alert_step.recovered"
+    if "score_shift" in raised:
+        yield "step_shift"
     if verdict == "certified" and not overrides and not failed:
         yield "next_step.certified"

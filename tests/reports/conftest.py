@@ -19,6 +19,7 @@ from dagster_bancada.core.monitoring.months import MonthResult, MonthRows, Refer
 from dagster_bancada.core.monitoring.rounds import Protocol, ProtocolVersion
 from dagster_bancada.core.operating import Assumptions, operating_point
 from dagster_bancada.reports import Dossier
+from dagster_bancada.reports.canvas import Chart
 
 ASSUMED = Assumptions(
     review_cost=12.5,
@@ -36,6 +37,7 @@ START = "2025-01"
 # Sound for five months, then low for so long that the window alone looks steady again.
 AUROCS = (0.92, 0.92, 0.92, 0.92, 0.92, 0.76, 0.76, 0.76)
 WINDOW = 3
+_DRAWN = {}
 
 
 def draw_month(number):
@@ -187,3 +189,17 @@ def make():
 @pytest.fixture(scope="session")
 def read():
     return Page
+
+
+@pytest.fixture
+def charts_drawn_once(monkeypatch):
+    """Drawing is most of a render's time, and many tests vary only the text around a chart."""
+    draw = Chart.data_uri
+
+    def remembered(chart, kind):
+        key = (chart.title, chart.description, kind)
+        if key not in _DRAWN:
+            _DRAWN[key] = draw(chart, kind)
+        return _DRAWN[key]
+
+    monkeypatch.setattr(Chart, "data_uri", remembered)

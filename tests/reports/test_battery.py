@@ -1,14 +1,18 @@
 """The falsification tests in both reports."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from dagster_bancada.core import POPULATION_COLUMNS, population
 from dagster_bancada.core.falsification import against_plan
 from dagster_bancada.core.messages import say, write
 from dagster_bancada.reports import render_reports
+
+pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 
 SOURCE = "<script>$x$</script>"
 CHALLENGER = "../<img src=x>"
@@ -91,3 +95,25 @@ def test_departures_from_the_plan_are_labelled(make, read):
     for page in (executive, report):
         assert f"{say('test.prevalence')} post hoc" in page.text
         assert f"{say('test.list_composition')} post hoc" not in page.text
+
+
+def test_many_sources_show_each_direction_in_its_own_cell(make, read):
+    frame, columns = with_every_column()
+    frame = pd.concat([frame.assign(channel=name) for name in "abcd"], ignore_index=True)
+    dead = frame.channel == "c"
+    frame.loc[dead, "score"] = np.random.default_rng(1).permutation(frame.score[dead])
+    dossier = make.sample(frame, columns)
+    test = next(test for test in dossier.result.falsification if test.name == "across_sources")
+    assert test.status == "failed"
+    report = read(render_reports(dossier, "en")["report.en.html"])
+    matrix = re.sub("[✗?] ", "", report.between('matrix"', "</table>").text)
+    drops = {(d["origin"], d["target"]): d for d in test.figures["directions"]}
+    for number, origin in enumerate("abcd", 1):
+        cells = [
+            write(drops[origin, to]["drop"]["estimate"], "signed", "en") if to != origin else "·"
+            for to in "abcd"
+        ]
+        assert f"{number}. {origin} {' '.join(cells)}" in matrix
+    assert all(
+        f"{a} → {b}" in report.text for (a, b), d in drops.items() if d["status"] == "failed"
+    )

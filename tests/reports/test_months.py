@@ -12,6 +12,8 @@ from dagster_bancada.core.monitoring.rounds import Amendment
 from dagster_bancada.reports import render_index, render_reports
 from dagster_bancada.reports.wording import Words
 
+pytestmark = pytest.mark.usefixtures("charts_drawn_once")
+
 
 def index_of(dossier, language="en", languages=("en", "pt")):
     return render_index(

@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import replace
+from itertools import cycle
 from typing import get_args
 
 import pytest
@@ -12,6 +13,8 @@ from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.rounds import Amendment
 from dagster_bancada.core.results import FalsificationName
 from dagster_bancada.reports import render_index, render_reports
+
+pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 
 CHROMIUM = shutil.which("chromium")
 OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
@@ -33,15 +36,15 @@ def tab():
         browser.close()
 
 
-def crowded(make, number, caveats, status, provisional=False, result=None):
+def crowded(make, number, caveats, statuses, provisional=False, result=None):
     """A month with long names, an amendment, an earlier result and a score shift."""
     drop = Finding.of("may_have_dropped", earlier=0.9, later=0.8, drop=0.1, low=-0.1, high=0.3)
     many = [
         drop.model_copy(update={"values": drop.values | {"high": n / 9}}) for n in range(caveats)
     ]
     tests = [
-        FalsificationTest(name=name, status=status, findings=(drop, drop), post_hoc=True)
-        for name in get_args(FalsificationName)
+        FalsificationTest(name=name, status=state, findings=(drop, drop), post_hoc=True)
+        for name, state in zip(get_args(FalsificationName), cycle(statuses.split()))
     ]
     result = (result or make.month(number).result).model_copy(
         update={
@@ -68,17 +71,19 @@ CASES = {
     "one sample": lambda make: make.population("high"),
     "sound, with room for a chart": lambda make: crowded(make, 4, 0, "held"),
     "sound, with many caveats": lambda make: crowded(make, 4, 30, "failed"),
-    "decayed and provisional": lambda make: crowded(make, 5, 30, "failed", True),
+    "decayed and provisional": lambda make: crowded(
+        make, 5, 30, "failed held not_run inconclusive", True
+    ),
     "refused, decayed and provisional": lambda make: crowded(
-        make, 7, 30, "failed", True, make.population("borderline").result
+        make, 7, 30, "failed", True, make.population("short").result
     ),
 }
 
 
-@pytest.mark.parametrize("language", ["en", "pt"])
+# Portuguese runs longer, so it is the harder case.
 @pytest.mark.parametrize("build", CASES.values(), ids=CASES)
-def test_the_executive_page_is_one_sheet_and_nothing_overflows(make, tab, build, language):
-    dossier = build(make)
+def test_the_executive_page_is_one_sheet_and_nothing_overflows(make, tab, build):
+    dossier, language = build(make), "pt"
     executive, report = render_reports(dossier, language).values()
     index = render_index(dossier.title, dossier.history, dossier.alerts, dossier.versions, language)
     for html in (index, report, executive):

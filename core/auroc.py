@@ -39,10 +39,12 @@ class WeightedAuroc:
         return auroc
 
 
-def _tally(row: Codes, group: Codes, share: Floats, shape: tuple[int, int]) -> sparse.coo_array:
+def _tally(row: Codes, group: Codes, share: Floats, shape: tuple[int, int]) -> sparse.sparray:
     exact = np.bincount(row, minlength=1).max() <= _MOST_ROWS_IN_FLOAT32
     cells = (row.astype(np.int32), group.astype(np.int32, copy=False))
-    return sparse.coo_array((share.astype(np.float32 if exact else np.float64), cells), shape=shape)
+    # A product reads the compressed axis in order, and the shorter one at random, from the cache.
+    layout = sparse.csr_array if shape[0] > shape[1] else sparse.csc_array
+    return layout((share.astype(np.float32 if exact else np.float64), cells), shape=shape)
 
 
 def mid_ranks(ascending: Floats) -> Floats:

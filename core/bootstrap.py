@@ -13,7 +13,8 @@ Statistic = Callable[[Weights], Floats]
 """From weights to figures, with the resamples on the last axis and NaN where undefined."""
 
 _LARGE_SAMPLE = 100_000
-_BATCH_CELLS = 2**24
+_BATCH_CELLS = 2**21
+_BLOCK = 2**16
 _KEPT_BYTES = 3 * 2**29
 
 
@@ -24,7 +25,7 @@ class Bootstrap:
         self.groups = groups
         self.resamples = 250 if cases > _LARGE_SAMPLE else 1000
         self._seed = seed
-        self._batch = int(np.clip(_BATCH_CELLS // max(groups, events, 1), 8, 125))
+        self._batch = int(np.clip(_BATCH_CELLS // max(groups, events, 1), 32, 125))
         self._kept: dict[int, NDArray[np.uint8]] = {}
 
     def batches(self) -> Iterator[Weights]:
@@ -35,12 +36,18 @@ class Bootstrap:
             yield drawn.astype(np.float32)
 
     def _draw(self, first: int) -> NDArray[np.uint8]:
+        """The picks are first shared among blocks of groups, each of which fits in the cache."""
         random = stream(self._seed, "bootstrap", first)
-        drawn = np.empty((min(self._batch, self.resamples - first), self.groups), np.uint8)
-        for resample in drawn:
-            picks = random.integers(self.groups, size=self.groups)
-            resample[:] = np.bincount(picks, minlength=self.groups)
-        return np.ascontiguousarray(drawn.T)
+        drawn = np.empty((self.groups, min(self._batch, self.resamples - first)), np.uint8)
+        blocks = np.split(drawn, range(_BLOCK, self.groups, _BLOCK))
+        shares = [len(block) / self.groups for block in blocks]
+        picks = random.multinomial(self.groups, shares, size=drawn.shape[1])
+        for block, totals in zip(blocks, picks.T, strict=True):
+            size, by_resample = len(block), np.empty(block.T.shape, np.uint8)
+            for resample, total in zip(by_resample, totals, strict=True):
+                resample[:] = np.bincount(random.integers(size, size=total), minlength=size)
+            block[:] = by_resample.T
+        return drawn
 
     def replicate(self, *statistics: Statistic) -> list[Floats]:
         """Each statistic on the sample itself (position 0 of the last axis), then per resample."""

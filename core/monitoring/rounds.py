@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from ..columns import Columns
 from ..errors import InputError
 from ..frozen import Frozen
-from ..policy import MAX_ROUNDS, Policy
+from ..policy import BATTERY_VALUES, MAX_ROUNDS, Policy
 from ..records import FORMAT_VERSION, Record
 from ..results import FalsificationName
 from .calendar import Month
@@ -88,7 +88,9 @@ def version_covering(month: str, versions: Sequence[ProtocolVersion]) -> Protoco
 
 def round_after(judged_under: Iterable[Protocol], protocol: Protocol, subject: str) -> int:
     """The round that judging under `protocol` would be. Repeating the last protocol is free."""
-    rounds = len(list(groupby([*judged_under, protocol])))
+    without_battery = {"policy": set(BATTERY_VALUES)}
+    tried = (each.model_dump(exclude=without_battery) for each in (*judged_under, protocol))
+    rounds = len(list(groupby(tried)))
     if rounds > MAX_ROUNDS:
         raise InputError(
             f"{subject} has been judged under {MAX_ROUNDS} protocols already, and a third round is "

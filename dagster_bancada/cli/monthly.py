@@ -19,7 +19,7 @@ from ..monitor.outbox import Outbox
 from ..monitor.retention import remove_old_rows
 from ..settings import ModelSettings
 from .console import progress, say_aside, say_json, say_problem
-from .instance import dagster_home
+from .instance import open_instance
 from .summaries import show_months
 
 _SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -140,9 +140,8 @@ def _execute(
     definitions = build_definitions(settings)
     judged: list[str] = []
     errors: dict[str, Exception] = {}
-    home = dagster_home(settings, config)
     with (
-        dg.DagsterInstance.from_config(str(home)) as instance,
+        open_instance(settings, config) as instance,
         progress("Starting Dagster") as step,
     ):
         for number, (job, month) in enumerate(runs, start=1):

@@ -1,5 +1,7 @@
 """Everything that Dagster needs for one model."""
 
+import warnings
+
 import dagster as dg
 
 from ..settings import ModelSettings
@@ -21,13 +23,17 @@ def build_definitions(
     model's jobs; without it they use that of the code location.
     """
     layout = Layout(settings)
-    assets = [
-        *load_assets(layout),
-        reference_asset(layout),
-        *check_assets(layout),
-        *report_assets(layout),
-        score_shift_asset(layout),
-    ]
+    with warnings.catch_warnings():
+        # pyproject.toml bounds Dagster's version for these features, so users need not hear of it.
+        warnings.simplefilter("ignore", dg.PreviewWarning)
+        warnings.simplefilter("ignore", dg.BetaWarning)
+        assets = [
+            *load_assets(layout),
+            reference_asset(layout),
+            *check_assets(layout),
+            *report_assets(layout),
+            score_shift_asset(layout),
+        ]
     jobs = asset_jobs(layout, {key for asset in assets for key in asset.keys}, executor)
     return dg.Definitions(
         assets=assets,

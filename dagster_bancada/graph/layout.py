@@ -1,6 +1,5 @@
 """What a model's assets, jobs and sensors share: names, partitions and run tags."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -54,15 +53,12 @@ class Layout:
         )
 
     def checks(self, asset: str, descriptions: dict[str, str]) -> list[dg.AssetCheckSpec]:
-        with warnings.catch_warnings():
-            # pyproject.toml bounds Dagster's version for this preview feature.
-            warnings.simplefilter("ignore", dg.PreviewWarning)
-            return [
-                dg.AssetCheckSpec(
-                    name, asset=self.key(asset), description=text, partitions_def=self.months
-                )
-                for name, text in descriptions.items()
-            ]
+        return [
+            dg.AssetCheckSpec(
+                name, asset=self.key(asset), description=text, partitions_def=self.months
+            )
+            for name, text in descriptions.items()
+        ]
 
     @contextmanager
     def step(self, context: dg.AssetExecutionContext) -> Iterator[Model]:

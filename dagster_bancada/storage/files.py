@@ -1,7 +1,9 @@
 """A folder or an object-store prefix in which a write is whole or absent."""
 
 import json
+import mimetypes
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +16,8 @@ from ..core.errors import InputError
 from ..core.records import FORMAT_VERSION, Record
 
 R = TypeVar("R", bound=Record)
+
+_ATTEMPTS_ON_CONFLICT = 6
 
 
 class Files:
@@ -30,10 +34,13 @@ class Files:
                 f"storage: {error}. For s3:// URLs, install dagster-bancada[s3]."
             ) from None
         self.is_local = not options
+        self._is_s3 = self.root.protocol in ("s3", "s3a")
 
     def read(self, name: str) -> bytes | None:
+        # One request. In several, a file that is replaced meanwhile makes the read fail.
+        options = {"max_concurrency": 1} if self._is_s3 else {}
         try:
-            return (self.root / name).read_bytes()
+            return bytes(self._fs.cat_file((self.root / name).path, **options))
         except FileNotFoundError:
             return None
 
@@ -49,7 +56,7 @@ class Files:
     def write(self, name: str, content: bytes) -> None:
         path = self.root / name
         if not self.is_local:
-            self._fs.pipe_file(path.path, content)
+            self._upload(name, content, "overwrite")
             return
         with _draft(Path(path.path), content) as draft:
             draft.replace(path.path)
@@ -62,14 +69,20 @@ class Files:
                 with _draft(Path(path.path), content) as draft:
                     os.link(draft, path.path)
             else:
-                self._fs.pipe_file(path.path, content, mode="create")
+                self._upload(name, content, "create")
         except FileExistsError:
             return False
         return True
 
     def remove(self, name: str) -> None:
+        path = (self.root / name).path
         with suppress(FileNotFoundError):
-            self._fs.rm((self.root / name).path, recursive=True)
+            if self.is_local:
+                self._fs.rm(path, recursive=True)
+                return
+            # One by one, since s3fs's bulk removal says nothing of the files that it was denied.
+            for each in self._fs.find(path):
+                self._fs.rm_file(each)
 
     def get(self, name: str, kind: type[R]) -> R | None:
         content = self.read(name)
@@ -92,6 +105,34 @@ class Files:
 
     def add(self, name: str, record: Record) -> bool:
         return self.create(name, _as_json(record))
+
+    def _upload(self, name: str, content: bytes, mode: str) -> None:
+        # With no type, a browser would download a report instead of showing it.
+        kind = mimetypes.guess_type(name)[0]
+        options = {"ContentType": kind} if self._is_s3 and kind else {}
+        for attempt in range(1, _ATTEMPTS_ON_CONFLICT + 1):
+            try:
+                self._fs.pipe_file((self.root / name).path, content, mode=mode, **options)
+                return
+            except (FileNotFoundError, PermissionError) as error:
+                raise InputError(
+                    f"{self.root} cannot be written to: {str(error).rstrip('.')}. Check the "
+                    "bucket's name and the credentials."
+                ) from None
+            except OSError as error:
+                code = _s3_code(error)
+                # s3fs takes this for a taken name only when it is worded as AWS words it.
+                if code == "PreconditionFailed":
+                    raise FileExistsError(name) from None
+                # Another write to the name is under way, and may yet fail.
+                if code != "ConditionalRequestConflict" or attempt == _ATTEMPTS_ON_CONFLICT:
+                    raise
+                time.sleep(0.05 * 2**attempt)
+
+
+def _s3_code(error: OSError) -> object:
+    response = getattr(error.__cause__, "response", None)
+    return response.get("Error", {}).get("Code") if isinstance(response, dict) else None
 
 
 def _as_json(record: Record) -> bytes:

@@ -25,6 +25,19 @@ _MODES = {
 }
 _FROM_MODE: Any = None
 
+# Only the falsification tests read these, so they cannot move a verdict.
+BATTERY_VALUES = frozenset(
+    {
+        "min_within_source_share",
+        "min_across_sources_share",
+        "max_ablated_share",
+        "max_rediscovery_share",
+        "min_novel_share",
+        "similarity_floor",
+        "similarity_ceiling",
+    }
+)
+
 
 class Policy(Frozen):
     """A mode's thresholds, any of which may be overridden."""
@@ -39,6 +52,14 @@ class Policy(Frozen):
     max_left_out: Share = 0.05
     leakage_auroc: float = Field(default=0.995, gt=0.5, le=1)
     stability_rule: Literal["beyond_chance", "range"] = "beyond_chance"
+    interval_rule: Literal["percentile", "expanded"] = "percentile"
+    min_within_source_share: Share = 0.5
+    min_across_sources_share: Share = 0.5
+    max_ablated_share: Share = 0.5
+    max_rediscovery_share: Share = 0.5
+    min_novel_share: Share = 0.5
+    similarity_floor: float = 0.3
+    similarity_ceiling: float = 0.8
 
     @model_validator(mode="before")
     @classmethod
@@ -47,6 +68,12 @@ class Policy(Frozen):
             return given
         thresholds = _MODES.get(str(given.get("mode")), _MODES["standard"])
         return dict(zip(_BY_MODE, thresholds, strict=True)) | given
+
+    @model_validator(mode="after")
+    def _floor_is_under_ceiling(self) -> Self:
+        if self.similarity_floor > self.similarity_ceiling:
+            raise ValueError("similarity_floor is over similarity_ceiling; set both, in that order")
+        return self
 
     @classmethod
     def for_mode(cls, mode: Mode = "standard", **overrides: Any) -> Self:

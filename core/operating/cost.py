@@ -4,7 +4,7 @@ import numpy as np
 
 from ..bench import Bench
 from ..records import Finding, Interval
-from .assumptions import Assumptions
+from .assumptions import FOR_EXPECTED_COST, Assumptions
 from .records import CostCurve, CostPoint, ExpectedCost
 from .sweep import Sweep, cheapest, lost_amounts
 from .weighted import GroupTotals
@@ -14,10 +14,8 @@ _VOLUME_MISMATCH = 2
 
 
 def expected_cost_of(bench: Bench, sweep: Sweep, assumed: Assumptions) -> ExpectedCost:
-    price, efficacy = assumed.review_cost, assumed.review_efficacy
-    volume, capacity = assumed.monthly_volume, assumed.monthly_capacity
+    price, efficacy, volume, capacity = (getattr(assumed, name) for name in FOR_EXPECTED_COST)
     assert sweep.caught is not None, "callers ensure a lost amount and the four assumptions"
-    assert not (price is None or efficacy is None or volume is None or capacity is None)
     confusion, flagged = sweep.confusion, sweep.confusion.flagged
     to_month = volume / confusion.cases
     cost = (price * flagged + sweep.caught[-1] - efficacy * sweep.caught) * to_month

@@ -17,6 +17,14 @@ def share_of(part: Floats, whole: Floats) -> Floats:
     return share
 
 
+def tally(step: Codes, group: Codes, shape: tuple[int, int]) -> sparse.coo_array:
+    """The matrix that takes group weights to the weight of the cases on each step."""
+    exact = np.bincount(step, minlength=1).max() <= _MOST_ROWS_IN_FLOAT32
+    cells = (step.astype(np.int32, copy=False), group.astype(np.int32, copy=False))
+    ones = np.ones(len(step), np.float32 if exact else np.float64)
+    return sparse.coo_array((ones, cells), shape=shape)
+
+
 class GroupTotals:
     """The weighted total of each of some values, which are given by case."""
 
@@ -65,10 +73,7 @@ class WeightedRanking:
         # From the top: step 2i lies above the i-th event score, and step 2i + 1 on it.
         above = np.searchsorted(levels, -score).astype(np.int32)
         step = 2 * above + (np.append(levels, np.inf)[above] == -score)
-        exact = np.bincount(step, minlength=1).max() <= _MOST_ROWS_IN_FLOAT32
-        ones = np.ones(len(step), np.float32 if exact else np.float64)
-        cells = (step, group.astype(np.int32, copy=False))
-        self._cases = sparse.coo_array((ones, cells), shape=(2 * len(levels) + 1, groups))
+        self._cases = tally(step, group, (2 * len(levels) + 1, groups))
 
         self._victims, victim = np.unique(group[event], return_inverse=True)
         self._found = [

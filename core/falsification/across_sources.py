@@ -1,0 +1,214 @@
+"""Across sources: does what the score shows in one source carry over to another?"""
+
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Codes, Floats
+from ..bench import Bench
+from ..gain_model import GainModel, grouped_folds
+from ..missing import to_reach
+from ..operating.sweep import as_risk
+from ..policy import SIGNIFICANCE
+from ..records import Finding, Interval
+from ..results import FalsificationTest
+from .evidence import Reading, holm, measured, p_over_zero, spelled, to_settle
+from .sources import Sources
+from .transfer import Site
+
+MIN_IN_SOURCE = 25
+MOST_SOURCES = 8
+_WORST_FIRST = ("failed", "inconclusive", "held")
+
+
+@dataclass(frozen=True, eq=False)
+class _Direction:
+    origin: Site
+    target: Site
+    auroc: float
+    """Of the origin's model in the target."""
+    drop: Interval
+    """The target's own model less the origin's."""
+    gap: Interval
+    """The bare score's AUROC in the origin less that in the target."""
+    shortfall: Interval
+    """How far the bare score in the target lies under its due share of the origin's separation."""
+    p_values: tuple[float, ...]
+    """Of the drop, of the gap either way, and of the shortfall."""
+
+
+def across_sources(bench: Bench) -> FalsificationTest:
+    sources, model = Sources.of(bench.sample), GainModel.of(bench.sample)
+    members, notes = _pool(bench, sources, model)
+    figures: dict[str, Any] = {"sources": [], "directions": [], "pairs": []}
+    if isinstance(members, Reading):
+        return members.report("across_sources", figures, *notes)
+
+    fold = grouped_folds(bench.sample, bench.random("folds"))
+    sites = []
+    for codes in members:
+        among = np.isin(sources.code, codes) & model.usable
+        sites.append(Site.fit(_name(sources, codes), len(codes), bench, model, fold, among))
+    directions = {pair: _direction(bench, *pair) for pair in permutations(sites, 2)}
+    families = zip(*(direction.p_values for direction in directions.values()), strict=True)
+    adjusted = dict(zip(directions, np.array([holm(list(p)) for p in families]).T, strict=True))
+    readings = {pair: _read(bench, directions[pair], *adjusted[pair]) for pair in directions}
+
+    def severity(pair: tuple[Site, Site]) -> tuple[int, float]:
+        direction, status = directions[pair], readings[pair].status
+        gap = 0 if status == "held" else direction.gap.estimate
+        return _WORST_FIRST.index(status), -max(direction.drop.estimate, gap)
+
+    figures = {
+        "sources": [_site_row(bench, site) for site in sites],
+        "directions": [
+            _direction_row(directions[pair], adjusted[pair], readings[pair]) for pair in directions
+        ],
+        "pairs": [_pair_row(directions[a, b], directions[b, a]) for a, b in combinations(sites, 2)],
+    }
+    failures = sum(reading.status == "failed" for reading in readings.values())
+    return readings[min(directions, key=severity)].report(
+        "across_sources", figures, _overview(sites, len(directions), failures), *notes
+    )
+
+
+def _pool(
+    bench: Bench, sources: Sources, model: GainModel
+) -> tuple[list[Codes] | Reading, list[Finding]]:
+    """The sources that each site holds, or why there are not two sites to compare."""
+    notes, usable, count = sources.caveats(), sources.known & model.usable, len(sources.names)
+    if unusable := np.count_nonzero(sources.known & ~model.usable):
+        notes.append(Finding.of("blank_trivial_signal", rows=unusable))
+    if count < 2:
+        return Reading("inconclusive", Finding.of("one_source", column=sources.column)), notes
+    event = bench.sample.event
+    tallies = np.array(
+        [
+            np.bincount(sources.code[usable & outcome], minlength=count)
+            for outcome in (event, ~event)
+        ]
+    )
+    scarcer = tallies.min(axis=0)
+    large = np.flatnonzero(scarcer >= MIN_IN_SOURCE)[:MOST_SOURCES]
+    rest = np.setdiff1d(np.arange(count), large)
+    members = list(large[:, None])
+    in_rest = int(tallies[:, rest].sum(axis=1).min())
+    if in_rest >= MIN_IN_SOURCE:
+        members.append(rest)
+    if len(members) < 2:
+        fullest = int(scarcer.argmax())
+        others = int((tallies.sum(axis=1) - tallies[:, fullest]).min())
+        have = min(int(scarcer[fullest]), others)
+        finding = Finding.of("too_few_sources", minimum=MIN_IN_SOURCE, sources=count)
+        return Reading("inconclusive", finding, to_reach(bench.counts, have, MIN_IN_SOURCE)), notes
+    if len(rest) > (in_rest >= MIN_IN_SOURCE):
+        code = "sources_pooled" if in_rest >= MIN_IN_SOURCE else "sources_left_out"
+        limits = {"minimum": MIN_IN_SOURCE, "most": MOST_SOURCES}
+        notes.insert(0, Finding.of(code, sources=len(rest), name=_name(sources, rest), **limits))
+    return members, notes
+
+
+def _name(sources: Sources, codes: Codes) -> str:
+    """A pool's name reads the same in every language."""
+    named = " + ".join(sources.name(code) for code in codes[:2])
+    return named if len(codes) <= 2 else f"{named} + … ({len(codes)})"
+
+
+def _direction(bench: Bench, origin: Site, target: Site) -> _Direction:
+    auroc = target.auroc_with_model_of(origin)
+    drop, gap = target.model_auroc - auroc, origin.score_auroc - target.score_auroc
+    due = bench.policy.min_across_sources_share * (origin.score_auroc - 0.5)
+    shortfall = due - (target.score_auroc - 0.5)
+    victims = min(origin.victims, target.victims)
+    return _Direction(
+        origin=origin,
+        target=target,
+        auroc=auroc[0],
+        drop=measured(bench, drop),
+        gap=measured(bench, gap),
+        shortfall=measured(bench, shortfall),
+        p_values=tuple(p_over_zero(x, victims) for x in (drop, gap * np.sign(gap[0]), shortfall)),
+    )
+
+
+def _read(
+    bench: Bench, direction: _Direction, p_drop: float, p_gap: float, p_shortfall: float
+) -> Reading:
+    """The model also holds amount and frequency, so its drop counts only where the score differs.
+
+    A score that is dead in one source fails too, though no model fitted there could do better.
+    """
+    limit, drop, gap = bench.policy.max_drop, direction.drop, direction.gap
+    values = spelled(drop, "drop") | {
+        "origin": direction.origin.name,
+        "target": direction.target.name,
+        "auroc": direction.auroc,
+        "within": direction.target.model_auroc[0],
+        "in_origin": direction.origin.score_auroc[0],
+        "in_target": direction.target.score_auroc[0],
+        "limit": limit,
+        "share": bench.policy.min_across_sources_share,
+    }
+    collapses = gap.estimate > limit and direction.shortfall.estimate > 0
+    collapses &= direction.origin.score_auroc[0] > 0.5
+    drops = drop.estimate > limit and abs(gap.estimate) > limit
+    if collapses and max(p_shortfall, p_gap) <= SIGNIFICANCE:
+        return Reading("failed", Finding.of("score_collapses", **values))
+    if drops and max(p_drop, p_gap) <= SIGNIFICANCE:
+        return Reading("failed", Finding.of("transfer_failed", **values))
+    if collapses or drops:
+        code = "score_may_collapse" if collapses else "transfer_unsure"
+        return Reading("inconclusive", Finding.of(code, **values), to_settle(bench, gap, limit))
+    code = "transfer_held" if drop.estimate <= limit else "transfer_held_for_score"
+    return Reading("held", Finding.of(code, **values))
+
+
+def _overview(sites: list[Site], directions: int, failures: int) -> Finding:
+    weakest, *_, strongest = sorted(sites, key=lambda site: site.score_auroc[0])
+    return Finding.of(
+        "sources_compared",
+        directions=directions,
+        failures=failures,
+        weakest=weakest.name,
+        low=weakest.score_auroc[0],
+        strongest=strongest.name,
+        high=strongest.score_auroc[0],
+    )
+
+
+def _site_row(bench: Bench, site: Site) -> dict[str, Any]:
+    return {
+        "source": site.name,
+        "pooled": site.pooled,
+        "cases": len(site.cases.event),
+        "events": site.cases.event.sum(),
+        "auroc": measured(bench, site.score_auroc),
+        "model_auroc": site.model_auroc[0],
+        "cutoff": as_risk(bench.sample, site.cutoff),
+        "cutoff_error": site.cutoff_error,
+    }
+
+
+def _direction_row(direction: _Direction, p_values: Floats, reading: Reading) -> dict[str, Any]:
+    return {
+        "origin": direction.origin.name,
+        "target": direction.target.name,
+        "status": reading.status,
+        "auroc": direction.auroc,
+        "within_auroc": direction.target.model_auroc[0],
+        "drop": direction.drop,
+        "p": p_values[0],
+        "cutoff_error": direction.target.error_with_cutoff_of(direction.origin),
+    }
+
+
+def _pair_row(there: _Direction, back: _Direction) -> dict[str, Any]:
+    drops = there.drop.estimate, back.drop.estimate
+    return {
+        "first": there.origin.name,
+        "second": there.target.name,
+        "mean_drop": sum(drops) / 2,
+        "asymmetry": drops[0] - drops[1],
+    }

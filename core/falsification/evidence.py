@@ -1,0 +1,137 @@
+"""What the tests share: a share of separation, chance, and the words for too little data."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Flags, Floats
+from ..bench import Bench
+from ..checks.temporal import fewer_outcome
+from ..missing import to_narrow, to_reach
+from ..operating.weighted import share_of
+from ..policy import MIN_EVENTS_TO_MEASURE
+from ..records import DataMissing, Finding, Interval
+from ..results import FalsificationName, FalsificationTest
+
+# Distances too small to be worth asking for more data: in AUROC, and in a share of separation.
+_SLIGHT_SEPARATION = 0.05
+_SLIGHT_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A status, the sentence that gives it, and the data that would settle it."""
+
+    status: Literal["held", "failed", "inconclusive"]
+    finding: Finding
+    missing: DataMissing | None = None
+
+    def report(
+        self, name: FalsificationName, figures: dict[str, Any], *more: Finding
+    ) -> FalsificationTest:
+        return FalsificationTest(
+            name=name,
+            status=self.status,
+            findings=(self.finding, *more),
+            figures=figures,
+            missing=self.missing,
+        )
+
+
+def too_thin(bench: Bench, among: Flags, code: str) -> Reading | None:
+    """Inconclusive, if the cases in `among` hold too few events or non-events."""
+    scarce = fewer_outcome(bench.sample.event, among)
+    if scarce >= MIN_EVENTS_TO_MEASURE:
+        return None
+    finding = Finding.of(code, count=scarce, minimum=MIN_EVENTS_TO_MEASURE)
+    return Reading("inconclusive", finding, to_reach(bench.counts, scarce, MIN_EVENTS_TO_MEASURE))
+
+
+def no_separation(bench: Bench, auroc: Interval) -> Reading | None:
+    """Inconclusive, if there is no separation of which to take a share."""
+    if auroc.is_above(0.5):
+        return None
+    missing = None
+    if not auroc.is_below(0.5 + _SLIGHT_SEPARATION):
+        missing = to_settle(bench, auroc, max(auroc.estimate - 0.5, _SLIGHT_SEPARATION))
+    return Reading("inconclusive", Finding.of("no_separation", **spelled(auroc, "auroc")), missing)
+
+
+def share_kept(bench: Bench, part: Floats, full: Floats) -> Interval | None:
+    """The share of the full AUROC's distance from 0.5 that another AUROC keeps."""
+    return bench.bootstrap.interval(share_of(part - 0.5, full - 0.5))
+
+
+def read_share(
+    bench: Bench, stem: str, kept: Interval, limit: float, *, wanted_high: bool, **values: Any
+) -> Reading:
+    """A share on the wrong side of its limit fails only when its whole interval is there too."""
+    values |= spelled(kept, "kept") | {"limit": limit}
+    if kept.estimate >= limit if wanted_high else kept.estimate <= limit:
+        return Reading("held", Finding.of(f"{stem}_held", **values))
+    if kept.is_below(limit) if wanted_high else kept.is_above(limit):
+        return Reading("failed", Finding.of(f"{stem}_failed", **values))
+    missing = to_settle(bench, kept, max(abs(kept.estimate - limit), _SLIGHT_SHARE))
+    return Reading("inconclusive", Finding.of(f"{stem}_unsure", **values), missing)
+
+
+def to_settle(bench: Bench, figure: Interval, distance: float) -> DataMissing:
+    """The data that brings half of an interval's width under `distance`."""
+    return to_narrow(bench.counts, max((figure.width or 0) / 2, distance), distance)
+
+
+def measured(bench: Bench, replicates: Floats) -> Interval:
+    interval = bench.bootstrap.interval(replicates)
+    assert interval is not None, "callers ensure that the figure is defined on the sample"
+    return interval
+
+
+def spelled(interval: Interval, name: str) -> dict[str, float | None]:
+    return {name: interval.estimate, "low": interval.low, "high": interval.high}
+
+
+def own_auroc(bench: Bench, among: Flags) -> Floats:
+    if among.all():
+        return bench.auroc_replicates
+    return bench.bootstrap.replicate(bench.auroc_of(among=among))[0]
+
+
+def other_score(bench: Bench, name: str) -> Floats:
+    """Another score column, read in the direction declared for the score."""
+    score: Floats = bench.sample.column(name).to_numpy(np.float64)
+    return score if bench.sample.columns.higher_is_riskier else -score
+
+
+def blank_caveat(column: str, known: Flags) -> list[Finding]:
+    blanks = len(known) - np.count_nonzero(known)
+    return [Finding.of("blank_in_test", column=column, rows=blanks)] if blanks else []
+
+
+def victims(bench: Bench, among: Flags) -> int:
+    """How many groups hold events among some cases."""
+    return len(np.unique(bench.sample.group[bench.sample.event & among]))
+
+
+def p_over_zero(replicates: Floats, groups_with_events: int) -> float:
+    """One-sided, from the bootstrap's standard error.
+
+    Counting resamples could not give a p small enough for a correction over dozens of
+    comparisons. Student's t allows for an error that rests on few groups.
+    """
+    estimate, resampled = replicates[0], replicates[1:][np.isfinite(replicates[1:])]
+    if groups_with_events < 2 or len(resampled) < 2:
+        return 1.0
+    if not (error := resampled.std(ddof=1)):
+        return float(estimate <= 0)
+    return float(special.stdtr(groups_with_events - 1, -estimate / error))
+
+
+def holm(p_values: list[float]) -> Floats:
+    """Holm's adjusted p-values, in the order given."""
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.take(p_values, order) * np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum(np.maximum.accumulate(stepped), 1)
+    return adjusted

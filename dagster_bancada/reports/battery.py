@@ -35,7 +35,9 @@ def failures(result: Result, words: Words) -> list[str]:
 
 
 def lacks(test: FalsificationTest, words: Words) -> str:
-    """In a word or two, what a test that was not run needs. Empty if it needs no column."""
+    """In a word or two, what a test that was not run needs."""
+    if any(finding.code == "battery_is_gated" for finding in test.findings):
+        return words("test_was_gated")
     roles = [
         role
         for finding in test.findings

@@ -22,7 +22,7 @@ def all_charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
     charts = {
         "missing": check_charts.data_missing(result, words),
         "by_month": by_month(entries, words) if len(dossier.history) > 1 else None,
-        "reference": check_charts.against_reference(month and month.reference_gate, words),
+        "reference": check_charts.against_reference(month.reference_gate if month else None, words),
         "periods": check_charts.two_periods(result, words),
         "bands": check_charts.amount_bands(result, words),
         "null": check_charts.null_distribution(result, words),

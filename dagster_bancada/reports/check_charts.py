@@ -1,6 +1,7 @@
 """Charts of what the checks measured."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -23,7 +24,12 @@ def data_missing(result: Result, words: Words) -> Chart | None:
     shares = [have / max(have + more, 1) for have, more in counts.values()]
 
     def draw(axes: Axes) -> None:
-        lacking = {"color": "white", "edgecolor": GREY, "hatch": "////", "linewidth": 0.6}
+        lacking: dict[str, Any] = {
+            "color": "white",
+            "edgecolor": GREY,
+            "hatch": "////",
+            "linewidth": 0.6,
+        }
         axes.barh((0, 1), shares, 0.4, color=BLUE, label=words("legend.in_hand"), zorder=3)
         axes.barh((0, 1), 1, 0.4, label=words("legend.missing"), **lacking)
         for row, label in enumerate(labels):
@@ -44,7 +50,12 @@ def null_distribution(result: Result, words: Words) -> Chart | None:
 
     def draw(axes: Axes) -> None:
         shuffled = words("legend.shuffled")
-        style = {"fill": True, "facecolor": PALE, "edgecolor": GREY, "linewidth": 0.8}
+        style: dict[str, Any] = {
+            "fill": True,
+            "facecolor": PALE,
+            "edgecolor": GREY,
+            "linewidth": 0.8,
+        }
         axes.stairs(histogram["shuffles"], edges, label=shuffled, **style)
         axes.axvline(observed, color=BLUE, label=words("legend.observed", auroc=observed))
         axes.set_xlim(min(edges[0], observed) - 0.03, max(edges[-1], observed) + 0.03)

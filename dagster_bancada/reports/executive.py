@@ -61,6 +61,7 @@ def _always_shown(dossier: Dossier, standing: Standing) -> float:
         (1, not result.caveats),
         (1, any(test.post_hoc or test.deviation for test in result.falsification)),
         (len({test.status for test in result.falsification}) - 1, result.falsification),
+        (1, result.check("null_mean").status != "passed"),
         (1, standing.sound),
         (1, dossier.earlier_results or any(version.amendment for version in dossier.versions)),
     )

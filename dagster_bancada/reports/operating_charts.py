@@ -1,5 +1,7 @@
 """Charts of the ranking and of its cost."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
@@ -36,7 +38,11 @@ def precision_recall(point: OperatingPoint, words: Words) -> Chart | None:
 
     def draw(axes: Axes) -> None:
         precision = np.array(curves.precision, float)
-        style = {"color": BLUE, "drawstyle": "steps-pre", "label": words("legend.score")}
+        style: dict[str, Any] = {
+            "color": BLUE,
+            "drawstyle": "steps-pre",
+            "label": words("legend.score"),
+        }
         axes.plot([0, *curves.tpr[1:]], [precision[1], *precision[1:]], **style)
         label = words("legend.prevalence", prevalence=prevalence)
         axes.axhline(average.prevalence, linestyle=":", color=GREY, label=label)
@@ -95,7 +101,11 @@ def cost(point: OperatingPoint, words: Words) -> Chart | None:
         highest = 1.5 * idle
         for code, (at, marker, fill) in marks.items():
             if at and at.monthly_flagged:
-                style = {"color": INK, "markerfacecolor": fill, "label": words(code)}
+                style: dict[str, Any] = {
+                    "color": INK,
+                    "markerfacecolor": fill,
+                    "label": words(code),
+                }
                 size = 8 if marker == "o" else 4
                 axes.plot(at.monthly_flagged, at.monthly_cost, marker, markersize=size, **style)
                 highest = max(highest, 1.1 * at.monthly_cost)

@@ -171,4 +171,5 @@ MESSAGES = {
         "Look in the feed and in the score's inputs for the cause of the shift.",
         "Procure a causa do deslocamento na carga de dados e nas variáveis do score.",
     ),
+    "test_was_gated": Message("needs checks 1 and 2 passed", "exige passar nas verificações 1 e 2"),
 }

@@ -32,7 +32,7 @@ def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
     words, result, month = _words(dossier, language), dossier.result, dossier.month
     charts = all_charts(dossier, words)
     stands = standing(result, month, dossier.history, dossier.alerts, words)
-    beside = caveats(result, dossier.round is not None, words)
+    beside = caveats(dossier, words)
     lists = {"why": stands.why, "failures": battery.failures(result, words), "caveats": beside}
     context = {
         "dossier": dossier,
@@ -50,7 +50,7 @@ def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
         "telling": for_one_row(result, charts),
         "overridden": _overridden(result.policy),
         "lacks": partial(battery.lacks, words=words),
-        "cutoff": partial(write_cutoff, point=dossier.operating, words=words),
+        "cutoff": partial(write_cutoff, words=words),
     }
     return {
         f"{page}.{language}.html": _render(page, words, context) for page in ("executive", "report")

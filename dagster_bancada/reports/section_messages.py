@@ -185,6 +185,7 @@ MESSAGES = {
     ),
     "policy.leakage_auroc": Message("AUROC taken as leakage", "AUROC tida como vazamento"),
     "policy.stability_rule": Message("Bands fail on", "As faixas falham por"),
+    "policy.interval_rule": Message("Intervals", "Intervalos"),
     "policy.min_within_source_share": Message(
         "Least separation kept within sources", "Separação mínima mantida dentro das fontes"
     ),
@@ -204,6 +205,11 @@ MESSAGES = {
     "policy.similarity_ceiling": Message("Similarity ceiling", "Teto de similaridade"),
     "rule.beyond_chance": Message("a range beyond chance", "amplitude além do acaso"),
     "rule.range": Message("the range alone", "amplitude apenas"),
+    "rule.percentile": Message("percentiles 2.5 and 97.5", "percentis 2,5 e 97,5"),
+    "rule.expanded": Message(
+        "percentiles widened for few groups with events",
+        "percentis alargados para poucos grupos com eventos",
+    ),
     "overridden": Message("overridden", "ajustado"),
     "constants": Message(
         "No setting moves the method's constants: a tolerance of {tolerance:f2} on the null mean, a significance level of {level:f2}, and {rounds:int} rounds at most.",

@@ -9,6 +9,7 @@ from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.records import Finding
 from dagster_bancada.core.results import CheckName, Result, Verdict
 
+from .dossier import Dossier
 from .overrides import Override, overrides_by_month, own_alerts
 from .wording import Words
 
@@ -27,6 +28,7 @@ _ABOUT_THE_SCORE: tuple[CheckName, ...] = (
     "stability",
     "temporal",
 )
+_IN_THE_HEADLINE = ("provisional", "reference_gate_fired")
 
 
 @dataclass(frozen=True)
@@ -90,16 +92,27 @@ def standing(
     )
 
 
-def caveats(result: Result, rounds_counted: bool, words: Words) -> list[str]:
-    """An inconclusive check's caveat says how much data would settle it."""
-    findings = [*result.caveats, *([] if rounds_counted else [Finding.of("rounds_not_counted")])]
+def caveats(dossier: Dossier, words: Words) -> list[str]:
+    """Whatever was inconclusive also says how much data would settle it."""
+    result, month = dossier.result, dossier.month
+    findings = [f for f in result.caveats if not (month and f.code in _IN_THE_HEADLINE)]
+    findings += [Finding.of("rounds_not_counted")] if dossier.round is None else []
     asked = {
         words.finding(check.findings[-1]): words.finding(check.missing.finding())
         for check in result.checks
         if check.status == "inconclusive" and check.findings and check.missing
     }
     texts = dict.fromkeys(map(words.finding, findings))
-    return [f"{text} {asked[text]}" if text in asked else text for text in texts]
+    own = [f"{text} {asked[text]}" if text in asked else text for text in texts]
+    return [*(_unsettled_gate(month, words) if month else ()), *own]
+
+
+def _unsettled_gate(month: MonthResult, words: Words) -> Iterator[str]:
+    gate, reference = month.reference_gate, month.reference
+    if gate and reference and gate.status == "inconclusive":
+        lead = Finding.of("against_reference", first=reference.first, last=reference.last)
+        asked = [gate.missing.finding()] if gate.missing else []
+        yield " ".join(words.sentences([lead, *gate.findings, *asked]))
 
 
 def _why(result: Result, raised: dict[str, Alert], words: Words) -> Iterator[str]:

@@ -61,7 +61,8 @@ class Words:
         if style in ("money", "sum"):
             return self._money(value, cents=style == "money" or 0 < abs(value) < 100)
         if style == "share":
-            return format_decimal(value, "0.0%" if 0.01 <= value <= 0.99 else "0.0##%", self.locale)
+            near_an_end = 0 < value < 0.01 or 0.999 < value < 1
+            return format_decimal(value, "0.0##%" if near_an_end else "0.0%", self.locale)
         if style == "score":
             plain = value == 0 or 1e-6 <= abs(value) < 1e12
             pattern = "0.###" if plain else "0.###E0"

@@ -3,7 +3,7 @@ from string import Formatter
 
 import pytest
 
-from dagster_bancada.core import Finding, InputError, messages
+from dagster_bancada.core import Columns, Finding, InputError, Policy, messages
 from dagster_bancada.reports import wording
 from dagster_bancada.reports.wording import Words
 
@@ -46,6 +46,7 @@ def test_no_message_claims_compliance():
         ("pt", None, 0.1234, "share", "12,3%"),
         ("en", None, 0.00004, "share", "0.004%"),
         ("en", None, 0.99998, "share", "99.998%"),
+        ("en", None, 1.00391, "share", "100.4%"),
         ("pt", "BRL", None, "money", "n/d"),
     ],
 )
@@ -62,3 +63,10 @@ def test_a_changed_verdict_is_named_in_the_reader_s_language():
 def test_an_unknown_language_names_the_choices():
     with pytest.raises(InputError, match="en, pt"):
         Words("es")
+
+
+def test_every_setting_that_the_audit_trail_lists_has_a_label():
+    roles = Columns.model_fields.keys() - {"features", "higher_is_riskier"}
+    labels = {f"role.{role}" for role in roles}
+    labels |= {f"policy.{name}" for name in Policy.model_fields if name != "mode"}
+    assert labels - {code for code, _ in ALL} == set()

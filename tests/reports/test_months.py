@@ -175,3 +175,11 @@ def test_users_text_stays_text(make, read):
         assert page.text.count(text) >= places
         assert "<script" not in page.html
         assert not any("script" in a["href"] for a in page.all("a"))
+
+
+def test_an_unsettled_comparison_with_the_reference_is_a_caveat(make, read):
+    why = Finding.of("period_is_thin", count=3, minimum=10)
+    gate = inconclusive(make.month(4).month.reference_gate).model_copy(update={"findings": (why,)})
+    page = read(render_reports(make.month(4, reference_gate=gate), "en")["executive.en.html"])
+    caveats = page.between("<h2>Caveats</h2", "</section>").text
+    assert "against the reference, January 2025 to March 2025: decay was not measured" in caveats

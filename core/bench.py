@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Flags, Floats
 from .auroc import WeightedAuroc
-from .bootstrap import Bootstrap
+from .bootstrap import TAIL, Bootstrap, expanded_tail
 from .errors import InputError
 from .policy import DEFAULT_SEED, Policy
 from .randomness import stream
@@ -36,9 +36,15 @@ class Bench:
 
     @cached_property
     def bootstrap(self) -> Bootstrap:
-        counts = self.counts
+        counts, sample = self.counts, self.sample
+        expanded = self.policy.interval_rule == "expanded"
+        tail = expanded_tail(sample.group[sample.event]) if expanded else TAIL
         return Bootstrap(
-            cases=counts.cases, events=counts.events, groups=counts.groups, seed=self.seed
+            cases=counts.cases,
+            events=counts.events,
+            groups=counts.groups,
+            seed=self.seed,
+            tail=tail,
         )
 
     def auroc_of(self, score: Floats | None = None, among: Flags | None = None) -> WeightedAuroc:

@@ -4,13 +4,17 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
-from .arrays import Floats, Weights
+from .arrays import Codes, Floats, Weights
 from .randomness import stream
 from .records import Interval
 
 Statistic = Callable[[Weights], Floats]
 """From weights to figures, with the resamples on the last axis and NaN where undefined."""
+
+TAIL = 0.025
+"""The share of resamples left outside each end of an interval."""
 
 _LARGE_SAMPLE = 100_000
 _BATCH_CELLS = 2**21
@@ -21,10 +25,13 @@ _KEPT_BYTES = 3 * 2**29
 class Bootstrap:
     """Every statistic meets the same resamples, so any difference between two is paired."""
 
-    def __init__(self, *, cases: int, events: int, groups: int, seed: int) -> None:
+    def __init__(
+        self, *, cases: int, events: int, groups: int, seed: int, tail: float = TAIL
+    ) -> None:
         self.groups = groups
         self.resamples = 250 if cases > _LARGE_SAMPLE else 1000
         self._seed = seed
+        self._percentiles = [100 * tail, 100 - 100 * tail]
         self._batch = int(np.clip(_BATCH_CELLS // max(groups, events, 1), 32, 125))
         self._kept: dict[int, NDArray[np.uint8]] = {}
 
@@ -64,7 +71,17 @@ class Bootstrap:
         if not np.isfinite(estimate):
             return None
         defined = resampled[np.isfinite(resampled)]
-        low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (None, None)
+        low, high = np.percentile(defined, self._percentiles) if len(defined) else (None, None)
         return Interval(
             estimate=estimate, low=low, high=high, dropped=len(resampled) - len(defined)
         )
+
+
+def expanded_tail(group_of_events: Codes) -> float:
+    """The smaller tail that widens a percentile interval as Student's t widens a normal one.
+
+    The sample size is the number of groups that hold events, discounted for unequal bursts.
+    """
+    bursts = np.bincount(group_of_events).astype(np.float64)
+    size = max(bursts.sum() ** 2 / max(bursts @ bursts, 1), 2)
+    return float(special.ndtr(np.sqrt(size / (size - 1)) * special.stdtrit(size - 1, TAIL)))

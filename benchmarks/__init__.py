@@ -1,0 +1,1 @@
+"""The measurements behind docs/evidence.md. Each study is a module with a `measure` function."""

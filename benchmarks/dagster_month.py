@@ -1,0 +1,74 @@
+"""One month through Dagster, against `validate` on the same window of a million rows."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from dagster_bancada import ModelSettings, build_definitions
+from dagster_bancada.cli.instance import dagster_home
+from dagster_bancada.core import validate
+from dagster_bancada.core.monitoring.calendar import add_months
+from dagster_bancada.core.randomness import stream
+from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.monitor.model import Model
+
+from .timing import compared, timed
+from .trials import ROOT_SEED, scaled
+
+WINDOW = 6
+START = "2020-01"
+_SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def measure(scale: float = 1) -> dict[str, Any]:
+    """Each timed month is new: it is read, gated, archived and compared with the reference."""
+    rows, repeats = scaled(1_000_000, scale) // WINDOW, scaled(5, scale)
+    months = [add_months(START, number) for number in range(WINDOW + 1 + repeats)]
+    random = stream(ROOT_SEED, "dagster month")
+    frame = simulate_months(
+        [0.85] * len(months), random, start=START, rows=rows, customers=rows // 3
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_parquet(data := Path(folder) / "cases.parquet", row_group_size=rows)
+        settings = ModelSettings(
+            name="timed",
+            data=str(data),
+            columns=SIMULATED_COLUMNS,
+            start=START,
+            end=months[-1],
+            no_selection_bias_declared_by="benchmark",
+            storage=str(Path(folder) / "storage"),
+        )
+        definitions = build_definitions(settings)
+        load, monthly = (definitions.resolve_job_def(f"timed_{job}") for job in ("load", "monthly"))
+        report = dg.AssetKey(["timed", "report"])
+        judging = list(monthly.asset_layer.executable_asset_keys - {report})
+
+        with dg.DagsterInstance.from_config(str(dagster_home(settings, data))) as instance:
+
+            def run(job: dg.JobDefinition, month: str, assets: Any = None) -> None:
+                job.execute_in_process(
+                    _SILENT, instance=instance, partition_key=month, asset_selection=assets
+                )
+
+            for month in months[:WINDOW]:
+                run(load, month)
+            run(monthly, months[WINDOW])  # Freezes the reference, and imports what is lazy.
+            through_dagster, direct, reports = [], [], []
+            for end, month in enumerate(months[WINDOW + 1 :], start=WINDOW + 2):
+                window = frame[(end - WINDOW) * rows : end * rows]
+                judge = partial(validate, window, SIMULATED_COLUMNS, declared_by="benchmark")
+                direct.append(timed(judge))
+                through_dagster.append(timed(partial(run, monthly, month, judging)))
+                reports.append(timed(partial(run, monthly, month, [report])))
+        stored = Model(settings).ledger.standing()[months[-1]]
+    assert stored.result.checks == judge().checks, "both sides did the same work"
+    assert stored.reference_gate is not None
+    return {
+        "rows": len(window),
+        "month": compared(through_dagster, direct),
+        "report": compared(reports, direct),
+    }

@@ -1,0 +1,141 @@
+"""The speed and memory of one validation, as ratios to other tools in the same run."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from dagster_bancada.core import Columns, validate
+from dagster_bancada.core.bench import Bench
+from dagster_bancada.core.randomness import stream
+from dagster_bancada.core.sample import Sample
+from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
+
+from . import reading
+from .timing import compared, in_turns, run_bancada
+from .trials import ROOT_SEED, scaled
+
+_PUBLIC_DATA = Path(os.environ.get("BENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+_HANDBOOK_COLUMNS = Columns(
+    score="score_logreg",
+    outcome="tx_fraud",
+    amount="tx_amount",
+    group="customer_id",
+    date="tx_datetime",
+)
+_ORACLE_CALLS = 5
+_RIVAL_RESAMPLES = 25
+_HEAVY_IMPORTS = {"dagster", "great_expectations", "pandas", "matplotlib"}
+
+
+def measure_handbook(scale: float = 1) -> dict[str, Any]:
+    """`validate` in calls of `roc_auc_score`, and the command's peak memory."""
+    path, columns = _PUBLIC_DATA / "handbook_scored.parquet", _HANDBOOK_COLUMNS
+    if not path.is_file():
+        return {"skipped": "set BENCH_DATA to the folder that holds handbook_scored.parquet"}
+    frame = pd.read_parquet(path)
+    outcome, score = frame[columns.outcome].to_numpy(), frame[columns.score].to_numpy()
+    works = {
+        "validate": partial(validate, frame, columns, declared_by="benchmark"),
+        "oracle": lambda: [roc_auc_score(outcome, score) for _ in range(_ORACLE_CALLS)],
+    }
+    timings = in_turns(works, scaled(7, scale))
+    return {
+        "calls": compared(timings["validate"], timings["oracle"], _ORACLE_CALLS),
+        "command": _validate_command(path, columns),
+        "command_without_group": _validate_command(
+            path, columns.model_copy(update={"group": None})
+        ),
+    }
+
+
+def _validate_command(path: Path, columns: Columns) -> dict[str, float]:
+    flags = [f"--{role.replace('_', '-')}={name}" for role, name in columns.roles().items()]
+    return run_bancada("validate", path, *flags, "--declare-no-selection-bias=benchmark", "--json")
+
+
+def _transactions(rows: int) -> pd.DataFrame:
+    """Five months, with about one group for every two rows."""
+    random = stream(ROOT_SEED, "speed")
+    return simulate_months([0.85] * 5, random, rows=rows // 5, customers=round(0.63 * rows))
+
+
+def measure_interval(scale: float = 1) -> dict[str, Any]:
+    """Our time covers the table, the sort and the draws. The rivals run part of the resamples."""
+    frame = _transactions(scaled(1_000_000, scale))
+    columns = Columns(score="score", outcome="outcome", group="customer")
+    bench = Bench(Sample.from_table(frame, columns))
+    groups, resamples = bench.counts.groups, bench.bootstrap.resamples
+    # In the table's order, as a user has them: scikit-learn would gain from our sort.
+    unsorted = np.argsort(bench.sample.rows)
+    event, score, group = (
+        cases[unsorted] for cases in (bench.sample.event, bench.sample.score, bench.sample.group)
+    )
+    weights = np.array(list(islice(next(bench.bootstrap.batches()).T, _RIVAL_RESAMPLES)))
+
+    def weighted(weight: np.ndarray) -> float:
+        return float(roc_auc_score(event, score, sample_weight=weight[group]))
+
+    def scipy_bootstrap() -> object:
+        return stats.bootstrap(
+            (np.arange(groups),),
+            lambda picks: weighted(np.bincount(picks, minlength=groups)),
+            n_resamples=_RIVAL_RESAMPLES,
+            vectorized=False,
+            method="percentile",
+        )
+
+    def scikit_learn() -> None:
+        ours = bench.auroc_replicates[1 : _RIVAL_RESAMPLES + 1]
+        np.testing.assert_allclose([weighted(weight) for weight in weights], ours, atol=1e-9)
+
+    assert bench.auroc is not None
+    works = {
+        "ours": lambda: Bench(Sample.from_table(frame, columns)).auroc,
+        "scikit-learn": scikit_learn,
+        "scipy.stats.bootstrap": scipy_bootstrap,
+    }
+    timings = in_turns(works, scaled(5, scale))
+    ours = timings.pop("ours")
+    return {"groups": groups, "resamples": resamples} | {
+        name: compared(rival, ours, resamples / _RIVAL_RESAMPLES) for name, rival in timings.items()
+    }
+
+
+def measure_scaling(scale: float = 1) -> dict[str, Any]:
+    """Ten times the rows, events and groups."""
+    # From 100,000 rows down there are four times the resamples, which would flatter the ratio.
+    rows = max(scaled(1_000_000, scale), 150_000)
+    frames = {"small": _transactions(rows), "large": _transactions(10 * rows)}
+    works = {
+        name: partial(validate, frame, SIMULATED_COLUMNS, declared_by="benchmark")
+        for name, frame in frames.items()
+    }
+    timings = in_turns(works, scaled(3, scale))
+    figures = {"rows": rows, "validate": compared(timings["large"], timings["small"])}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, frame in frames.items():
+            frame.to_parquet(path := Path(folder) / f"{name}.parquet")
+            figures[f"command_{name}"] = _validate_command(path, SIMULATED_COLUMNS)
+    return figures
+
+
+def measure_help(scale: float = 1) -> dict[str, Any]:
+    command = [sys.executable, "-X", "importtime", "-m", "dagster_bancada", "--help"]
+    trace = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in trace.splitlines()}
+    assert "typer" in imported, "the trace names the imports"
+    return {"heavy_imports": sorted(imported & _HEAVY_IMPORTS)} | run_bancada("--help")
+
+
+def measure_reading(scale: float = 1) -> dict[str, Any]:
+    return reading.measure(rows=scaled(1_000_000, scale))

@@ -33,7 +33,7 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.fixture(scope="session")
 def scratch(request):
     """Not tmp_path, which Postgres could not reach as another user. Kept after a failure."""
-    needed = ("initdb", "postgres", "pg_isready", "redis-server", "redis-cli", "docker-compose")
+    needed = ("initdb", "postgres", "pg_dump", "redis-server", "redis-cli", "docker-compose")
     missing = [program for program in needed if not shutil.which(program)]
     assert not missing, f"{missing} are not on PATH. Run: source .ci/install-servers"
     folder = Path(tempfile.mkdtemp(prefix="bancada-deploy-"))

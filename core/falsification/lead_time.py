@@ -74,7 +74,7 @@ def _measure(bench: Bench, flagged: Flags, rate: float) -> dict[str, Any]:
         for cases in (sample.day <= deadline, opening, opening & flagged)
     )
     by_group = (np.ones(len(hit)), covered, 1 - (1 - rate) ** chances, openings_flagged / openings)
-    totals = bench.bootstrap.replicate(GroupTotals(hit, groups, *by_group))[0]
+    totals = bench.bootstrap.replicate(GroupTotals(hit, groups, by_group))[0]
     coverage, by_chance, first_events = share_of(totals[1:], totals[0])
     lead_days = None
     if covered.any():

@@ -47,7 +47,7 @@ def list_composition(bench: Bench) -> FalsificationTest:
         values.append(listed * (similarity[events] < policy.similarity_floor))
     novel = known & ~seen
     totals, on_novel = bench.bootstrap.replicate(
-        GroupTotals(sample.group[events], bench.counts.groups, *values), bench.auroc_of(among=novel)
+        GroupTotals(sample.group[events], bench.counts.groups, values), bench.auroc_of(among=novel)
     )
     rediscovered, *under_floor = map(bench.bootstrap.interval, share_of(totals[1:], totals[0]))
     own = own_auroc(bench, known)

@@ -40,7 +40,8 @@ class Sources:
 
     @property
     def scarcer_outcome(self) -> Codes:
-        return np.minimum(self.events, self.cases - self.events)
+        scarcer: Codes = np.minimum(self.events, self.cases - self.events)
+        return scarcer
 
     def holding(self, chosen: Flags) -> Flags:
         """The cases of the chosen sources."""

@@ -1,5 +1,7 @@
 """What a month costs at each cut-off, and what reviewing saves."""
 
+from itertools import chain
+
 import numpy as np
 
 from ..bench import Bench
@@ -65,7 +67,7 @@ def _monthly_savings(
     assert lost is not None
     place = np.arange(counts.cases, 0, -1)
     saved = (np.where(place <= top, efficacy * lost - price, 0.0) for top in tops)
-    totals = GroupTotals(sample.group, counts.groups, place > 0, *saved)
+    totals = GroupTotals(sample.group, counts.groups, chain([place > 0], saved))
     cases, *savings = bench.bootstrap.replicate(totals)[0]
     intervals = (bench.bootstrap.interval(saving / cases * volume) for saving in savings)
     return [interval for interval in intervals if interval]

@@ -14,7 +14,7 @@ def threshold_table_of(sample: Sample) -> pd.DataFrame:
     """One row for flagging nothing (an infinite threshold), then one for each distinct score."""
     sweep = Sweep.of(sample)
     counts = {name: getattr(sweep.confusion, name) for name in ("tp", "fp", "tn", "fn")}
-    metrics = {name: sweep.confusion.metric(name) for name in METRICS}
+    metrics = {str(name): sweep.confusion.metric(name) for name in METRICS}
     return pd.DataFrame({"threshold": sweep.cutoffs, **counts, **metrics}, copy=False)
 
 

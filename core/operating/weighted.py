@@ -1,5 +1,6 @@
 """Statistics for `Bootstrap`: average precision, capture and ratios under group weights."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,9 @@ def tally(step: Codes, group: Codes, shape: tuple[int, int]) -> sparse.coo_array
 class GroupTotals:
     """The weighted total of each of some values, which are given by case."""
 
-    def __init__(self, group: Codes, groups: int, *values: Floats | Flags) -> None:
-        self._totals = np.array([np.bincount(group, value, groups) for value in values])
+    def __init__(self, group: Codes, groups: int, values: Iterable[Floats | Flags]) -> None:
+        sums = (np.bincount(group, value, groups) for value in values)
+        self._totals = np.fromiter(sums, np.dtype((np.float64, (groups,))))
 
     def __call__(self, weights: Weights) -> Floats:
         # einsum widens the weights piece by piece, where @ would first copy them all.

@@ -18,7 +18,8 @@ class InputError(ValueError):
         """Name each wrong setting, without echoing its value, which may be a secret."""
         problems = []
         for detail in error.errors(include_input=False):
-            name = ".".join(str(part) for part in detail["loc"])
+            # A part in angle brackets is the tag of a union's member, which users never write.
+            name = ".".join(str(part) for part in detail["loc"] if not str(part).startswith("<"))
             cause = {
                 "missing": "this setting is required; add it",
                 "extra_forbidden": "there is no such setting; check its spelling",

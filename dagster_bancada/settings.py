@@ -61,14 +61,20 @@ def names_variable(secret: SecretStr) -> bool:
 def reveal(secret: SecretStr) -> str:
     """The URL itself, looked up now, so that only the process that uses it needs the variable."""
     written = secret.get_secret_value()
-    if not names_variable(secret):
-        return written
-    if not os.environ.get(written):
-        raise InputError(f"The environment variable {written} is not set. Set it to the URL.")
-    return os.environ[written]
+    return _variable(written) if names_variable(secret) else written
 
 
-Location = Annotated[str, BeforeValidator(_as_text), Field(min_length=1)]
+def _variable(name: str) -> str:
+    if not os.environ.get(name):
+        raise InputError(f"The environment variable {name} is not set. Set it.")
+    return os.environ[name]
+
+
+def _expanded(location: str) -> str:
+    return re.sub(r"\$\{(\w+)\}", lambda found: _variable(found[1]), location)
+
+
+Location = Annotated[str, Field(min_length=1), BeforeValidator(_as_text), AfterValidator(_expanded)]
 SecretUrl = Annotated[SecretStr, AfterValidator(_url_or_variable)]
 WebAddress = Annotated[
     str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda u: u.rstrip("/"))
@@ -88,15 +94,15 @@ class SqlQuery(Frozen):
 def _kind_of_data(given: Any) -> str:
     keys = set(dict(given)) if isinstance(given, dict | Frozen) else None
     if keys is None:
-        return "file"
+        return "<file>"
     if keys & {"scores", "outcomes"}:
-        return "tables"
-    return "upstream" if "asset" in keys else "sql"
+        return "<tables>"
+    return "<upstream>" if "asset" in keys else "<sql>"
 
 
-_File = Annotated[Location, Tag("file")]
-_Upstream = Annotated[UpstreamAsset, Tag("upstream")]
-_Sql = Annotated[SqlQuery, Tag("sql")]
+_File = Annotated[Location, Tag("<file>")]
+_Upstream = Annotated[UpstreamAsset, Tag("<upstream>")]
+_Sql = Annotated[SqlQuery, Tag("<sql>")]
 Source = Annotated[_File | _Upstream | _Sql, Discriminator(_kind_of_data)]
 
 
@@ -111,7 +117,8 @@ class ModelSettings(Frozen):
 
     name: Annotated[str, AfterValidator(_usable_name)]
     data: Annotated[
-        _File | _Upstream | _Sql | Annotated[TwoTables, Tag("tables")], Discriminator(_kind_of_data)
+        _File | _Upstream | _Sql | Annotated[TwoTables, Tag("<tables>")],
+        Discriminator(_kind_of_data),
     ]
     columns: Columns
     start: Month
@@ -218,3 +225,7 @@ class _SettingsLoader(yaml.SafeLoader):
         if repeated := next((key for key in keys if keys.count(key) > 1), None):
             raise InputError(f"{repeated}: this setting is given twice; keep one")
         return super().construct_mapping(node, deep)
+
+
+# Dates stay text, so that a wrong one is refused by the name of its setting.
+_SettingsLoader.add_constructor("tag:yaml.org,2002:timestamp", _SettingsLoader.construct_yaml_str)

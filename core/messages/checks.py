@@ -4,10 +4,8 @@ from .message import Message
 
 _GAIN_EN = "The score adds {gain:signed} AUROC to the trivial signals (interval {low:signed} to {high:signed})"
 _GAIN_PT = "O score soma {gain:signed} de AUROC aos sinais triviais (intervalo de {low:signed} a {high:signed})"
-_DROP_EN = (
-    "from {earlier:f3} to {later:f3} (drop {drop:signed}, interval {low:signed} to {high:signed})"
-)
-_DROP_PT = "de {earlier:f3} para {later:f3} (queda {drop:signed}, intervalo de {low:signed} a {high:signed})"
+_DROP_EN = "from {earlier:f3} to {later:f3} (a drop of {drop:f3}, interval {low:f3} to {high:f3})"
+_DROP_PT = "de {earlier:f3} para {later:f3} (queda de {drop:f3}, intervalo de {low:f3} a {high:f3})"
 
 MESSAGES = {
     "no_rows": Message("The month has no rows.", "O mês não tem nenhuma linha."),

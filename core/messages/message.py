@@ -6,7 +6,7 @@ from string import Formatter
 from typing import Any, Literal
 
 from babel.dates import format_date
-from babel.numbers import format_decimal
+from babel.numbers import format_decimal, format_scientific
 
 Language = Literal["en", "pt"]
 LOCALES: dict[Language, str] = {"en": "en_US", "pt": "pt_BR"}
@@ -33,7 +33,15 @@ def write(value: Any, style: str, language: Language) -> str:
         return format_date(date.fromisoformat(f"{value}-01"), _MONTH[language], locale)
     if style == "date":
         return format_date(date.fromisoformat(str(value)), "medium", locale)
-    return format_decimal(value, _NUMBERS[style], locale) if style else str(value)
+    if not style:
+        return str(value)
+    if abs(value) >= 1e15:  # Babel works with 28 digits, and nobody reads that many.
+        return format_scientific(value, "0.###E0", locale)
+    if style == "pct" and 0 < abs(value) < 0.001:
+        return format_decimal(value, "0.####%", locale)
+    return format_decimal(
+        round(value, 3) + 0 if style in ("signed", "f3") else value, _NUMBERS[style], locale
+    )
 
 
 _MONTH: dict[Language, str] = {"en": "MMMM y", "pt": "MMMM 'de' y"}

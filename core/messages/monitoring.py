@@ -132,8 +132,8 @@ MESSAGES = {
         "A referência fixada, de {first:month} a {last:month}, falha nas verificações 1 a 4, e nenhum mês é comparado com ela. Fixe outro período.",
     ),
     "reference_gate_fired": Message(
-        "The score has decayed against its reference: the AUROC fell from {earlier:f3} to {later:f3} in this month alone (interval of the drop {low:signed} to {high:signed}).",
-        "O score se degradou frente à referência: a AUROC caiu de {earlier:f3} para {later:f3} neste mês isolado (intervalo da queda de {low:signed} a {high:signed}).",
+        "The score has decayed against its reference: the AUROC fell from {earlier:f3} to {later:f3} in this month alone (interval of the drop {low:f3} to {high:f3}).",
+        "O score se degradou frente à referência: a AUROC caiu de {earlier:f3} para {later:f3} neste mês isolado (intervalo da queda de {low:f3} a {high:f3}).",
     ),
     "no_scores": Message("The month has no scores.", "O mês não tem nenhum score."),
     "shift_unmeasured": Message(

@@ -55,7 +55,7 @@ def derive_alerts(
         if reasons := list(_blindness(result)):
             raised.append(("blind", "warning", reasons))
         if (previous or month == start) and (change := _verdict_change(previous, result)):
-            good = result.result.verdict == "certified"
+            good = result.result.verdict == "certified" and not result.degraded
             raised.append(("verdict_changed", "info" if good else "warning", change))
         alerts += [
             Alert(

@@ -71,8 +71,8 @@ def run_months(
                 for each in results
             ]
         )
-    elif results:
-        show_months(results, alerts)
+    else:
+        show_months(results, alerts, [s for s in model.ledger.shifts() if s.month in early])
     say_aside(
         f"Reports: {model.files.root / 'reports' / 'index.html'}"
         if results

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..core import messages
 from ..core.monitoring.alerts import Alert
-from ..core.monitoring.months import MonthResult
+from ..core.monitoring.months import MonthResult, ScoreShift
 from ..core.operating import OperatingPoint
 from ..core.records import Finding, Interval
 from ..core.results import Result
@@ -98,7 +98,9 @@ def alert_label(alert: Alert) -> str:
     return f"{alert.kind} (critical)" if alert.severity == "critical" else alert.kind
 
 
-def show_months(results: Sequence[MonthResult], alerts: Sequence[Alert]) -> None:
+def show_months(
+    results: Sequence[MonthResult], alerts: Sequence[Alert], shifts: Sequence[ScoreShift]
+) -> None:
     rows = [
         (
             each.month,
@@ -108,6 +110,9 @@ def show_months(results: Sequence[MonthResult], alerts: Sequence[Alert]) -> None
         )
         for each in results
     ]
-    say_table(("Month", "Verdict", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
+    if rows:
+        say_table(("Month", "Verdict", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
     if any(each.provisional for each in results):
         say(f"* {messages.say('provisional')}")
+    for shift in shifts:
+        say(f"{shift.month}, labels not mature: {_words(shift.findings)}")

@@ -9,8 +9,11 @@ from ..core.monitoring.calendar import last_month_ended
 from ..monitor.freshness import unjudged_months
 from ..monitor.model import Model
 from ..monitor.retention import remove_old_rows
-from .layout import MODEL_TAG, Layout
+from .layout import Layout
 
+# Labels mature on any day of the month, and two months can mature between monthly ticks.
+DAILY = "0 6 * * *"
+JOB_NAMES = ("monthly", "load", "early_notice", "retention")
 _LOAD = ("scores", "outcomes", "scored_outcomes")
 # A stopped schedule would look like health.
 _RUNNING = dg.DefaultScheduleStatus.RUNNING
@@ -32,7 +35,6 @@ def asset_jobs(
             dg.AssetSelection.assets(*sorted(selected)),
             description=description,
             executor_def=executor,
-            run_tags={MODEL_TAG: layout.settings.name},
         )
 
     shift = layout.key("score_shift")
@@ -49,9 +51,8 @@ def asset_jobs(
 
 def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
     settings = layout.settings
-    # Labels mature on any day of the month, and two months can mature between monthly ticks.
     daily: dict[str, Any] = {
-        "cron_schedule": "0 6 * * *",
+        "cron_schedule": DAILY,
         "execution_timezone": settings.time_zone,
         "default_status": _RUNNING,
     }
@@ -63,7 +64,8 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
         results = model.ledger.standing()
         due = unjudged_months(model, results)
         # History from before the first verdict is for the user to backfill.
-        due = [month for month in due if month >= min([*results, *due[-1:]])]
+        first = min([*results, model.last_mature(), settings.end or model.last_mature()])
+        due = [month for month in due if month >= first]
         if not due:
             return dg.SkipReason("Every month whose labels have matured has its verdict.")
         return [dg.RunRequest(run_key=month, partition_key=month) for month in due]
@@ -95,7 +97,6 @@ def _retention_job(layout: Layout) -> dg.JobDefinition:
     @dg.job(
         name=layout.named("retention"),
         executor_def=dg.in_process_executor,
-        run_tags={MODEL_TAG: layout.settings.name},
     )
     def retention() -> None:
         """Remove archived rows past the retention. Results stay."""

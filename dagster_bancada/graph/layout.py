@@ -16,7 +16,6 @@ from ..monitor.waiting import record_wait
 from ..settings import ModelSettings
 
 QUIET_TAG = "bancada/quiet"
-MODEL_TAG = "bancada/model"
 Outputs = Iterator[dg.MaterializeResult[Any]]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
@@ -10,6 +11,8 @@ from ..core.messages import Language
 from ..core.operating.thresholds import threshold_table_of
 from ..core.sample import Sample
 from ..reports import Dossier, render_reports
+
+_SPREADSHEET_ROWS = 2**20
 
 
 def report_files(
@@ -32,6 +35,9 @@ def _parquet(table: pa.Table) -> bytes:
 
 def _csv(table: pa.Table) -> bytes:
     """Ratios keep six decimals, which halves the file. The thresholds themselves stay exact."""
+    if len(table) >= _SPREADSHEET_ROWS:
+        # A cut-off that catches no further event only adds false alarms to the one before it.
+        table = table.filter(np.diff(table["tp"].to_numpy(), prepend=-1) != 0)
     columns = {
         name: pc.round(column, 6) if name != "threshold" and column.type == pa.float64() else column
         for name, column in zip(table.column_names, table.columns, strict=True)

@@ -91,19 +91,23 @@ class Outbox:
 
     def pending(self) -> list[Pending]:
         sent, current = set(self._files.names("outbox/delivered")), destinations(self._model)
-        pending = []
+        attempted, pending = set(self._files.names("outbox/attempts")), []
         for *earlier, entry in self.stories().values():
             unreached = {name for name in entry.channels if _receipt(entry, name) not in sent}
             # A channel that was replaced before it got the alert hands it on to those set now.
-            handed_on = bool(unreached - {destination.name for destination in current})
+            names = {destination.name for destination in current}
+            heirs = names - set(entry.channels)
+            handed_on = bool(unreached - names) and not any(
+                _receipt(entry, h) in sent for h in heirs
+            )
             for destination in current:
-                name = destination.name
+                name, receipt = destination.name, _receipt(entry, destination.name)
                 if entry.withdrawn:
                     due = any(_receipt(each, name) in sent for each in earlier)
                 else:
-                    due = name in unreached or handed_on
-                if due and _receipt(entry, name) not in sent:
-                    tried = self._files.get(f"outbox/attempts/{_receipt(entry, name)}", Delivery)
+                    due = name in unreached or handed_on or receipt in attempted
+                if due and receipt not in sent:
+                    tried = self._files.get(f"outbox/attempts/{receipt}", Delivery)
                     pending.append(Pending(entry, destination, tried or Delivery()))
         return pending
 

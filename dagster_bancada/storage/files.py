@@ -27,7 +27,7 @@ class Files:
             options: dict[str, Any] = (
                 {"use_listings_cache": False} if UPath(root).protocol not in ("", "file") else {}
             )
-            self.root: UPath = UPath(root, **options).joinpath(*parts)
+            self.root: UPath = UPath(root, **options).absolute().joinpath(*parts)
             self._fs = self.root.fs
         except (ImportError, ValueError) as error:
             raise InputError(

@@ -36,7 +36,7 @@ class _Direction:
     shortfall: Interval
     """How far the bare score in the target lies under its due share of the origin's separation."""
     p_values: tuple[float, ...]
-    """Of the drop, of the gap either way, and of the shortfall."""
+    """Of the drop, of a gap over the maximum drop either way, and of the shortfall."""
 
 
 def across_sources(bench: Bench) -> FalsificationTest:
@@ -121,6 +121,7 @@ def _direction(bench: Bench, origin: Site, target: Site) -> _Direction:
     drop, gap = target.model_auroc - auroc, origin.score_auroc - target.score_auroc
     due = bench.policy.min_across_sources_share * (origin.score_auroc - 0.5)
     shortfall = due - (target.score_auroc - 0.5)
+    excess_gap = gap * np.sign(gap[0]) - bench.policy.max_drop
     victims = min(origin.victims, target.victims)
     return _Direction(
         origin=origin,
@@ -129,7 +130,7 @@ def _direction(bench: Bench, origin: Site, target: Site) -> _Direction:
         drop=measured(bench, drop),
         gap=measured(bench, gap),
         shortfall=measured(bench, shortfall),
-        p_values=tuple(p_over_zero(x, victims) for x in (drop, gap * np.sign(gap[0]), shortfall)),
+        p_values=tuple(p_over_zero(x, victims) for x in (drop, excess_gap, shortfall)),
     )
 
 

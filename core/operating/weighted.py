@@ -1,7 +1,7 @@
 """Statistics for `Bootstrap`: average precision, capture and ratios under group weights."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -31,7 +31,8 @@ class GroupTotals:
 
     def __init__(self, group: Codes, groups: int, values: Iterable[Floats | Flags]) -> None:
         sums = (np.bincount(group, value, groups) for value in values)
-        self._totals = np.fromiter(sums, np.dtype((np.float64, (groups,))))
+        row: np.dtype[Any] = np.dtype((np.float64, (groups,)))
+        self._totals: Floats = np.fromiter(sums, row)
 
     def __call__(self, weights: Weights) -> Floats:
         # einsum widens the weights piece by piece, where @ would first copy them all.

@@ -9,8 +9,9 @@ from .bench import Bench
 from .checks.sample_size import few_left_out, unique_ids
 from .checks.temporal import Split, compare
 from .columns import Columns
-from .parsing import Conventions
+from .parsing import Conventions, parse_table
 from .policy import DEFAULT_SEED, Policy
+from .records import Finding
 from .results import Temporal
 from .sample import Sample
 
@@ -29,18 +30,24 @@ def compare_periods(
     needed = Columns(
         **columns.model_dump(include={"score", "outcome", "group", "case_id", "higher_is_riskier"})
     )
-    sides = [Sample.from_table(table, needed, conventions) for table in (earlier, later)]
+    sides = [parse_table(table, needed.kinds(), conventions).frame for table in (earlier, later)]
 
     period = "later " + " ".join(needed.kinds())  # Longer than any mapped name, so unlike them all.
-    both = pd.concat([side.frame.assign(**{period: n == 1}) for n, side in enumerate(sides)])
+    both = pd.concat([side.assign(**{period: n == 1}) for n, side in enumerate(sides)])
     sample = Sample.from_table(
         both, needed.model_copy(update={"features": (period,), "case_id": None})
     )
     is_later = sample.column(period).to_numpy(np.bool_)
     compared = compare(Bench(sample, policy, seed), Split(~is_later, is_later))
 
-    rules = (unique_ids, few_left_out)
-    if objections := tuple(f for side in sides for r in rules if (f := r(side.counts, policy))):
+    if objections := tuple(f for side in sides for f in _objections(side, needed, policy)):
         unmeasured = {"fired": None, "status": "inconclusive", "drop": None, "missing": None}
         return compared.model_copy(update=unmeasured | {"findings": objections})
     return compared
+
+
+def _objections(side: pd.DataFrame, columns: Columns, policy: Policy) -> list[Finding]:
+    if columns.case_id is None and not side.isna().any(axis=None):
+        return []  # Neither rule could object, so the sort is spared.
+    counts = Sample.from_table(side, columns).counts
+    return [finding for rule in (unique_ids, few_left_out) if (finding := rule(counts, policy))]

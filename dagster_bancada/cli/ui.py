@@ -43,7 +43,7 @@ def ui(config: Config, port: Port = None) -> None:
     ]
     commands = [
         ["dagster_webserver", "-h", _LOOPBACK, "-p", str(port), *location],
-        ["dagster.daemon", "run", *location],
+        ["dagster._daemon", "run", *location],
     ]
     files = Model(settings).files
     if files.is_local and (reports_port := _loopback_port(settings.report_url)):

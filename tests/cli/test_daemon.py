@@ -13,14 +13,18 @@ from scenario import BAD, GOOD, Scenario, months_of
 
 # The schedule ticks at six in the morning and the sensors twice a minute, which no test can await.
 HURRIED = """
-from dagster_bancada.graph import jobs, sensors
-jobs.DAILY = "* * * * *"
-sensors.SECONDS_BETWEEN_TICKS = 2
+import sys
+if "grpc" in sys.orig_argv:
+    from dagster_bancada.graph import jobs, sensors
+    jobs.DAILY = "* * * * *"
+    sensors.SECONDS_BETWEEN_TICKS = 3
 """
 LOCATION = "dagster_bancada.cli.location"
 LAUNCH = """
-mutation($repository: String!) { launchRun(executionParams: {
-  selector: {repositoryLocationName: $repository, repositoryName: "__repository__", jobName: "fraud_monthly"}
+mutation($location: String!) { launchRun(executionParams: {
+  selector: {
+    repositoryLocationName: $location, repositoryName: "__repository__", jobName: "fraud_monthly"
+  }
   executionMetadata: {tags: [{key: "dagster/partition", value: "2025-01"}]}
 }) { __typename } }
 """
@@ -29,9 +33,7 @@ mutation($repository: String!) { launchRun(executionParams: {
 def test_a_daemon_turns_a_degraded_month_into_one_alert(tmp_path):
     port, reports_port = free_port(), free_port()
     opener = build_opener(ProxyHandler({}))
-    (tmp_path / "sitecustomize.py").write_text(
-        f"import sys\nif any({LOCATION!r} in a for a in sys.orig_argv) and 'grpc' in sys.orig_argv: exec({HURRIED!r})"
-    )
+    (tmp_path / "sitecustomize.py").write_text(HURRIED)
     with webhook() as hook, mailbox() as box:
         scenario = Scenario(
             tmp_path,
@@ -59,9 +61,7 @@ def test_a_daemon_turns_a_degraded_month_into_one_alert(tmp_path):
                 assert b"February 2025" in opener.open(link).read()
 
                 (tmp_path / "scored.parquet").unlink()
-                query = json.dumps(
-                    {"query": LAUNCH, "variables": {"repository": LOCATION}}
-                ).encode()
+                query = json.dumps({"query": LAUNCH, "variables": {"location": LOCATION}}).encode()
                 answer = opener.open(
                     Request(
                         f"http://127.0.0.1:{port}/graphql",

@@ -37,3 +37,8 @@ lint: $(READY)
 
 lock: | $(UV)
 	$(COMPILE) pyproject.toml --group dev -o requirements/dev.txt
+
+check-wheel: $(READY)
+	UV=$(abspath $(UV)) PYTHON=$(abspath $(BIN)/python) bash .ci/check-wheel
+
+include deploy/deploy.mk benchmarks/bench.mk

@@ -99,7 +99,7 @@ def _by_phase(rule: str, flags: Sequence[bool]) -> dict[str, float]:
 
 
 def _first_alert(flags: Iterator[bool]) -> int:
-    """The month of the slide, from 1. A slide that is never seen counts one more than its length."""
+    """The month of the slide, from 1. One that is never seen counts its length plus one."""
     return next((month for month, flag in enumerate(flags, start=1) if flag), len(SLIDE) + 1)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 
 from dagster_bancada import ModelSettings, build_definitions
-from dagster_bancada.cli.instance import dagster_home
+from dagster_bancada.cli.instance import open_instance
 from dagster_bancada.core import validate
 from dagster_bancada.core.monitoring.calendar import add_months
 from dagster_bancada.core.randomness import stream
@@ -47,7 +47,7 @@ def measure(scale: float = 1) -> dict[str, Any]:
         report = dg.AssetKey(["timed", "report"])
         judging = list(monthly.asset_layer.executable_asset_keys - {report})
 
-        with dg.DagsterInstance.from_config(str(dagster_home(settings, data))) as instance:
+        with open_instance(settings, data) as instance:
 
             def run(job: dg.JobDefinition, month: str, assets: Any = None) -> None:
                 job.execute_in_process(

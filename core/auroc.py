@@ -7,6 +7,7 @@ from .arrays import Codes, Flags, Floats, Weights
 
 # float32 halves the time, and holds sums of halves exactly up to 2**23. Weights stay under 32.
 _MOST_ROWS_IN_FLOAT32 = 2**23 // 32
+_CELLS_PER_LEVEL = 16
 
 
 class WeightedAuroc:
@@ -18,13 +19,14 @@ class WeightedAuroc:
 
     def __init__(self, score: Floats, event: Flags, group: Codes, groups: int) -> None:
         levels, level = np.unique(score[event], return_inverse=True)
-        self._events = _tally(level, group[event], np.ones(len(level)), (len(levels), groups))
+        self._events = _tally(
+            level, group[event], np.ones(len(level), np.float32), (len(levels), groups)
+        )
 
         others, owner = score[~event], group[~event]
-        gap = np.searchsorted(levels, others)
-        tied = np.flatnonzero(np.append(levels, np.inf)[gap] == others)
+        gap, tied = _place(others, levels)
         # A tied non-event lies half below its event score and half above: the mid-rank.
-        share = np.ones(len(gap) + len(tied))
+        share = np.ones(len(gap) + len(tied), np.float32)
         share[tied] = share[len(gap) :] = 0.5
         self._non_events = _tally(
             np.r_[gap, gap[tied] + 1], np.r_[owner, owner[tied]], share, (len(levels) + 1, groups)
@@ -32,19 +34,43 @@ class WeightedAuroc:
 
     def __call__(self, weights: Weights) -> Floats:
         events = self._events @ weights
-        below = np.cumsum(self._non_events @ weights, axis=0, dtype=np.float64)
+        below = (self._non_events @ weights).astype(np.float64)
+        np.cumsum(below, axis=0, out=below)
         pairs = events.sum(axis=0, dtype=np.float64) * below[-1]
         ordered = np.einsum("ij,ij->j", events, below[:-1], dtype=np.float64)
         auroc: Floats = ordered / np.where(pairs > 0, pairs, np.nan)
         return auroc
 
 
-def _tally(row: Codes, group: Codes, share: Floats, shape: tuple[int, int]) -> sparse.sparray:
-    exact = np.bincount(row, minlength=1).max() <= _MOST_ROWS_IN_FLOAT32
-    cells = (row.astype(np.int32), group.astype(np.int32, copy=False))
+def _place(scores: Floats, levels: Floats) -> tuple[Codes, Codes]:
+    """How many of the ascending `levels` lie under each score, and which scores equal one.
+
+    An even grid is laid over the levels. A score in a cell with no level needs no binary search.
+    """
+    last = _CELLS_PER_LEVEL * len(levels)
+    low, high = levels[[0, -1]] if len(levels) else (0, 0)
+
+    def cell_of(values: Floats) -> Codes:
+        # Any rising function would do, so an overflow or a grid of no width only costs speed.
+        with np.errstate(all="ignore"):
+            position = (values - low) * (last / np.float64(high - low))
+        return np.fmin(np.fmax(position, 0, out=position), last, out=position).astype(np.intp)
+
+    held = np.bincount(cell_of(levels), minlength=last + 1)
+    cell = cell_of(scores)
+    gap = np.where(held, -1, np.cumsum(held)).astype(np.int32)[cell]
+    near = np.flatnonzero(gap < 0)
+    gap[near] = np.searchsorted(levels, scores[near])
+    return gap, near[np.append(levels, np.inf)[gap[near]] == scores[near]]
+
+
+def _tally(row: Codes, group: Codes, share: Weights, shape: tuple[int, int]) -> sparse.sparray:
+    exact = len(row) <= _MOST_ROWS_IN_FLOAT32 or np.bincount(row).max() <= _MOST_ROWS_IN_FLOAT32
+    cells = (row.astype(np.int32, copy=False), group.astype(np.int32, copy=False))
+    tally = sparse.coo_array((share if exact else share.astype(np.float64), cells), shape=shape)
+    tally.has_canonical_format = True  # Skips merging repeated cells, which a product adds anyway.
     # A product reads the compressed axis in order, and the shorter one at random, from the cache.
-    layout = sparse.csr_array if shape[0] > shape[1] else sparse.csc_array
-    return layout((share.astype(np.float32 if exact else np.float64), cells), shape=shape)
+    return tally.tocsr() if shape[0] > shape[1] else tally.tocsc()
 
 
 def mid_ranks(ascending: Floats) -> Floats:

@@ -1,0 +1,159 @@
+"""Small versions of the studies in benchmarks/.
+
+A bound is the count that a method exactly on its target would pass 199 times in 200.
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from dagster_bancada.core import Policy, validate
+from dagster_bancada.core.auroc import WeightedAuroc
+from dagster_bancada.core.bench import Bench
+from dagster_bancada.core.bootstrap import TAIL, Bootstrap, expanded_tail
+from dagster_bancada.core.sample import Sample
+from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
+
+sys.path.append(str(Path(__file__).parents[2]))
+from benchmarks import alerts, coverage, data_missing, verdicts
+from benchmarks.trials import averages, run_trials
+
+RISK = 0.005
+
+
+def study(trial, name, count):
+    return averages(run_trials(trial, f"test {name}", count))
+
+
+def count_of(rate):
+    return round(rate["mean"] * rate["trials"])
+
+
+def assert_at_most(rate, target):
+    bound = stats.binom.isf(RISK, rate["trials"], target)
+    assert count_of(rate) <= bound < rate["trials"]
+
+
+def assert_at_least(rate, target):
+    bound = stats.binom.ppf(RISK, rate["trials"], target)
+    assert count_of(rate) >= bound > 0
+
+
+@pytest.mark.parametrize(
+    ("bursts", "stable", "degraded"), [(False, 0.045, 0.9), (True, 0.05, 0.65)]
+)
+def test_stable_months_are_quiet_and_degraded_ones_alert(bursts, stable, degraded):
+    def trial(random):
+        before, after = alerts.Series((0.85, 0.75), bursts, random).gates()
+        return {"stable": before.degradation, "degraded": after.degradation}
+
+    rates = study(trial, f"step {bursts}", 12)
+    assert_at_most(rates["stable"], stable)
+    assert_at_least(rates["degraded"], degraded)
+
+
+def test_the_studys_shortcut_to_check_8_gives_the_figures_of_validate():
+    series = alerts.Series((0.8,), True, np.random.default_rng(1))
+    (gates,) = series.gates()
+    result = validate(series.window(0), SIMULATED_COLUMNS, declared_by="test", seed=series.seed)
+    assert result.temporal.drop == gates.check_8.drop
+
+
+def test_the_reference_gate_sees_a_slow_slide():
+    def trial(random):
+        (tenth_month,) = alerts.Series(alerts.SLIDE[9:10], False, random).gates()
+        return {"seen": tenth_month.reference.fired}
+
+    assert_at_least(study(trial, "slide", 6)["seen"], 0.9)
+
+
+@pytest.mark.parametrize(
+    ("name", "trial"),
+    [("high", partial(verdicts.healthy_trial, "high")), ("bursts", verdicts.healthy_bursts_trial)],
+)
+def test_a_healthy_score_is_certified_and_the_control_is_unbiased(name, trial):
+    rates = study(trial, name, 14)
+    assert_at_least(rates["certified"], 0.9)
+    assert_at_most(rates["check_3.fails"], 0.01)
+    assert_at_most(rates["check_7.fails"], 0.05)
+    for target in (0.65, 0.8):
+        recovered = rates[f"recovered.{target}"]
+        errors = stats.t.isf(RISK / 2, recovered["trials"] - 1)
+        assert recovered["mean"] == pytest.approx(target, abs=errors * recovered["standard_error"])
+
+
+@pytest.mark.parametrize(
+    ("trial", "rule"),
+    [(verdicts.blind_high_ticket_trial, "check_7.fails"), (verdicts.fading_trial, "check_8.fires")],
+)
+def test_a_flawed_score_is_caught(trial, rule):
+    assert_at_least(study(trial, rule, 6)[rule], 0.95)
+
+
+def test_a_useless_score_with_bursts_is_seldom_beyond_chance():
+    assert_at_most(study(verdicts.useless_bursts_trial, "useless", 30)["check_5.passes"], 0.075)
+
+
+@pytest.mark.parametrize(
+    ("bursts", "plain", "expanded"), [(True, 0.91, 0.935), (False, 0.94, 0.94)]
+)
+def test_auroc_intervals_cover_the_truth(bursts, plain, expanded):
+    rates = study(partial(coverage.auroc_trial, bursts), f"auroc {bursts}", 50)
+    assert_at_least(rates["percentile.covers"], plain)
+    assert_at_least(rates["expanded.covers"], expanded)
+    assert 1 < rates["expanded.width"]["mean"] / rates["percentile.width"]["mean"] < 1.15
+
+
+def test_capture_intervals_cover_the_truth():
+    rates = study(coverage.CapturePopulation().trial, "capture", 16)
+    for share in coverage.SHARES:
+        assert_at_least(rates[f"top {share:.0%}.covers"], 0.95)
+
+
+@pytest.mark.parametrize("name", ["insufficient_sample", "underpowered"])
+def test_the_data_asked_for_usually_lifts_the_refusal(name):
+    rates = study(data_missing.CASES[name].trial, name, 6)
+    assert_at_least(rates["past_checks_1_and_4"], 0.8)
+
+
+def test_the_expanded_rule_widens_what_validate_reports_and_moves_no_estimate():
+    month = simulate_months([0.85], np.random.default_rng(1), bursts=True)
+    policy = Policy(interval_rule="expanded")
+    wide = validate(month, SIMULATED_COLUMNS, declared_by="test", policy=policy).auroc
+    plain = Bench(Sample.from_table(month, SIMULATED_COLUMNS)).auroc
+    assert wide.low < plain.low < plain.estimate == wide.estimate < plain.high < wide.high
+
+
+def test_the_expanded_tail_counts_a_ring_as_few_groups_and_fades_with_many():
+    # Student's t at 19 degrees of freedom is 2.093, and 2.093 * sqrt(20 / 19) is 2.147.
+    assert expanded_tail(np.arange(20)) == pytest.approx(stats.norm.sf(2.147), rel=2e-3)
+    assert expanded_tail(np.r_[np.arange(20), [0] * 10]) < expanded_tail(np.arange(20))
+    assert expanded_tail(np.arange(100_000)) == pytest.approx(TAIL, rel=1e-3)
+    for degenerate in (np.arange(0), np.zeros(5, int)):
+        assert 0 <= expanded_tail(degenerate) < TAIL
+
+
+def test_resamples_drawn_in_blocks_are_multinomial():
+    groups = 70_000  # One full block and a short one.
+    bootstrap = Bootstrap(cases=200_000, events=1, groups=groups, seed=1)
+    totals, in_short_block = bootstrap.replicate(
+        lambda weights: weights.sum(axis=0), lambda weights: weights[2**16 :].sum(axis=0)
+    )
+    assert (totals == groups).all()
+    expected = stats.binom(groups, 1 - 2**16 / groups)
+    assert stats.kstest(in_short_block[1:], expected.cdf).pvalue > RISK
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_grid_of_scores_is_exact_at_the_ends_of_floating_point():
+    random = np.random.default_rng(1)
+    extremes = [0, 5e-324, -5e-324, 1e-300, 1, 1 + 2**-52, -1, 1.7e308, -1.7e308]
+    event = np.arange(12) < 3
+    for score in random.choice(extremes, (200, 12)):
+        auroc = WeightedAuroc(score, event, np.arange(12), 12)(np.ones((12, 1), np.float32))
+        above = score[event, None] > score[~event]
+        assert auroc[0] == pytest.approx(np.mean(above + (score[event, None] == score[~event]) / 2))

@@ -84,6 +84,6 @@ CASES = {
 
 def measure(scale: float = 1) -> dict[str, Any]:
     return {
-        name: averages(run_trials(case.trial, f"missing {name}", scaled(100, scale)))
+        name: averages(run_trials(case.trial, f"missing {name}", scaled(50, scale)))
         for name, case in CASES.items()
     }

@@ -93,12 +93,12 @@ def _p_under_row_shuffles(month: pd.DataFrame, random: Random, shuffles: int = 2
 
 
 STUDIES: dict[str, tuple[Callable[[Random], dict[str, float]], int]] = {
-    "high": (partial(healthy_trial, "high"), 600),
-    "moderate": (partial(healthy_trial, "moderate"), 200),
-    "healthy bursts": (healthy_bursts_trial, 600),
-    "blind_high_ticket": (blind_high_ticket_trial, 300),
-    "fading": (fading_trial, 300),
-    "useless bursts": (useless_bursts_trial, 1000),
+    "high": (partial(healthy_trial, "high"), 400),
+    "moderate": (partial(healthy_trial, "moderate"), 100),
+    "healthy bursts": (healthy_bursts_trial, 400),
+    "blind_high_ticket": (blind_high_ticket_trial, 150),
+    "fading": (fading_trial, 150),
+    "useless bursts": (useless_bursts_trial, 600),
 }
 
 

@@ -1,12 +1,10 @@
 """The Mann-Whitney AUROC, prepared once and then evaluated under any group weights."""
 
 import numpy as np
-from scipy import sparse
 
 from .arrays import Codes, Flags, Floats, Weights
+from .tally import tally
 
-# float32 halves the time, and holds sums of halves exactly up to 2**23. Weights stay under 32.
-_MOST_ROWS_IN_FLOAT32 = 2**23 // 32
 _CELLS_PER_LEVEL = 16
 
 
@@ -19,17 +17,15 @@ class WeightedAuroc:
 
     def __init__(self, score: Floats, event: Flags, group: Codes, groups: int) -> None:
         levels, level = np.unique(score[event], return_inverse=True)
-        self._events = _tally(
-            level, group[event], np.ones(len(level), np.float32), (len(levels), groups)
-        )
+        self._events = tally(level, group[event], (len(levels), groups))
 
         others, owner = score[~event], group[~event]
         gap, tied = _place(others, levels)
         # A tied non-event lies half below its event score and half above: the mid-rank.
         share = np.ones(len(gap) + len(tied), np.float32)
         share[tied] = share[len(gap) :] = 0.5
-        self._non_events = _tally(
-            np.r_[gap, gap[tied] + 1], np.r_[owner, owner[tied]], share, (len(levels) + 1, groups)
+        self._non_events = tally(
+            np.r_[gap, gap[tied] + 1], np.r_[owner, owner[tied]], (len(levels) + 1, groups), share
         )
 
     def __call__(self, weights: Weights) -> Floats:
@@ -62,15 +58,6 @@ def _place(scores: Floats, levels: Floats) -> tuple[Codes, Codes]:
     near = np.flatnonzero(gap < 0)
     gap[near] = np.searchsorted(levels, scores[near])
     return gap, near[np.append(levels, np.inf)[gap[near]] == scores[near]]
-
-
-def _tally(row: Codes, group: Codes, share: Weights, shape: tuple[int, int]) -> sparse.sparray:
-    exact = len(row) <= _MOST_ROWS_IN_FLOAT32 or np.bincount(row).max() <= _MOST_ROWS_IN_FLOAT32
-    cells = (row.astype(np.int32, copy=False), group.astype(np.int32, copy=False))
-    tally = sparse.coo_array((share if exact else share.astype(np.float64), cells), shape=shape)
-    tally.has_canonical_format = True  # Skips merging repeated cells, which a product adds anyway.
-    # A product reads the compressed axis in order, and the shorter one at random, from the cache.
-    return tally.tocsr() if shape[0] > shape[1] else tally.tocsc()
 
 
 def mid_ranks(ascending: Floats) -> Floats:

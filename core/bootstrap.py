@@ -63,6 +63,7 @@ class Bootstrap:
         for weights in self.batches():
             for part, statistic in zip(parts, statistics, strict=True):
                 part.append(statistic(weights))
+            del weights  # Or two batches would be in memory while the next one is made.
         return [np.concatenate(part, axis=-1) for part in parts]
 
     def interval(self, replicates: Floats) -> Interval | None:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Codes, Flags, Floats, Weights
-from ..operating.weighted import share_of, tally
+from ..operating.weighted import share_of
+from ..tally import tally
 
 
 class StratifiedAuroc:

@@ -1,6 +1,7 @@
 """Capture and average precision, with their intervals."""
 
-from ..arrays import Floats
+from weakref import WeakKeyDictionary
+
 from ..bench import Bench
 from .records import AveragePrecision, CaptureSlice
 from .sweep import lost_amounts
@@ -9,21 +10,20 @@ from .weighted import Ranked, WeightedRanking
 TOP_SHARES = (0.01, 0.05, 0.10, 0.20)
 MIN_EVENTS_IN_SLICE = 15
 
+# Spares the prevalence test a second pass when the operating point has already run.
+_last_ranking: WeakKeyDictionary[Bench, Ranked] = WeakKeyDictionary()
 
-def replicate_ranking(
-    bench: Bench, shares: tuple[float, ...] = (), score: Floats | None = None
-) -> Ranked:
-    """Of the sample's own score by default."""
+
+def replicate_ranking(bench: Bench, shares: tuple[float, ...] = ()) -> Ranked:
+    if not shares and bench in _last_ranking:
+        return _last_ranking[bench]
     sample = bench.sample
+    lost = lost_amounts(sample) if shares else None
     statistic = WeightedRanking(
-        sample.score if score is None else score,
-        sample.event,
-        sample.group,
-        bench.counts.groups,
-        shares,
-        lost_amounts(sample) if shares else None,
+        sample.score, sample.event, sample.group, bench.counts.groups, shares, lost
     )
-    return Ranked.of(bench.bootstrap.replicate(statistic)[0])
+    ranked = _last_ranking[bench] = Ranked.of(bench.bootstrap.replicate(statistic)[0])
+    return ranked
 
 
 def capture_slices(

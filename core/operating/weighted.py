@@ -7,23 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Codes, Flags, Floats, Weights
-
-# float32 halves the time, and holds whole numbers exactly up to 2**24. Weights stay under 32.
-_MOST_ROWS_IN_FLOAT32 = 2**24 // 32
+from ..tally import tally
 
 
 def share_of(part: Floats, whole: Floats) -> Floats:
     """NaN where the whole is empty, which is how a statistic says "undefined"."""
     share: Floats = part / np.where(whole > 0, whole, np.nan)
     return share
-
-
-def tally(step: Codes, group: Codes, shape: tuple[int, int]) -> sparse.coo_array:
-    """The matrix that takes group weights to the weight of the cases on each step."""
-    exact = np.bincount(step, minlength=1).max() <= _MOST_ROWS_IN_FLOAT32
-    cells = (step.astype(np.int32, copy=False), group.astype(np.int32, copy=False))
-    ones = np.ones(len(step), np.float32 if exact else np.float64)
-    return sparse.coo_array((ones, cells), shape=shape)
 
 
 class GroupTotals:
@@ -87,7 +77,7 @@ class WeightedRanking:
     def __call__(self, weights: Weights) -> Floats:
         steps = self._cases @ weights
         victims = weights[self._victims]
-        found = [tally @ victims for tally in self._found]
+        found = [matrix @ victims for matrix in self._found]
         # One resample at a time keeps the running sums in the processor's cache.
         figures = [
             self._figures(steps[:, column], [value[:, column] for value in found])
@@ -104,7 +94,7 @@ class WeightedRanking:
             return figures
         precision = running[0] / np.maximum(flagged[1::2], 1)
         figures[:2] = found[0] @ precision / events, events / flagged[-1]
-        for captured, total in zip(np.split(figures[2:], 2), running, strict=False):
+        for captured, total in zip(figures[2:].reshape(2, -1), running, strict=False):
             if len(captured) and total[-1] > 0:
                 # Flat between event scores, and a straight line across a block of ties.
                 knots = np.r_[0, np.repeat(total, 2)] / total[-1]

@@ -110,6 +110,7 @@ class TwoTables(Frozen):
     scores: Source
     outcomes: Source
     absent_is_non_event: bool = False
+    listed_is_event: bool = False
 
 
 class ModelSettings(Frozen):
@@ -210,6 +211,12 @@ class ModelSettings(Frozen):
             if isinstance(source, TwoTables):
                 tables = {"scores": anchor(source.scores), "outcomes": anchor(source.outcomes)}
                 return source.model_copy(update=tables)
+            if isinstance(source, SqlQuery):
+                file = re.fullmatch(
+                    r"(sqlite[+\w]*:///)(?!file:)(.+)", source.url.get_secret_value()
+                )
+                url = SecretStr(f"{file[1]}{folder / file[2]}") if file else source.url
+                return source.model_copy(update={"url": url})
             if isinstance(source, str) and "://" not in source:
                 return str(folder / Path(source).expanduser())
             return source

@@ -79,10 +79,13 @@ MESSAGES = {
         "This is at least the second month in a row.", "É pelo menos o segundo mês seguido."
     ),
     "events_vanished": Message(
-        "The month has no events, where the rest of its window predicts about {expected:int}. The labels may have stopped arriving.",
-        "O mês não tem eventos, e o restante da janela faria esperar cerca de {expected:int}. Os rótulos podem ter parado de chegar.",
+        "Events in the month: {events:int}, against about {usual:int} in each earlier month of its window. Rows or labels may have stopped arriving.",
+        "Eventos no mês: {events:int}, contra cerca de {usual:int} em cada mês anterior da janela. Linhas ou rótulos podem ter parado de chegar.",
     ),
-    "first_verdict": Message("The first verdict is {verdict}.", "O primeiro veredito é {verdict}."),
+    "first_verdict": Message(
+        "The first verdict to be announced is {verdict}.",
+        "O primeiro veredito a ser comunicado é {verdict}.",
+    ),
     "verdict_was": Message(
         "The verdict went from {before} to {verdict}.",
         "O veredito passou de {before} para {verdict}.",
@@ -107,9 +110,9 @@ MESSAGES = {
         "Rows of the source with a blank date, which belong to no month and were left out: {rows:int}.",
         "Linhas da origem com data em branco, que não pertencem a mês algum e ficaram de fora: {rows:int}.",
     ),
-    "listed_means_event": Message(
-        "The outcomes table has no outcome column, so every case that it lists was taken as an event.",
-        "A tabela de desfechos não tem coluna de desfecho, e todo caso listado foi tratado como evento.",
+    "other_versions_rows": Message(
+        "Rows of this month that another model version scored, and that were left out: {rows:int}, with {events:int} events.",
+        "Linhas deste mês pontuadas por outra versão do modelo, que ficaram de fora: {rows:int}, com {events:int} eventos.",
     ),
     "rows_outside_month": Message(
         "Rows that the source gave for this month but that are dated outside it, and were left out: {rows:int}. Check the time zone of its bounds.",

@@ -11,6 +11,9 @@ from .months import MonthResult, ScoreShift
 Kind = Literal["degradation", "blind", "verdict_changed", "recovered", "score_shift", "run_failed"]
 Severity = Literal["info", "warning", "critical"]
 
+# Months with this many events rarely fall under the ten that measuring needs by chance.
+_USUAL_EVENTS = 30
+
 
 class Alert(Record):
     month: str
@@ -25,6 +28,7 @@ def derive_alerts(
     shifts: Iterable[ScoreShift] = (),
     *,
     start: str,
+    loud_from: str = "",
     degraded_unjudged: Collection[str] = (),
 ) -> list[Alert]:
     """`results` holds each month's standing result.
@@ -32,7 +36,11 @@ def derive_alerts(
     A notice that compares a month with the one before waits until that one is judged. A degradation
     cannot wait, so `degraded_unjudged` names months with no verdict yet in which a gate fires.
     """
-    by_month = {result.month: result for result in results if not result.provisional}
+    by_month = {
+        result.month: result.model_copy(update={"quiet": result.quiet or result.month < loud_from})
+        for result in results
+        if not result.provisional
+    }
     alerts = []
     unrecovered, version = False, None
     for month, result in sorted(by_month.items()):
@@ -109,16 +117,19 @@ def _blindness(result: MonthResult) -> Iterator[Finding]:
         yield from _gate_findings(result, "inconclusive")
         asked = [gate.missing for gate in result.gates if gate.missing]
         yield from [min(asked, key=lambda missing: missing.cases).finding()] if asked else []
-    elif not result.alone.events:
-        # Check 8 would pass on the older months while the feed of labels is dead.
-        expected = result.alone.cases * window.events / max(window.cases - result.alone.cases, 1)
-        if expected >= MIN_EVENTS_TO_MEASURE:
-            yield Finding.of("events_vanished", expected=expected)
+    elif result.alone.events < MIN_EVENTS_TO_MEASURE:
+        # Check 8 would pass on the older months while the feed of rows or of labels is dead.
+        usual = (window.events - result.alone.events) / max(len(result.window.rows) - 1, 1)
+        if usual >= _USUAL_EVENTS:
+            yield Finding.of("events_vanished", events=result.alone.events, usual=usual)
+    yield from (caveat for caveat in window.caveats if caveat.code == "pinned_reference_refused")
 
 
 def _verdict_change(previous: MonthResult | None, result: MonthResult) -> list[Finding]:
     """A first verdict that is a refusal counts, or a score that was never good would be silent."""
     verdict = result.result.verdict
+    if previous and previous.quiet and not result.quiet and previous.result.verdict == verdict:
+        previous = None  # Nobody was told of the months before.
     if verdict == (previous.result.verdict if previous else "certified"):
         return []
     if previous is None:

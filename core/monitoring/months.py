@@ -13,6 +13,8 @@ class MonthRows(Record):
     month: str
     fingerprint: str
     model_version: str | None = None
+    reading: str | None = None
+    """A hash of the settings that gave the cells their meaning."""
     core_fingerprint: str | None = None
     """Of the columns that can move the verdict, when the rows have others too."""
 

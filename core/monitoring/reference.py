@@ -6,6 +6,7 @@ from ..bench import Bench
 from ..checks.control import positive_control
 from ..protocol import gate_is_open
 from ..records import Finding
+from ..shuffles import Rescore
 from ..validation import entry_gate
 from .months import MonthRows
 
@@ -16,9 +17,9 @@ def is_full(window: Sequence[str], usable: Sequence[MonthRows], version: str | N
     return {window[0], window[-1]} <= served
 
 
-def objections_to_reference(bench: Bench) -> tuple[Finding, ...]:
+def objections_to_reference(bench: Bench, rescore: Rescore | None) -> tuple[Finding, ...]:
     """Why the sample fails checks 1 to 4, if it does."""
-    checks = entry_gate(bench)
+    checks = entry_gate(bench, rescore)
     if gate_is_open(checks):
         checks += positive_control(bench)
     return tuple(f for check in checks if check.status == "failed" for f in check.findings)

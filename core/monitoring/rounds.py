@@ -43,6 +43,7 @@ class Protocol(Record):
     seed: int
     columns: Columns
     rescore: str | None = None
+    start: str | None = None
     window_months: int | None = None
     reference: MonthSpan | None = None
 

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from ..columns import Columns
 from ..errors import InputError
+from ..policy import Policy
 from .calendar import bounds
 
 
@@ -17,20 +18,34 @@ def in_month(moments: pd.Series, month: str, time_zone: str) -> pd.Series:
     return moments.between(*bounds(month), inclusive="left")
 
 
+def require_few_undated(source: pd.DataFrame, columns: Columns, policy: Policy) -> None:
+    """No month's gate sees these rows, so they are held against the whole source."""
+    dates = {"rows": source[columns.date]}
+    if columns.outcome in source:
+        dates["events"] = source.loc[source[columns.outcome] == 1, columns.date]
+    for what, among in dates.items():
+        if (undated := int(among.isna().sum())) > policy.max_left_out * len(among):
+            raise InputError(
+                f"{undated} of {len(among)} {what} have a blank {columns.date!r}, so they belong "
+                f"to no month. That is over policy.max_left_out ({policy.max_left_out:.1%}). "
+                "Fill the dates in at the source."
+            )
+
+
 def main_version(frame: pd.DataFrame, columns: Columns) -> str | None:
     if columns.model_version is None:
         return None
-    used = frame[columns.model_version].value_counts()
+    used = frame.loc[frame[columns.score].notna(), columns.model_version].value_counts()
     return str(max(used.index[used == used.max()])) if len(used) else None
 
 
 def of_version(
     frame: pd.DataFrame, columns: Columns, version: str | None, *, main: str | None
 ) -> pd.DataFrame:
-    """A row with no version, as unscored rows often are, counts for the month's `main` one."""
+    """A row with no version or no score counts for the month's `main` one, so that it is seen."""
     if columns.model_version is None:
         return frame
-    used = frame[columns.model_version]
+    used = frame[columns.model_version].where(frame[columns.score].notna())
     wanted = (used == version).fillna(False) | (used.isna() & (version == main))
     return frame[wanted]
 

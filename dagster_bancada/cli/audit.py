@@ -34,6 +34,8 @@ def status(
         say_json({"model": model.settings.name, "healthy": not found, "problems": found})
     else:
         say("\n".join(found) or "The monitor is up to date, and every alert was delivered.")
+        if (end := model.settings.end) and end < model.last_mature():
+            say(f"Monitoring ends with {end}, by the setting `end`: later months are not watched.")
         for latest in results[-1:]:
             degraded = ", degraded" * latest.degraded + " (provisional)" * latest.provisional
             say(f"Latest verdict: {latest.month}, {latest.result.verdict}{degraded}.")

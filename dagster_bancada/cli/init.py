@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +29,8 @@ _PATTERNS = {
     ),
 }
 _REQUIRED = ("score", "outcome", "date")
+# A file with newer rows than this is taken to be still growing, and gets no `end`.
+_DAYS_WITHOUT_ROWS = 120
 _TEMPLATE = """\
 name: {name}
 data: {data}
@@ -63,12 +66,15 @@ def init(
 ) -> None:
     """Write a starting YAML for `bancada run` from a file's columns."""
     from ..core.errors import InputError
+    from ..core.monitoring.calendar import last_month_ended
     from ..reading import read_header
     from ..storage.files import Files
 
     header = read_header(file)
     roles = _guess(header)
     start, end = _span(file, roles.get("date"))
+    if end and end >= last_month_ended(datetime.now(UTC), "UTC", _DAYS_WITHOUT_ROWS):
+        end = None
     lines = [
         f"  {role}: {_quoted(roles[role])}"
         if role in roles

@@ -7,6 +7,7 @@ import dagster as dg
 from ..core.messages import say
 from ..core.operating import OperatingPoint
 from ..core.results import FalsificationName, FalsificationTest
+from ..monitor.alerts import clear_failure
 from ..monitor.annexes import record_falsification, record_operating_point
 from ..monitor.gates import docs_folder
 from ..monitor.windows import MonthWindow
@@ -121,6 +122,7 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
         with layout.step(context) as model:
             window = MonthWindow(model, month)
             dossier = write_report(window)
+            clear_failure(model, month)
         docs = docs_folder(month, "window" if window.own.usable else "month")
         charts = key_charts(dossier, language)
         yield dg.MaterializeResult(

@@ -95,8 +95,9 @@ def _refresh(layout: Layout, jobs: Jobs) -> dg.SensorDefinition:
         """Re-runs months overtaken by late labels or an amendment, and those left waiting."""
         model = Model(layout.settings)
         results = model.ledger.standing()
-        for month in stale_months(model, results):
-            key = digest(results[month].stamp, results[month].number, len(model.versions))
+        # One at a time, since a run reloads rows that the next window holds. Retried daily.
+        for month in stale_months(model, results)[:1]:
+            key = digest(results[month].number, len(model.versions), str(model.now.date()))
             yield dg.RunRequest(f"{month}-{key}", job_name=jobs.monthly.name, partition_key=month)
         for wait in waits(model):
             loader, tags = (

@@ -4,6 +4,7 @@ import dagster as dg
 
 from ..core.monitoring.months import Reference, ScoreShift
 from ..core.records import Finding
+from ..monitor.alerts import clear_failure
 from ..monitor.references import reference_in_use
 from ..monitor.shifts import measure_shift
 from .layout import Layout, Outputs, is_quiet
@@ -73,6 +74,7 @@ def score_shift_asset(layout: Layout) -> dg.AssetsDefinition:
     def score_shift(context: dg.AssetExecutionContext) -> Outputs:
         with layout.step(context) as model:
             shift = measure_shift(model, context.partition_key, quiet=is_quiet(context.run))
+            clear_failure(model, shift.month)
         figures = measured(psi=shift.psi, volume_ratio=shift.volume_ratio)
         status = {True: "failed", False: "passed", None: "inconclusive"}[shift.shifted]
         check = outcome(

@@ -30,7 +30,11 @@ def current_alerts(model: Model, results: Mapping[str, MonthResult] | None = Non
     }
     start = model.settings.start
     return derive_alerts(
-        results.values(), model.ledger.shifts(), start=start, degraded_unjudged=degraded
+        results.values(),
+        model.ledger.shifts(),
+        start=start,
+        loud_from=model.settings.alerts_from or "",
+        degraded_unjudged=degraded,
     )
 
 
@@ -41,6 +45,13 @@ def record_failure(model: Model, month: str, run: str, *, quiet: bool = False) -
         month=month, kind="run_failed", severity="warning", findings=findings, quiet=quiet
     )
     model.files.add(f"failures/{month}{'-quiet' if quiet else ''}.json", alert)
+
+
+def clear_failure(model: Model, month: str) -> None:
+    """After a run that succeeds, the month's next failure is news again."""
+    for name in model.files.names("failures"):
+        if name.startswith(month):
+            model.files.remove(f"failures/{name}")
 
 
 def failures(model: Model) -> list[Alert]:

@@ -6,7 +6,12 @@ import pandas as pd
 
 from ..core.columns import Columns
 from ..core.errors import InputError
-from ..core.monitoring.tables import in_month, is_among, require_absence_declared
+from ..core.monitoring.tables import (
+    in_month,
+    is_among,
+    require_absence_declared,
+    require_few_undated,
+)
 from ..core.records import Finding
 from ..settings import TwoTables
 from .feeds import Feed
@@ -30,13 +35,9 @@ def extract_scores(model: Model, month: str, columns: Columns, feed: Feed) -> Ex
     inside, undated = in_month(dates, month, model.settings.time_zone), int(dates.isna().sum())
     caveats = []
     if undated:
-        rows = len(dates if feed.by_month else feed.read({date: kinds[date]}, month).frame)
-        limit = model.setup(month).protocol.policy.max_left_out
-        if undated > limit * rows:
-            raise InputError(
-                f"{undated} of {rows} rows have a blank {date!r}, so they belong to no month. That "
-                f"is over policy.max_left_out ({limit:.1%}). Fill the dates in at the source."
-            )
+        needed = {name: kinds[name] for name in (date, columns.outcome) if name in kinds}
+        source = parsed.frame if feed.by_month else feed.read(needed, month).frame
+        require_few_undated(source, columns, model.setup(month).protocol.policy)
         caveats.append(Finding.of("undated_rows", rows=undated))
     if feed.by_month and (strays := int((~inside).sum()) - undated):
         caveats.append(Finding.of("rows_outside_month", rows=strays))
@@ -49,7 +50,12 @@ def extract_outcomes(
     """The outcomes of the month's scored cases, and those of the month that match no score."""
     data, key, date = model.settings.data, str(columns.case_id), str(columns.date)
     assert isinstance(data, TwoTables)
-    listed_only = data.absent_is_non_event and feed.has(columns.outcome) is False
+    listed_only = data.listed_is_event
+    if not listed_only and feed.has(columns.outcome) is False:
+        raise InputError(
+            f"The outcomes table has no column {columns.outcome!r}. Check the name or, if every "
+            "case that the table lists is an event, set data.listed_is_event: true."
+        )
     dated = bool(feed.has(date))
     wanted = (key, None if listed_only else columns.outcome, columns.outcome_at, dated and date)
     kinds = {name: kind for name, kind in columns.kinds().items() if name in wanted}
@@ -57,7 +63,6 @@ def extract_outcomes(
     outcomes, caveats = parsed.frame, []
     if listed_only:
         outcomes = outcomes.assign(**{columns.outcome: 1.0})
-        caveats.append(Finding.of("listed_means_event"))
     if not data.absent_is_non_event:
         require_absence_declared(scores, outcomes, columns)
     if not dated:

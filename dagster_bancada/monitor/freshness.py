@@ -25,10 +25,16 @@ def stale_months(model: Model, results: Mapping[str, MonthResult]) -> list[str]:
 
     def is_stale(result: MonthResult) -> bool:
         setup = model.setup(result.month)
-        return setup.protocol != result.protocol or any(
-            (load := loaded(setup.version.number, rows.month))
-            and (load.rows.content, load.usable) != (rows.content, was_usable(result, rows.month))
-            for rows in (*result.window.rows, *result.window.left_out)
+        too_early = model.last_mature(result.recorded_at) < result.month <= model.last_mature()
+        return (
+            too_early
+            or setup.protocol != result.protocol
+            or any(
+                (load := loaded(setup.version.number, rows.month))
+                and (load.rows.content, load.usable)
+                != (rows.content, was_usable(result, rows.month))
+                for rows in (*result.window.rows, *result.window.left_out)
+            )
         )
 
     # Settings that contradict the protocol fail each run. They must not also stop the alerts.

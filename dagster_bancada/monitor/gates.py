@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..core.columns import Columns
 from ..core.monitoring.rounds import Protocol
+from ..core.shuffles import Rescore
 from .model import Model
 
 if TYPE_CHECKING:
@@ -16,6 +17,14 @@ if TYPE_CHECKING:
 
 def docs_folder(month: str, scope: str) -> str:
     return f"{month}/data-docs/{scope}"
+
+
+def rescore_of(protocol: Protocol) -> Rescore | None:
+    if protocol.rescore is None:
+        return None
+    from ..expectations import load_rescore
+
+    return load_rescore(protocol.rescore)
 
 
 def run_expectations(

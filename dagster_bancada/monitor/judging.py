@@ -44,9 +44,9 @@ def record_verdict(window: MonthWindow, *, quiet: bool = False) -> MonthResult:
     result, ledger = _gather(window, quiet), window.model.ledger
     if result.degraded and not result.provisional:
         look_back(window)
+    round_ = round_after(ledger.tried(window.month), result.protocol, window.month)
     while True:
         earlier = ledger.results_of(window.month)
-        round_ = round_after((each.protocol for each in earlier), result.protocol, window.month)
         result = result.model_copy(update={"number": len(earlier) + 1, "round": round_})
         if earlier and _substance(earlier[-1]) == _substance(result):
             return earlier[-1]

@@ -41,6 +41,7 @@ class Stored(Record):
 
     fingerprint: str
     rows: int
+    reading: str
     caveats: tuple[Finding, ...]
     read_at: datetime
 
@@ -68,6 +69,8 @@ class Loader:
         self._two_tables = data if isinstance(data, TwoTables) else None
         sources = (data.scores, data.outcomes) if isinstance(data, TwoTables) else (data, data)
         own = (own_feed(source, model.read_options) for source in sources)
+        declared = isinstance(data, TwoTables) and (data.absent_is_non_event, data.listed_is_event)
+        self._reading = digest(_chosen(model.read_options), declared)
         self._feeds = dict(zip(("scores", "outcomes"), own, strict=True)) | (feeds or {})
 
     @property
@@ -100,14 +103,18 @@ class Loader:
     def join_and_gate(self, month: str) -> tuple[Load, pd.DataFrame]:
         stored, frame = self._part(month, "scores")
         identity, caveats, read_at = stored.fingerprint, stored.caveats, stored.read_at
+        reading = stored.reading
         if self._two_tables:
             listed, outcomes = self._part(month, "outcomes")
             absence = self._two_tables.absent_is_non_event
             frame = join_outcomes(frame, outcomes, self.columns, absent_is_non_event=absence)
             identity = self.model.ledger.archive(month, frame)
-            caveats, read_at = caveats + listed.caveats, listed.read_at
+            caveats, read_at, reading = caveats + listed.caveats, listed.read_at, listed.reading
         version = main_version(frame, self.columns)
         own = of_version(frame, self.columns, version, main=version)
+        if others := len(frame) - len(own):
+            events = frame[self.columns.outcome].sum() - own[self.columns.outcome].sum()
+            caveats += (Finding.of("other_versions_rows", rows=others, events=int(events)),)
         protocol = self.model.setup(month).protocol
         gate = run_expectations(self.model, month, "month", own, self.columns, protocol)
         judged = list(self.setup.protocol.columns.kinds())
@@ -115,6 +122,7 @@ class Loader:
             month=month,
             fingerprint=identity,
             model_version=version,
+            reading=reading,
             core_fingerprint=fingerprint(frame[judged]) if len(judged) < frame.shape[1] else None,
         )
         load = Load(
@@ -137,17 +145,27 @@ class Loader:
         for month in months:
             load = self.loaded(month)
             if load and (not with_rows or self.model.ledger.has_rows(month, load.rows.fingerprint)):
-                loads.append(load)
+                loads.append(self._reread(load) if with_rows else load)
             elif self.reads_alone:
-                self.load_scores(month)
-                if self._two_tables:
-                    self.load_outcomes(month)
-                loads.append(self.join_and_gate(month)[0])
+                loads.append(self._load(month))
             else:
                 awaited.append(month)
         if awaited:
             raise WaitingError(*awaited)
         return loads
+
+    def _load(self, month: str) -> Load:
+        self.load_scores(month)
+        if self._two_tables:
+            self.load_outcomes(month)
+        return self.join_and_gate(month)[0]
+
+    def _reread(self, load: Load) -> Load:
+        """A window should not mix two readings. Rows that the source no longer has must do."""
+        if load.rows.reading != self._reading and self.reads_alone:
+            with suppress(InputError):
+                return self._load(load.rows.month)
+        return load
 
     def _is_current(self, month: str, read_at: datetime) -> bool:
         """Labels read before they matured do not stand for the month once it has."""
@@ -159,13 +177,21 @@ class Loader:
         raise WaitingError(month)
 
     def _store(self, month: str, part: Part, extract: Extract) -> Extract:
+        name = self._name(month, part)
+        before = self.model.files.get(name, Stored)
+        if part == "scores" and extract.frame.empty and before and before.rows:
+            raise InputError(
+                f"The source no longer has rows for {month}, where it had {before.rows}. What was "
+                "archived stands. Restore them, or leave that month out of the run."
+            )
         stored = Stored(
+            reading=self._reading,
             fingerprint=self.model.ledger.archive(month, extract.frame),
             rows=len(extract.frame),
             caveats=extract.caveats,
             read_at=self.model.now,
         )
-        self.model.files.put(self._name(month, part), stored)
+        self.model.files.put(name, stored)
         return extract
 
     def _part(self, month: str, part: Part) -> tuple[Stored, pd.DataFrame]:
@@ -180,9 +206,8 @@ class Loader:
         return self._part(month, part)
 
     def _name(self, month: str, part: str) -> str:
-        """A load stands only for the settings that read it and, for its gate, that judged it."""
-        absence = self._two_tables and self._two_tables.absent_is_non_event
-        key = [_chosen(self.columns), _chosen(self.model.read_options), absence]
+        """A load stands only for its mapping and months and, for its gate, the month's policy."""
+        key = [_chosen(self.columns), self.model.settings.time_zone]
         if part == "gate":
             key.append(_chosen(self.model.setup(month).protocol.policy))
         return f"loads/{month}/{part}-{digest(*key)}.json"

@@ -78,6 +78,7 @@ class Model:
             seed=settings.seed,
             columns=settings.columns,
             rescore=settings.rescore,
+            start=settings.start,
             window_months=settings.window_months,
             reference=settings.reference,
         )
@@ -93,4 +94,4 @@ class Model:
 
     def _judged_under(self) -> dict[str, list[Protocol]]:
         ledger = self.ledger
-        return {m: [result.protocol for result in ledger.results_of(m)] for m in ledger.standing()}
+        return {month: ledger.tried(month) for month in ledger.tried_months()}

@@ -2,12 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
 from ..core.monitoring.alerts import Alert
+from ..core.monitoring.calendar import add_months
+from ..core.monitoring.months import MonthResult
 from ..core.records import Record
 from .alerts import current_alerts, failures, wording
 from .destinations import Destination, destinations
@@ -32,7 +34,8 @@ class Entry(Record):
 
     @property
     def name(self) -> str:
-        state = "correction" if self.withdrawn else self.alert.severity
+        ending = "over" if self.alert.kind == "run_failed" else "correction"
+        state = ending if self.withdrawn else self.alert.severity
         return f"{self.alert.month}.{self.alert.kind}.{self.number}.{state}"
 
 
@@ -77,11 +80,11 @@ class Outbox:
             told = story[-1] if story and not story[-1].withdrawn else None
             if alert and not (told and self._repeats(alert, told)):
                 entries.append(self._entry(alert, len(story) + 1, withdrawn=False))
-            elif told and not alert:
+            elif told and not alert and _is_undone(told.alert, results):
                 entries.append(self._entry(told.alert, len(story) + 1, withdrawn=True))
         if any(entry.alert.kind in _COMPARES_MONTHS for entry in entries):
             # Half-way through a refresh, a new month beside an old one is no change.
-            stale = stale_months(model, results)
+            stale = {add_months(m, n) for m in stale_months(model, results) for n in (0, 1)}
             entries = [
                 e
                 for e in entries
@@ -103,7 +106,9 @@ class Outbox:
             for destination in current:
                 name, receipt = destination.name, _receipt(entry, destination.name)
                 if entry.withdrawn:
-                    due = any(_receipt(each, name) in sent for each in earlier)
+                    told = any(_receipt(each, name) in sent for each in earlier)
+                    # A failure that a later run overcame was no false alarm.
+                    due = told and entry.alert.kind != "run_failed"
                 else:
                     due = name in unreached or handed_on or receipt in attempted
                 if due and receipt not in sent:
@@ -191,6 +196,12 @@ class Outbox:
             yield not (self._files.exists(before) or self._files.exists(after))
         finally:
             self._files.remove(ours)
+
+
+def _is_undone(alert: Alert, results: Mapping[str, MonthResult]) -> bool:
+    """A month that can no longer be measured has not been shown to be sound."""
+    result = results.get(alert.month)
+    return alert.kind != "degradation" or bool(result and any(g.drop for g in result.gates))
 
 
 def _receipt(entry: Entry, channel: str) -> str:

@@ -9,6 +9,7 @@ from ..core.monitoring.reference import is_full, objections_to_reference
 from ..core.records import Finding
 from ..core.sample import Sample
 from ..storage.fingerprints import digest
+from .gates import rescore_of
 from .loading import Loader
 from .model import Model
 from .windows import stacked_rows
@@ -32,11 +33,11 @@ def settle_reference(loader: Loader, version: str | None, through: str) -> Refer
         served = [load.rows for load in loader.loads(months, with_rows=False) if load.usable]
         if not served or served[-1].model_version == version:
             key = _key(loader, version, pinned.model_dump())
-            found = model.ledger.reference(key) or _try(loader, key, months, version, pinned=True)
+            found = _frozen(loader, key) or _try(loader, key, months, version, pinned=True)
             return found or Finding.of("pinned_reference_refused", **pinned.model_dump())
 
     key = _key(loader, version, None)
-    if frozen := model.ledger.reference(key):
+    if frozen := _frozen(loader, key):
         return frozen if frozen.last <= through else none_yet
     for first in model.months_through(through):
         last = add_months(first, (protocol.window_months or 1) - 1)
@@ -53,8 +54,34 @@ def _key(loader: Loader, version: str | None, pinned: object) -> str:
     return digest(loader.columns.model_dump(include=_COMPARED), version, pinned)
 
 
+def _frozen(loader: Loader, key: str) -> Reference | None:
+    """Late labels leave a reference as it is. A corrected reading of its months renews it."""
+    history = loader.model.ledger.references(key)
+    if not history:
+        return None
+    frozen = history[-1]
+    misread = any(
+        (load := loader.loaded(rows.month))
+        and load.rows.reading != rows.reading
+        and load.rows.content != rows.content
+        for rows in frozen.rows
+    )
+    if not misread:
+        return frozen
+    months, version = month_range(frozen.first, frozen.last), frozen.model_version
+    return (
+        _try(loader, key, months, version, pinned=frozen.pinned, number=len(history) + 1) or frozen
+    )
+
+
 def _try(
-    loader: Loader, key: str, months: Sequence[str], version: str | None, *, pinned: bool = False
+    loader: Loader,
+    key: str,
+    months: Sequence[str],
+    version: str | None,
+    *,
+    pinned: bool = False,
+    number: int = 1,
 ) -> Reference | None:
     model = loader.model
     rows = tuple(load.rows for load in loader.loads(months) if load.usable)
@@ -63,7 +90,7 @@ def _try(
     protocol = loader.setup.protocol if pinned else model.setup(months[-1]).protocol
     frame = stacked_rows(model.ledger, rows, loader.columns, version)
     bench = Bench(Sample.from_table(frame, loader.columns), protocol.policy, protocol.seed)
-    if objections_to_reference(bench) or bench.auroc is None:
+    if objections_to_reference(bench, rescore_of(loader.setup.protocol)) or bench.auroc is None:
         return None
     model.record_protocol()
     reference = Reference(
@@ -76,7 +103,7 @@ def _try(
         events=bench.counts.events,
         auroc=bench.auroc,
     )
-    return model.ledger.freeze(key, reference)
+    return model.ledger.freeze(key, reference, number)
 
 
 def reference_in_use(model: Model, month: str | None) -> Reference | Finding:

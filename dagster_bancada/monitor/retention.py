@@ -6,7 +6,7 @@ from .model import Model
 
 
 def remove_old_rows(model: Model) -> list[str]:
-    """Returns the months that lost rows. The next window and the reference in use keep theirs."""
+    """Returns the months that lost rows. The next window and the references keep theirs."""
     settings, results = model.settings, model.ledger.standing()
     if settings.retention_months is None or not results:
         return []
@@ -15,12 +15,9 @@ def remove_old_rows(model: Model) -> list[str]:
         add_months(last_month_ended(model.now, settings.time_zone), 1 - settings.retention_months),
         add_months(latest.month, 1 - settings.window_months),
     )
-    # A refused month has no version of its own, and must not cost the model its reference.
-    serving = next((r for r in reversed(results.values()) if not r.month_refused), latest)
     in_use = {
         f"{rows.month}/{rows.fingerprint}.parquet"
         for reference in model.files.get_all("references", Reference)
-        if reference.model_version == serving.model_version
         for rows in reference.rows
     }
     old = [

@@ -16,6 +16,7 @@ from ..core.validation import judge
 from ..storage.fingerprints import fingerprint
 from ..storage.ledger import Ledger
 from .drift import against_reference, month_alone
+from .gates import rescore_of
 from .windows import stacked_rows
 
 # Wording may change between releases, and the labels come from the plan and not from the rows.
@@ -64,11 +65,7 @@ def _recompute(ledger: Ledger, stored: MonthResult) -> dict[str, Any]:
             "counts": bench.counts,
             "auroc": bench.auroc,
         }
-    rescore = None
-    if protocol.rescore:
-        from ..expectations import load_rescore
-
-        rescore = load_rescore(protocol.rescore)
+    rescore = rescore_of(protocol)
     declared_by = stored.result.no_selection_bias_declared_by
     result = judge(bench, declared_by=declared_by, rescore=rescore, cutoff=stored.cutoff)
     unstored = set() if stored.result.falsification else {"falsification"}

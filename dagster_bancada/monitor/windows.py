@@ -19,7 +19,7 @@ from ..core.results import Check, Counts, FalsificationName
 from ..core.sample import Sample
 from ..storage.fingerprints import digest
 from ..storage.ledger import Ledger
-from .gates import run_expectations
+from .gates import rescore_of, run_expectations
 from .loading import Load, Loader
 from .model import Model
 
@@ -69,8 +69,9 @@ class MonthWindow:
         """A month that fails its own gate is judged alone."""
         if not self.own.usable:
             return [self.own]
-        length = self.loader.setup.protocol.window_months or 1
-        return self.loader.loads(trailing_window(self.month, length, self.model.settings.start))
+        protocol = self.loader.setup.protocol
+        start = min(protocol.start or self.month, self.month)
+        return self.loader.loads(trailing_window(self.month, protocol.window_months or 1, start))
 
     @cached_property
     def window(self) -> Window:
@@ -113,6 +114,7 @@ class MonthWindow:
     def run_gate(self) -> Gate:
         """The protocol and the planned tests are on record before any figure is computed."""
         stamp, setup = self.stamp, self.loader.setup
+        rescore_of(setup.protocol)  # A misspelt path must not go on record.
         self.model.record_protocol()
         self.planned_tests()
         checks, bench = self.own.checks, self.bench
@@ -128,6 +130,7 @@ class MonthWindow:
             auroc=bench.auroc,
             caveats=self._caveats(),
         )
+        self.model.ledger.note_try(self.month, setup.protocol)
         self.model.files.put(self.work("validation_sample"), gate)
         return gate
 

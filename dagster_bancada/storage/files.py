@@ -3,6 +3,7 @@
 import json
 import mimetypes
 import os
+import re
 import time
 import uuid
 from collections.abc import Iterator
@@ -53,6 +54,10 @@ class Files:
         found = (path[len(base) + 1 :] for path in self._fs.find(base))
         return sorted(name for name in found if not name.rpartition("/")[2].startswith("."))
 
+    def record_names(self, folder: str) -> list[str]:
+        """Without what file managers and editors leave behind."""
+        return [name for name in self.names(folder) if re.fullmatch(r"[\w./-]+\.json", name)]
+
     def write(self, name: str, content: bytes) -> None:
         path = self.root / name
         if not self.is_local:
@@ -67,7 +72,7 @@ class Files:
         try:
             if self.is_local:
                 with _draft(Path(path.path), content) as draft:
-                    os.link(draft, path.path)
+                    _link(draft, path.path)
             else:
                 self._upload(name, content, "create")
         except FileExistsError:
@@ -97,7 +102,7 @@ class Files:
         raise InputError(f"{self.root / name} was written by a later dagster-bancada. Upgrade.")
 
     def get_all(self, folder: str, kind: type[R]) -> list[R]:
-        records = (self.get(f"{folder}/{name}", kind) for name in self.names(folder))
+        records = (self.get(f"{folder}/{name}", kind) for name in self.record_names(folder))
         return [record for record in records if record is not None]
 
     def put(self, name: str, record: Record) -> None:
@@ -133,6 +138,18 @@ class Files:
 def _s3_code(error: OSError) -> object:
     response = getattr(error.__cause__, "response", None)
     return response.get("Error", {}).get("Code") if isinstance(response, dict) else None
+
+
+def _link(draft: Path, path: str) -> None:
+    try:
+        os.link(draft, path)
+    except FileExistsError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{draft.parent} does not allow hard links ({error.strerror}), which keep concurrent "
+            "runs from losing an entry. Choose a folder on another disk."
+        ) from None
 
 
 def _as_json(record: Record) -> bytes:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.monitoring.months import MonthResult, Reference, ScoreShift
-from ..core.monitoring.rounds import ProtocolVersion
+from ..core.monitoring.rounds import Protocol, ProtocolVersion, round_after
 from ..core.records import Record
 from ..core.results import FalsificationName, FalsificationTest
 from .files import Files
@@ -42,19 +42,33 @@ class Ledger:
             return self.plan(month, intended)
         return plan.tests
 
-    def reference(self, key: str) -> Reference | None:
-        return self.files.get(f"references/{key}.json", Reference)
+    def references(self, key: str) -> list[Reference]:
+        return self.files.get_all(f"references/{key}", Reference)
 
-    def freeze(self, key: str, reference: Reference) -> Reference:
-        self.files.add(f"references/{key}.json", reference)
-        return self.reference(key) or reference
+    def freeze(self, key: str, reference: Reference, number: int) -> Reference:
+        """Of two runs that freeze at once, both go on with the first one's."""
+        self.files.add(f"references/{key}/{number:04}.json", reference)
+        return self.references(key)[-1]
+
+    def tried(self, month: str) -> list[Protocol]:
+        """The protocols under which the month's figures have been computed, in order."""
+        return self.files.get_all(f"rounds/{month}", Protocol)
+
+    def tried_months(self) -> set[str]:
+        return {name.partition("/")[0] for name in self.files.names("rounds")}
+
+    def note_try(self, month: str, protocol: Protocol) -> None:
+        while (tried := self.tried(month))[-1:] != [protocol]:
+            round_after(tried, protocol, month)
+            self.files.add(f"rounds/{month}/{len(tried) + 1:04}.json", protocol)
 
     def results_of(self, month: str) -> list[MonthResult]:
         return self.files.get_all(f"results/{month}", MonthResult)
 
     def standing(self) -> dict[str, MonthResult]:
         """Each judged month's last result, in month order."""
-        last = {name.partition("/")[0]: name for name in self.files.names("results")}
+        names = self.files.record_names("results")
+        last = {name.partition("/")[0]: name for name in names}
         results = (self.files.get(f"results/{name}", MonthResult) for name in last.values())
         return {result.month: result for result in results if result}
 

@@ -200,6 +200,7 @@ def test_two_unpartitioned_upstream_assets(tmp_path):
         "scores": {"asset": "scores"},
         "outcomes": {"asset": "chargebacks"},
         "absent_is_non_event": True,
+        "listed_is_event": True,
     }
     with dg.DagsterInstance.ephemeral() as instance:
         dg.materialize([scores, chargebacks], instance=instance)

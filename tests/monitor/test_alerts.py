@@ -61,6 +61,40 @@ def test_a_score_that_was_never_any_good_is_not_silent(tmp_path):
     assert scenario.alerts("verdict_changed") == [(1, "verdict_changed", "warning")]
 
 
+def test_a_refusal_loaded_quietly_is_told_with_the_first_live_month(tmp_path):
+    frame = months_of(GOOD, GOOD, GOOD)
+    scenario = Scenario(tmp_path, frame.assign(score=-frame.score), window_months=1)
+    scenario.judge(1, quiet=True)
+    scenario.judge(2, 3)
+    assert [name for name in scenario.deliver() if "verdict" in name] == [
+        "2025-02.verdict_changed.1.warning"
+    ]
+
+
+def test_unscored_events_cannot_hide_under_another_version(tmp_path):
+    frame = months_of(GOOD)
+    lost = (frame.outcome == 1) & (frame.index % 2 == 0)
+    frame = frame.assign(score=frame.score.mask(lost), version=np.where(lost, "fallback", "v1"))
+    scenario = Scenario(tmp_path, frame, columns=COLUMNS | {"model_version": "version"})
+    assert scenario.judge(1).result.verdict == "invalid_sample"
+
+
+def test_corrected_labels_renew_the_reference(tmp_path):
+    swapped = {"event_labels": ["0"], "non_event_labels": ["1"]}
+    scenario = Scenario(tmp_path, months_of(GOOD, BAD), window_months=1, read=swapped)
+    assert scenario.judge(2).reference.auroc.estimate < 0.5
+    scenario.change(read={})
+    assert scenario.judge(1, 2).reference_gate.fired
+
+
+def test_a_window_does_not_mix_two_readings(tmp_path):
+    frame = months_of(GOOD, GOOD)
+    scenario = Scenario(tmp_path, frame, read={"event_labels": ["0"], "non_event_labels": ["1"]})
+    scenario.judge(1)
+    scenario.change(read={})
+    assert scenario.judge(2).result.events == frame.outcome.sum()
+
+
 def test_not_firing_is_not_recovering(tmp_path):
     frame = months_of(GOOD, GOOD, BAD, GOOD)
     thin_april = frame[(frame.day < "2025-04") | (frame.outcome == 0) | (frame.index % 100 == 0)]
@@ -97,7 +131,9 @@ def test_a_pinned_reference_is_used_and_a_bad_pin_is_named(tmp_path):
         True,
     )
     thin = frame[(frame.day.dt.month != 2) | (frame.index % 30 == 0)]
-    march = Scenario(tmp_path / "thin", thin, reference=pin).judge(3)
+    refused = Scenario(tmp_path / "thin", thin, reference=pin)
+    march = refused.judge(3)
+    assert refused.alerts("blind") == [(3, "blind", "warning")]
     assert (march.reference, codes(march.result.caveats)[0]) == (None, "pinned_reference_refused")
 
 

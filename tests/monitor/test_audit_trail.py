@@ -82,6 +82,22 @@ def test_reaching_back_is_round_two_and_a_third_is_refused(scenario):
     assert scenario.judge(2).round == 1
 
 
+def test_looking_without_a_verdict_or_moving_the_start_takes_a_round_too(scenario):
+    MonthWindow(scenario.model, "2025-02").run_gate()
+    scenario.change(start="2025-02")
+    with pytest.raises(InputError, match="start: 2025-01 -> 2025-02"):
+        scenario.judge(2)
+    amend(scenario, "2025-02", start="2025-02")
+    assert scenario.judge(2).round == 2
+
+
+def test_a_stray_file_is_not_a_record(scenario):
+    result = scenario.judge(1)
+    for name in ("Thumbs.db", "0001.json~", "0001 (copy).json"):
+        scenario.model.files.write(f"results/2025-01/{name}", b"?")
+    assert scenario.judge(1) == result
+
+
 def test_a_window_never_mixes_two_score_columns(scenario):
     scenario.judge(1)
     amend(scenario, "2025-02", columns=COLUMNS | {"score": "rival"})

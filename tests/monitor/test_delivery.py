@@ -7,7 +7,8 @@ import pytest
 from receivers import mailbox, webhook
 from scenario import BAD, GOOD, Scenario, months_of
 
-from dagster_bancada.monitor.alerts import record_failure
+from dagster_bancada.core import InputError
+from dagster_bancada.monitor.alerts import clear_failure, record_failure
 from dagster_bancada.monitor.health import problems
 
 FALL = months_of(GOOD, BAD)
@@ -96,6 +97,26 @@ def test_late_labels_bring_a_correction_and_a_relapse_is_raised_again(degraded, 
     degraded.save(FALL)
     degraded.judge(2)
     assert degraded.deliver() == ["2025-02.degradation.3.warning"]
+
+
+def test_a_month_that_can_no_longer_be_measured_keeps_its_alert(degraded):
+    degraded.deliver()
+    degraded.save(FALL[FALL.day < "2025-02"])
+    with pytest.raises(InputError, match="no longer has rows"):
+        degraded.judge(2)
+    degraded.save(FALL.assign(score=0.5))
+    degraded.judge(2)
+    assert degraded.deliver() == ["2025-02.blind.1.warning"]
+
+
+def test_a_failure_after_a_success_is_news_again(tmp_path):
+    scenario, sent = Scenario(tmp_path, FALL), []
+    for run in ("run-1", "run-2"):
+        record_failure(scenario.model, "2025-01", run)
+        sent += scenario.deliver()
+        clear_failure(scenario.model, "2025-01")
+        sent += scenario.deliver()
+    assert sent == ["2025-01.run_failed.1.warning", "2025-01.run_failed.3.warning"]
 
 
 @pytest.mark.parametrize(("settings", "quiet"), [({}, True), ({"alerts_from": "2025-03"}, False)])

@@ -79,6 +79,9 @@ def test_undated_rows_are_counted_and_too_many_are_refused(tmp_path):
     scenario.save(FRAME.assign(day=FRAME.day.mask(FRAME.index % 10 == 0)))
     with pytest.raises(InputError, match="450 of 4500 rows have a blank 'day'"):
         scenario.load("2025-01")
+    scenario.save(FRAME.assign(day=FRAME.day.mask((FRAME.index < 500) & (FRAME.outcome == 1))))
+    with pytest.raises(InputError, match="events have a blank 'day'"):
+        scenario.load("2025-01")
 
 
 @pytest.mark.parametrize(
@@ -86,19 +89,26 @@ def test_undated_rows_are_counted_and_too_many_are_refused(tmp_path):
     [
         (OUTCOMES.sample(frac=1, random_state=0), {}),
         (CHARGEBACKS, {"absent_is_non_event": True}),
-        (CHARGEBACKS[["case"]].astype(str), {"absent_is_non_event": True}),
+        (CHARGEBACKS[["case"]].astype(str), {"absent_is_non_event": True, "listed_is_event": True}),
         (CHARGEBACKS.assign(day=FRAME.day + pd.Timedelta("40D")), {"absent_is_non_event": True}),
     ],
     ids=["full", "chargebacks", "ids alone", "dated on arrival"],
 )
 def test_two_tables_give_the_result_of_one(tmp_path, march, outcomes, declared):
     joined = two_tables(tmp_path, outcomes=outcomes, **declared).judge(3)
-    assert (joined.result.checks, joined.window) == (march.result.checks, march.window)
+    assert joined.result.checks == march.result.checks
+    assert joined.window.rows[-1].fingerprint == march.window.rows[-1].fingerprint
 
 
 def test_a_list_of_chargebacks_needs_the_declaration(tmp_path):
     with pytest.raises(InputError, match="absent_is_non_event"):
         two_tables(tmp_path, outcomes=CHARGEBACKS).judge(1)
+
+
+def test_a_missing_outcome_column_is_never_taken_for_a_list_of_events(tmp_path):
+    misspelt = OUTCOMES.rename(columns={"outcome": "outcomes"})
+    with pytest.raises(InputError, match="listed_is_event"):
+        two_tables(tmp_path, outcomes=misspelt, absent_is_non_event=True).judge(1)
 
 
 def test_a_declined_case_can_be_marked_unknown(tmp_path):

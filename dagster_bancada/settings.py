@@ -235,4 +235,4 @@ class _SettingsLoader(yaml.SafeLoader):
 
 
 # Dates stay text, so that a wrong one is refused by the name of its setting.
-_SettingsLoader.add_constructor("tag:yaml.org,2002:timestamp", _SettingsLoader.construct_yaml_str)
+_SettingsLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)

@@ -89,7 +89,9 @@ class MonthWindow:
 
     @cached_property
     def stamp(self) -> str:
-        return digest(self.loader.setup.protocol, self.loader.columns.model_dump(), self.window)
+        parts = (self.loader.setup.protocol, self.loader.columns, self.window)
+        # Without defaults, so that a field added in a later release changes no stamp.
+        return digest(*(part.model_dump(mode="json", exclude_defaults=True) for part in parts))
 
     def frame(self, months: Sequence[MonthRows] | None = None) -> pd.DataFrame:
         version = self.own.rows.model_version

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 QUICK_SCALE = 0.1
-# Each takes `scale`, the share of the published number of trials or rows.
+# Each takes `scale`, the share of its full number of trials or rows.
 RATES = {
     "alerts": "alerts:measure",
     "nannyml": "alerts:measure_nannyml",
@@ -26,6 +26,7 @@ SPEED = {
     "interval": "speed:measure_interval",
     "scaling": "speed:measure_scaling",
     "dagster-month": "dagster_month:measure",
+    "dagster-month-stock": "dagster_month:measure_stock_log",
     "help": "speed:measure_help",
     "reading": "speed:measure_reading",
 }
@@ -51,7 +52,10 @@ def run(name: str, scale: float) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("studies", nargs="*", help=", ".join([*GROUPS, *STUDIES]))
-    parser.add_argument("--quick", action="store_true", help="a tenth of the trials and rows")
+    parser.add_argument("--scale", type=float, default=1, help="the share of the trials and rows")
+    parser.add_argument(
+        "--quick", dest="scale", action="store_const", const=QUICK_SCALE, help="a tenth of them"
+    )
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes for the trials")
     parser.add_argument("--out", type=Path, default=Path("build/bench"), help="where the JSON goes")
     given = parser.parse_args()
@@ -65,8 +69,8 @@ def main() -> None:
     given.out.mkdir(parents=True, exist_ok=True)
     for name in names:
         print(f"Measuring {name}", file=sys.stderr)
-        text = json.dumps(run(name, QUICK_SCALE if given.quick else 1), indent=2)
-        (given.out / f"{name}{'-quick' * given.quick}.json").write_text(text + "\n")
+        text = json.dumps(run(name, given.scale), indent=2)
+        (given.out / f"{name}.json").write_text(text + "\n")
         print(text, flush=True)
 
 

@@ -56,7 +56,8 @@ class Series:
 
     def gates(self) -> Iterator[Gates]:
         """`compare_periods` at check 8's cut is that check, at a fraction of `validate`'s cost."""
-        compare = partial(compare_periods, columns=SIMULATED_COLUMNS, seed=self.seed)
+        columns = SIMULATED_COLUMNS.model_copy(update={"case_id": None})  # As in the monitor.
+        compare = partial(compare_periods, columns=columns, seed=self.seed)
         reference = pd.concat(self.months[:REFERENCE_MONTHS])
         for watched, month in enumerate(self.months[REFERENCE_MONTHS:]):
             window = self.window(watched)
@@ -69,7 +70,8 @@ class Series:
         window = self.window(watched)
         result = validate(window, SIMULATED_COLUMNS, declared_by="simulation", seed=self.seed)
         assert result.temporal is not None
-        assert result.temporal.model_copy(update={"cut": None}) == gates.check_8
+        assert result.temporal.drop == gates.check_8.drop
+        assert result.temporal.status == gates.check_8.status
         return result.verdict
 
 

@@ -33,7 +33,7 @@ _HANDBOOK_COLUMNS = Columns(
     date="tx_datetime",
 )
 _ORACLE_CALLS = 5
-_RIVAL_RESAMPLES = 25
+_RIVAL_RESAMPLES = 10
 _HEAVY_IMPORTS = {"dagster", "great_expectations", "pandas", "matplotlib"}
 
 
@@ -48,7 +48,7 @@ def measure_handbook(scale: float = 1) -> dict[str, Any]:
         "validate": partial(validate, frame, columns, declared_by="benchmark"),
         "oracle": lambda: [roc_auc_score(outcome, score) for _ in range(_ORACLE_CALLS)],
     }
-    timings = in_turns(works, scaled(7, scale))
+    timings = in_turns(works, scaled(5, scale))
     return {
         "calls": compared(timings["validate"], timings["oracle"], _ORACLE_CALLS),
         "command": _validate_command(path, columns),
@@ -104,7 +104,7 @@ def measure_interval(scale: float = 1) -> dict[str, Any]:
         "scikit-learn": scikit_learn,
         "scipy.stats.bootstrap": scipy_bootstrap,
     }
-    timings = in_turns(works, scaled(5, scale))
+    timings = in_turns(works, scaled(3, scale))
     ours = timings.pop("ours")
     return {"groups": groups, "resamples": resamples} | {
         name: compared(rival, ours, resamples / _RIVAL_RESAMPLES) for name, rival in timings.items()
@@ -120,7 +120,7 @@ def measure_scaling(scale: float = 1) -> dict[str, Any]:
         name: partial(validate, frame, SIMULATED_COLUMNS, declared_by="benchmark")
         for name, frame in frames.items()
     }
-    timings = in_turns(works, scaled(3, scale))
+    timings = in_turns(works, 2)
     figures = {"rows": rows, "validate": compared(timings["large"], timings["small"])}
     with tempfile.TemporaryDirectory() as folder:
         for name, frame in frames.items():

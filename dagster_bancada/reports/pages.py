@@ -124,6 +124,7 @@ def _templates() -> Environment:
 
 def _flags_as_code(text: str) -> Markup:
     """A browser would otherwise break a line inside `--review-cost`."""
+    escaped = str(escape(text))  # As Markup, it would escape the tags added below too.
     return Markup(
-        re.sub(r"(?<!\S)--[a-z][a-z-]{,30}", r'<code class="nowrap">\g<0></code>', escape(text))
+        re.sub(r"(?<!\S)--[a-z][a-z-]{,30}", r'<code class="nowrap">\g<0></code>', escaped)
     )

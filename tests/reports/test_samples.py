@@ -28,6 +28,7 @@ def test_each_population_gets_two_offline_pages_that_state_its_verdict(make, rea
     for own, html in files.items():
         page = read(html)
         assert say(f"verdict.{result.verdict}", language) in page.banner
+        assert "&lt;code" not in html
         assert say(f"next_step.{result.verdict}", language) in page.text
         assert write(result.auroc.estimate, "f3", language) in page.text
         assert all(f.text(language) in page.text for f in (*result.reasons, *result.caveats))

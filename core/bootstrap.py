@@ -18,6 +18,7 @@ TAIL = 0.025
 
 _LARGE_SAMPLE = 100_000
 _BATCH_CELLS = 2**21
+_WIDENED_CELLS = 2**25
 _BLOCK = 2**16
 _KEPT_BYTES = 3 * 2**29
 
@@ -40,7 +41,9 @@ class Bootstrap:
             drawn = self._kept[first] if first in self._kept else self._draw(first)
             if (first + self._batch) * self.groups <= _KEPT_BYTES:
                 self._kept[first] = drawn
-            yield drawn.astype(np.float32)
+            # The copy takes four times the room, so a large batch is widened by halves.
+            for part in np.array_split(drawn, 2 if drawn.size > _WIDENED_CELLS else 1, axis=1):
+                yield part.astype(np.float32)
 
     def _draw(self, first: int) -> NDArray[np.uint8]:
         """The picks are first shared among blocks of groups, each of which fits in the cache."""

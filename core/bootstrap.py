@@ -18,7 +18,7 @@ TAIL = 0.025
 
 _LARGE_SAMPLE = 100_000
 _BATCH_CELLS = 2**21
-_WIDENED_CELLS = 2**25
+_MANY_GROUPS = 2**20
 _BLOCK = 2**16
 _KEPT_BYTES = 3 * 2**29
 
@@ -33,7 +33,8 @@ class Bootstrap:
         self.resamples = 250 if cases > _LARGE_SAMPLE else 1000
         self._seed = seed
         self._percentiles = [100 * tail, 100 - 100 * tail]
-        self._batch = int(np.clip(_BATCH_CELLS // max(groups, events, 1), 32, 125))
+        fewest = 16 if groups > _MANY_GROUPS else 32  # Wider is faster, until memory matters.
+        self._batch = int(np.clip(_BATCH_CELLS // max(groups, events, 1), fewest, 125))
         self._kept: dict[int, NDArray[np.uint8]] = {}
 
     def batches(self) -> Iterator[Weights]:
@@ -41,9 +42,7 @@ class Bootstrap:
             drawn = self._kept[first] if first in self._kept else self._draw(first)
             if (first + self._batch) * self.groups <= _KEPT_BYTES:
                 self._kept[first] = drawn
-            # The copy takes four times the room, so a large batch is widened by halves.
-            for part in np.array_split(drawn, 2 if drawn.size > _WIDENED_CELLS else 1, axis=1):
-                yield part.astype(np.float32)
+            yield drawn.astype(np.float32)
 
     def _draw(self, first: int) -> NDArray[np.uint8]:
         """The picks are first shared among blocks of groups, each of which fits in the cache."""
@@ -55,7 +54,7 @@ class Bootstrap:
         for block, totals in zip(blocks, picks.T, strict=True):
             size, by_resample = len(block), np.empty(block.T.shape, np.uint8)
             for resample, total in zip(by_resample, totals, strict=True):
-                resample[:] = np.bincount(random.integers(size, size=total), minlength=size)
+                resample[:] = np.bincount(_picks(random, size, total), minlength=size)
             block[:] = by_resample.T
         return drawn
 
@@ -79,6 +78,14 @@ class Bootstrap:
         return Interval(
             estimate=estimate, low=low, high=high, dropped=len(resampled) - len(defined)
         )
+
+
+def _picks(random: np.random.Generator, size: int, total: int) -> NDArray[np.integer]:
+    if size < _BLOCK:
+        return random.integers(size, size=total)
+    # Any 16 random bits name a group of a full block, so one 64-bit draw makes four picks.
+    bits = random.integers(2**64, size=total // 4 + 1, dtype=np.uint64)
+    return bits.astype("<u8", copy=False).view("<u2")[:total]
 
 
 def expanded_tail(group_of_events: Codes) -> float:

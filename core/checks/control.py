@@ -3,6 +3,7 @@
 import math
 from statistics import NormalDist, fmean
 
+from ..arrays import Floats
 from ..bench import Bench
 from ..missing import to_narrow
 from ..records import Finding, Interval
@@ -21,17 +22,26 @@ def strength_for(auroc: float) -> float:
 
 
 def positive_control(bench: Bench) -> tuple[Check, Check]:
-    controls = {target: [_recover(bench, target, n) for n in range(DRAWS)] for target in TARGETS}
+    controls = {target: _recover(bench, target) for target in TARGETS}
     return _correctness(controls), _power(bench, controls)
 
 
-def _recover(bench: Bench, target: float, draw: int) -> Interval:
+def _recover(bench: Bench, target: float) -> list[Interval]:
+    """The draws share one pass over the resamples."""
+    statistics = [bench.auroc_of(_planted(bench, target, draw)) for draw in range(DRAWS)]
+    intervals = []
+    for replicates in bench.bootstrap.replicate(*statistics):
+        interval = bench.bootstrap.interval(replicates)
+        assert interval is not None, "check 1 ensures both outcomes"
+        intervals.append(interval)
+    return intervals
+
+
+def _planted(bench: Bench, target: float, draw: int) -> Floats:
     event = bench.sample.event
-    planted = bench.random(f"control {target}", draw).standard_normal(len(event))
-    planted[event] += strength_for(target)
-    interval = bench.bootstrap.interval(bench.bootstrap.replicate(bench.auroc_of(planted))[0])
-    assert interval is not None, "check 1 ensures both outcomes"
-    return interval
+    score = bench.random(f"control {target}", draw).standard_normal(len(event))
+    score[event] += strength_for(target)
+    return score
 
 
 def _correctness(controls: Controls) -> Check:

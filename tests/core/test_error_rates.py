@@ -148,6 +148,12 @@ def test_resamples_drawn_in_blocks_are_multinomial():
     assert stats.kstest(in_short_block[1:], expected.cdf).pvalue > RISK
 
 
+def test_every_group_of_a_full_block_is_as_likely_to_be_drawn():
+    bootstrap = Bootstrap(cases=200_000, events=1, groups=2**16, seed=1)
+    picks = sum(weights.sum(axis=1, dtype=float) for weights in bootstrap.batches())
+    assert stats.chisquare(picks).pvalue > RISK
+
+
 @pytest.mark.filterwarnings("error")
 def test_the_grid_of_scores_is_exact_at_the_ends_of_floating_point():
     random = np.random.default_rng(1)

@@ -9,7 +9,7 @@ COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-head
 export GX_ANALYTICS_ENABLED := false
 export DAGSTER_DISABLE_TELEMETRY := 1
 
-.PHONY: install demo test lint check-wheel lock
+.PHONY: install demo test lint check-wheel lock lock-dev
 
 install: $(READY)
 
@@ -35,7 +35,9 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lock: | $(UV)
+lock: lock-dev
+
+lock-dev: | $(UV)
 	$(COMPILE) pyproject.toml --group dev -o requirements/dev.txt
 
 check-wheel: $(READY)

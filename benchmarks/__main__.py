@@ -28,7 +28,7 @@ SPEED = {
     "dagster-month": "dagster_month:measure",
     "dagster-month-stock": "dagster_month:measure_stock_log",
     "help": "speed:measure_help",
-    "reading": "speed:measure_reading",
+    "reading": "reading:measure",
 }
 GROUPS = {"rates": list(RATES), "speed": list(SPEED)}
 STUDIES = RATES | SPEED

@@ -1,10 +1,9 @@
-"""How often each falsification test fails a sound score: `python -m benchmarks.falsification`.
+"""How often each falsification test fails a sound score.
 
 `failed` and `inconclusive` are rates under the rules in force, and `bare` is the failure rate
 under the rule before its departure (see docs/falsification.md).
 """
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -155,7 +154,3 @@ def measure(scale: float = 1) -> dict[str, Any]:
         for name, (case, count) in CASES.items()
         for bursty in (False, True)
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

@@ -1,19 +1,17 @@
-"""How long a million rows of Brazilian CSV take to read, against pandas.read_csv.
+"""How long a million rows of Brazilian CSV take to read, against pandas.read_csv."""
 
-Run with `python benchmarks/reading.py`.
-"""
-
-import json
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dagster_bancada.core.columns import Columns
 from dagster_bancada.reading import read_table
+
+from .timing import compared, in_turns
+from .trials import scaled
 
 COLUMNS = Columns(
     score="score", outcome="fraude", amount="valor", group="cliente", date="data", case_id="id"
@@ -39,14 +37,9 @@ def write_sample(path: Path, rows: int) -> np.ndarray:
     return amounts
 
 
-def _seconds(read: Callable[[], object]) -> tuple[float, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    read()
-    return time.perf_counter() - wall, time.process_time() - cpu
-
-
-def measure(rows: int = 1_000_000, repeats: int = 3) -> dict[str, float]:
-    """The best of `repeats` alternating runs. pandas is told the conventions; we find them."""
+def measure(scale: float = 1) -> dict[str, Any]:
+    """pandas is told the conventions, and leaves the dates as text. We find them, and parse all."""
+    rows = scaled(1_000_000, scale)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "casos.csv"
         amounts = write_sample(path, rows)
@@ -58,18 +51,5 @@ def measure(rows: int = 1_000_000, repeats: int = 3) -> dict[str, float]:
             return pd.read_csv(path, sep=";", decimal=",", thousands=".", encoding="cp1252")
 
         np.testing.assert_array_equal(ours()["valor"], amounts)
-        runs = [(*_seconds(ours), *_seconds(peer)) for _ in range(repeats)]
-    wall, cpu, pandas_wall, pandas_cpu = np.min(runs, axis=0).tolist()
-    return {
-        "rows": rows,
-        "seconds": wall,
-        "pandas_seconds": pandas_wall,
-        "ratio": wall / pandas_wall,
-        "cpu_seconds": cpu,
-        "pandas_cpu_seconds": pandas_cpu,
-        "cpu_ratio": cpu / pandas_cpu,
-    }
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))
+        timings = in_turns({"ours": ours, "pandas": peer}, scaled(7, scale))
+    return {"rows": rows, "read_csv": compared(timings["ours"], timings["pandas"])}

@@ -20,7 +20,6 @@ from dagster_bancada.core.randomness import stream
 from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
 
-from . import reading
 from .timing import compared, in_turns, run_bancada
 from .trials import ROOT_SEED, scaled
 
@@ -135,7 +134,3 @@ def measure_help(scale: float = 1) -> dict[str, Any]:
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in trace.splitlines()}
     assert "typer" in imported, "the trace names the imports"
     return {"heavy_imports": sorted(imported & _HEAVY_IMPORTS)} | run_bancada("--help")
-
-
-def measure_reading(scale: float = 1) -> dict[str, Any]:
-    return reading.measure(rows=scaled(1_000_000, scale))

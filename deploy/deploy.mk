@@ -13,8 +13,10 @@ $(DEPLOY_VENV)/.ready: requirements/deploy-test.txt pyproject.toml | $(UV)
 test-deploy: $(DEPLOY_VENV)/.ready
 	$(DEPLOY_VENV)/bin/pytest -v --durations 8 tests/deploy
 
-# Run it after `make lock`, so that the image holds the versions that were tested.
-lock-deploy: | $(UV)
+lock: lock-deploy
+
+# After the tests' lock, so that the image holds the versions that were tested.
+lock-deploy: lock-dev
 	$(COMPILE) pyproject.toml --all-extras -c requirements/dev.txt -o requirements/image.txt
 	$(COMPILE) pyproject.toml --all-extras requirements/deploy-test.in \
 		-c requirements/dev.txt -c requirements/image.txt -o requirements/deploy-test.txt

@@ -28,7 +28,7 @@ def tab():
         pytest.skip("Chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--no-sandbox", "--no-first-run", *OFFLINE.split()]
+            executable_path=CHROMIUM, args=["--no-first-run", *OFFLINE.split()]
         )
         tab = browser.new_page(viewport={"width": PRINTED_WIDTH, "height": 1000})
         tab.emulate_media(media="print")

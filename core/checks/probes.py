@@ -42,7 +42,7 @@ def measure_probes(sample: Sample) -> Probes:
 def _timing(sample: Sample) -> tuple[int | None, int | None]:
     if not sample.columns.scored_at or not sample.columns.outcome_at:
         return None, None
-    known = sample.column(sample.columns.outcome_at)
+    known = sample.column(sample.columns.outcome_at).dt.tz_convert("UTC")
     delay = sample.column(sample.columns.scored_at) - known
     late = delay > pd.Timedelta(0)
     # Dates without a time all fall on one time of day, or on two across summer time.

@@ -97,7 +97,11 @@ def _parse(
     if kind == "date" or kind == "instant":
         moments, how = parse_dates(values, kind, conventions, faults)
         dates = _as_series(moments, column)
-        return (dates.dt.tz_localize("UTC") if kind == "instant" else dates), how
+        if kind == "instant":
+            # The zone goes with the column, which may also be the one that gives a case its day.
+            zone = conventions.time_zone or getattr(values.type, "tz", None) or "UTC"
+            dates = dates.dt.tz_localize("UTC").dt.tz_convert(zone)
+        return dates, how
     if kind == "outcome":
         numbers, how = parse_outcomes(values, conventions, faults)
     else:

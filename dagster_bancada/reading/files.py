@@ -56,7 +56,7 @@ def read_table(
         if isinstance(source, pd.DataFrame | pa.Table):
             limits.check_rows(len(source))
         parsed = parse_table(source, kinds, options)
-    return _within(parsed, months, options) if months else parsed
+    return _within(parsed, months) if months else parsed
 
 
 def read_header(source: Source, options: ReadOptions | None = None) -> list[str]:
@@ -139,10 +139,10 @@ def _reading(source: Location) -> Iterator[UPath]:
         ) from None
 
 
-def _within(parsed: ParsedTable, months: MonthFilter, options: ReadOptions) -> ParsedTable:
+def _within(parsed: ParsedTable, months: MonthFilter) -> ParsedTable:
     dates = parsed.frame[months.column]
     if dates.dt.tz is not None:
-        dates = dates.dt.tz_convert(options.time_zone or "UTC").dt.tz_localize(None)
+        dates = dates.dt.tz_localize(None)
     start, end = months.bounds()
     outside = (dates < start) | (dates >= end)
     if not outside.any():

@@ -157,3 +157,17 @@ def test_a_csv_that_changes_is_read_again(tmp_path):
     for rows in (100, 200):
         FRAME.iloc[:rows].to_csv(tmp_path / "scored.csv", sep=";", decimal=",", index=False)
         assert scenario.load("2025-01").counts.rows == rows
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/Sao_Paulo"])
+def test_a_date_that_is_also_the_time_of_scoring_keeps_its_local_day(tmp_path, zone):
+    # In UTC, one of these hours falls on another day in each zone.
+    frame = FRAME.assign(day=FRAME.day.dt.floor("D") + pd.to_timedelta(FRAME.index % 2 * 23, "h"))
+    frame["known"] = frame.day + pd.Timedelta(days=9)
+    timed = {"scored_at": "day", "outcome_at": "known"}
+    results = [
+        Scenario(tmp_path / name, frame, time_zone=zone, columns=COLUMNS | more).judge(2).result
+        for name, more in {"date": {}, "both": timed}.items()
+    ]
+    assert results[1].temporal == results[0].temporal
+    assert results[1].counts == results[0].counts

@@ -103,17 +103,17 @@ def test_what_is_no_date_is_refused(refusal, bad):
 def test_a_zoned_time_follows_the_declared_zone(values):
     assert dates(values, time_zone=SAO_PAULO) == ["2025-01-31T22:30:00"]
     assert dates(values) == ["2025-02-01T01:30:00"]
-    assert dates(values, "instant", time_zone=SAO_PAULO) == ["2025-02-01T01:30:00+00:00"]
+    assert dates(values, "instant", time_zone=SAO_PAULO) == ["2025-01-31T22:30:00-03:00"]
 
 
 def test_instants_without_an_offset():
     mixed = ["2025-02-01 10:00", "2025-02-01 10:00+0530"]
     assert dates(mixed, "instant") == ["2025-02-01T10:00:00+00:00", "2025-02-01T04:30:00+00:00"]
-    assert dates(mixed, "instant", time_zone=SAO_PAULO)[0] == "2025-02-01T13:00:00+00:00"
+    assert dates(mixed, "instant", time_zone=SAO_PAULO)[0] == "2025-02-01T10:00:00-03:00"
     skipped_and_repeated = ["2018-11-04 00:00", "2018-02-17 23:30"]
     assert dates(skipped_and_repeated, "instant", time_zone=SAO_PAULO) == [
-        "2018-11-04T03:00:00+00:00",
-        "2018-02-18T01:30:00+00:00",
+        "2018-11-04T01:00:00-02:00",
+        "2018-02-17T23:30:00-02:00",
     ]
 
 

@@ -19,7 +19,7 @@ from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
 
 sys.path.append(str(Path(__file__).parents[2]))
-from benchmarks import alerts, coverage, data_missing, verdicts
+from benchmarks import alerts, coverage, data_missing, falsification, verdicts
 from benchmarks.trials import averages, run_trials
 
 RISK = 0.005
@@ -118,6 +118,16 @@ def test_capture_intervals_cover_the_truth():
 def test_the_data_asked_for_usually_lifts_the_refusal(name):
     rates = study(data_missing.CASES[name].trial, name, 6)
     assert_at_least(rates["past_checks_1_and_4"], 0.8)
+
+
+@pytest.mark.parametrize("bursts", [False, True])
+def test_the_battery_seldom_fails_a_sound_score(bursts):
+    sound, _ = falsification.CASES["sound"]
+    rates = study(partial(falsification.trial, sound, bursts), f"battery {bursts}", 6)
+    failures = [rate for name, rate in rates.items() if name.endswith("failed")]
+    assert len(failures) == 7
+    for rate in failures:
+        assert_at_most(rate, 0.05)
 
 
 def test_the_expanded_rule_widens_what_validate_reports_and_moves_no_estimate():

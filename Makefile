@@ -26,8 +26,9 @@ $(READY): requirements/dev.txt pyproject.toml | $(UV)
 demo: $(READY)
 	$(BIN)/bancada demo
 
+# The daemon's test mostly waits for a cron minute, so it starts first and gets a worker of its own.
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .

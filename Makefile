@@ -4,12 +4,13 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_VERSION := 0.13.15
 READY := $(VENV)/.ready
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 export GX_ANALYTICS_ENABLED := false
 export DAGSTER_DISABLE_TELEMETRY := 1
 
-.PHONY: install demo test lint check-wheel lock lock-dev
+.PHONY: install demo test test-slow lint check-wheel lock lock-dev
 
 install: $(READY)
 
@@ -26,9 +27,11 @@ $(READY): requirements/dev.txt pyproject.toml | $(UV)
 demo: $(READY)
 	$(BIN)/bancada demo
 
-# The daemon's test mostly waits for a cron minute, so it starts first and gets a worker of its own.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow"
+
+test-slow: $(READY)
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

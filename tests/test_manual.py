@@ -31,7 +31,7 @@ def commands(text):
 @pytest.mark.parametrize(
     "page",
     [
-        p
+        pytest.param(p, marks=pytest.mark.slow if PUBLIC_FILE in p.read_text("utf-8") else ())
         for p in PAGES
         if any(kind == "python" or commands(text) for kind, text in blocks(p, "python", "sh"))
     ],

@@ -30,6 +30,7 @@ mutation($location: String!) { launchRun(executionParams: {
 """
 
 
+@pytest.mark.slow
 def test_a_daemon_turns_a_degraded_month_into_one_alert(tmp_path):
     port, reports_port = free_port(), free_port()
     opener = build_opener(ProxyHandler({}))

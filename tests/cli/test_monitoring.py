@@ -95,6 +95,7 @@ def test_young_months_get_the_early_notice_and_no_verdict(bancada, tmp_path, mon
     assert "2025-02, labels not mature: The score's PSI" in done.out
 
 
+@pytest.mark.slow
 def test_a_killed_process_leaves_nothing_half_written(bancada, tmp_path):
     scenario = Scenario(tmp_path, months_of(GOOD))
     killed = subprocess.run(

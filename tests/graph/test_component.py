@@ -31,6 +31,7 @@ defs = dg.load_from_defs_folder(path_within_project=Path(__file__).parent)
 """
 
 
+@pytest.mark.slow
 def test_dg_lists_scaffolds_and_materializes(tmp_path):
     for name, text in {
         "pyproject.toml": PROJECT,

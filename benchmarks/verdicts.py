@@ -2,27 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from dagster_bancada.core import POPULATION_COLUMNS, Interval, Result
+from dagster_bancada.core.results import Verdict
 from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
 
 from .trials import Random, averages, fresh_population, judge, run_trials, scaled
-
-_REFUSALS = (
-    "insufficient_sample",
-    "leakage",
-    "method_defect",
-    "underpowered",
-    "no_signal",
-    "no_incremental_gain",
-    "unstable",
-    "temporal_degradation",
-)
 
 
 def healthy_trial(name: str, random: Random) -> dict[str, float]:
@@ -36,7 +26,7 @@ def healthy_bursts_trial(random: Random) -> dict[str, float]:
 
 
 def _of_sound_score(result: Result) -> dict[str, float]:
-    figures: dict[str, float] = {v: result.verdict == v for v in ("certified", *_REFUSALS)}
+    figures: dict[str, float] = {v: result.verdict == v for v in get_args(Verdict)}
     figures |= {
         "check_3.fails": _found(result, "control_missed"),
         "check_7.fails": _found(result, "bands_differ"),

@@ -145,7 +145,8 @@ def unharmed(stack):
 def test_a_month_completes_after_a_worker_is_killed(stack, webserver, unharmed, month, victim):
     processes, models = stack.processes, stack.image.workdir / "models"
     # Only the time limit notices a worker that died whole. The tag shortens dagster.yaml's.
-    tags = [("dagster/max_runtime", "75")] if victim == "all of it" else []
+    # The retry inherits it, so it must leave a slow machine time for a whole month.
+    tags = [("dagster/max_runtime", "150")] if victim == "all of it" else []
     (models / "hold").touch()
     try:
         webserver.launch("interrupted_monthly", month, tags)

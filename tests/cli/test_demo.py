@@ -1,0 +1,28 @@
+"""`bancada demo`, as a new user first runs it."""
+
+import dagster as dg
+import pytest
+
+
+@pytest.mark.slow
+def test_the_demo_alerts_in_october_and_leaves_a_whole_history(bancada, tmp_path):
+    months = [f"2025-{number:02}" for number in range(1, 13)]
+    demo = bancada("demo")
+    assert demo.code == 0
+    rows = [line for line in demo.out.splitlines() if line[:7] in months]
+    assert [row[:7] for row in rows] == months
+    assert [row[:7] for row in rows if " degradation" in row] == months[9:]
+    assert "October 2025: The score has decayed" in demo.out
+
+    storage = tmp_path / "bancada-demo/history"
+    index = (storage / "card_fraud/reports/index.html").read_text("utf-8")
+    for month in months:
+        assert f"{month}/executive.en.html" in index
+        assert (storage / f"card_fraud/reports/{month}/executive.en.html").is_file()
+    with dg.DagsterInstance.from_config(str(storage / ".dagster")) as instance:
+        assert {run.status for run in instance.get_runs()} == {dg.DagsterRunStatus.SUCCESS}
+        for asset in ("verdict", "report"):
+            made = instance.get_materialized_partitions(dg.AssetKey(["card_fraud", asset]))
+            assert made == set(months)
+        check = dg.AssetCheckKey(dg.AssetKey(["card_fraud", "verdict"]), "certified")
+        assert len(instance.event_log_storage.get_asset_check_execution_history(check, 50)) == 12

@@ -9,6 +9,8 @@ from scipy import sparse
 from ..arrays import Codes, Flags, Floats, Weights
 from ..tally import tally
 
+_CACHED_CELLS = 2**15
+
 
 def share_of(part: Floats, whole: Floats) -> Floats:
     """NaN where the whole is empty, which is how a statistic says "undefined"."""
@@ -78,25 +80,36 @@ class WeightedRanking:
         steps = self._cases @ weights
         victims = weights[self._victims]
         found = [matrix @ victims for matrix in self._found]
-        # One resample at a time keeps the running sums in the processor's cache.
+        # A few resamples at a time keep the running sums in the processor's cache.
+        width = max(_CACHED_CELLS // len(steps), 1)
+        chunks = [slice(first, first + width) for first in range(0, weights.shape[1], width)]
         figures = [
-            self._figures(steps[:, column], [value[:, column] for value in found])
-            for column in range(weights.shape[1])
+            self._figures(steps[:, chunk].T, [value[:, chunk].T.copy() for value in found])
+            for chunk in chunks
         ]
-        return np.array(figures).T
+        return np.concatenate(figures).T
 
     def _figures(self, steps: Weights, found: list[Floats]) -> Floats:
-        flagged = np.cumsum(steps, dtype=np.float64)
-        running = [np.cumsum(value) for value in found]
-        figures = np.full(2 + 2 * len(self._shares), np.nan)
-        events = running[0][-1] if len(running[0]) else 0
-        if not events:
+        """Here each row is a resample."""
+        figures = np.full((len(steps), 2 + 2 * len(self._shares)), np.nan)
+        if not found[0].size:
             return figures
-        precision = running[0] / np.maximum(flagged[1::2], 1)
-        figures[:2] = found[0] @ precision / events, events / flagged[-1]
-        for captured, total in zip(figures[2:].reshape(2, -1), running, strict=False):
-            if len(captured) and total[-1] > 0:
-                # Flat between event scores, and a straight line across a block of ties.
-                knots = np.r_[0, np.repeat(total, 2)] / total[-1]
-                captured[:] = np.interp(self._shares * flagged[-1], flagged, knots)
+        flagged = np.cumsum(steps, axis=1, dtype=np.float64, out=np.empty(steps.shape))
+        running = [np.cumsum(value, axis=1) for value in found]
+        events, cases = running[0][:, -1], flagged[:, -1]
+        precision = running[0] / np.maximum(flagged[:, 1::2], 1)
+        figures[:, 0] = share_of(np.einsum("rl,rl->r", found[0], precision), events)
+        figures[:, 1] = share_of(events, cases)
+        if len(self._shares):
+            for captured, total in zip(np.hsplit(figures[:, 2:], 2), running, strict=False):
+                captured[:] = self._capture(flagged, total)
+        figures[events == 0] = np.nan
         return figures
+
+    def _capture(self, flagged: Floats, total: Floats) -> Floats:
+        """Flat between event scores, and a straight line across a block of ties."""
+        knots = np.zeros(flagged.shape)
+        knots[:, 1::2] = knots[:, 2::2] = share_of(total, total[:, -1:])
+        tops = flagged[:, -1:] * self._shares
+        captured = np.array([np.interp(*row) for row in zip(tops, flagged, knots, strict=True)])
+        return np.where(total[:, -1:] > 0, captured, np.nan)

@@ -20,6 +20,7 @@ from dagster_bancada.core.operating import (
     expected_cost,
     operating_point,
     threshold_table,
+    weighted,
     weighted_loss,
 )
 from dagster_bancada.core.operating.point import measure_operating_point
@@ -154,7 +155,9 @@ def test_a_miss_may_cost_a_fixed_sum():
     assert codes(loss) == {"right_decisions_are_free"}
 
 
-def test_intervals_agree_with_a_plain_loop_over_the_same_resamples(high):
+@pytest.mark.parametrize("cells", [1, 300, weighted._CACHED_CELLS])
+def test_intervals_agree_with_a_plain_loop_over_the_same_resamples(high, monkeypatch, cells):
+    monkeypatch.setattr(weighted, "_CACHED_CELLS", cells)
     frame = high.head(600).assign(score=lambda f: f["score"].round(1))
     bench = Bench(Sample.from_table(frame, POPULATION_COLUMNS))
     point, sample = measure_operating_point(bench, EVERYTHING), bench.sample

@@ -128,7 +128,7 @@ def _write_report(
     round_: int | None,
 ) -> None:
     from ..monitor.exports import report_files
-    from ..reports import Dossier
+    from ..reports import Dossier, Report
 
     dossier = Dossier(
         title=title,
@@ -138,6 +138,6 @@ def _write_report(
         package_version=version("dagster-bancada"),
     )
     folder = Files(str(flags["report"]))
-    for name, content in report_files(dossier, sample, [flags["language"]]):
+    for name, content in report_files([Report(dossier, flags["language"])], sample):
         folder.write(name, content)
         say_aside(f"Wrote {flags['report'] / name}")

@@ -116,23 +116,22 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
     def report(context: dg.AssetExecutionContext) -> Outputs:
         # Matplotlib is slow to import, and only this step draws.
         from ..monitor.reporting import write_report
-        from ..reports import key_charts
 
         month, language = context.partition_key, layout.settings.languages[0]
         with layout.step(context) as model:
             window = MonthWindow(model, month)
-            dossier = write_report(window)
+            written = write_report(window)
             clear_failure(model, month)
         docs = docs_folder(month, "window" if window.own.usable else "month")
-        charts = key_charts(dossier, language)
+        result, charts = written.dossier.result, written.key_charts()
         yield dg.MaterializeResult(
             metadata={
-                "verdict": dossier.result.verdict,
+                "verdict": result.verdict,
                 "executive_page": link(model, f"{month}/executive.{language}.html"),
                 "full_report": link(model, f"{month}/report.{language}.html"),
                 "data_docs": link(model, f"{docs}/index.html"),
                 "all_months": link(model, "index.html"),
-                "dagster/row_count": dossier.result.cases,
+                "dagster/row_count": result.cases,
             }
             | {title: dg.MetadataValue.md(image) for title, image in charts.items()}
         )

@@ -1,29 +1,27 @@
 """The files that make up a report: its pages, and the threshold table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
-from ..core.messages import Language
 from ..core.operating.thresholds import threshold_table_of
 from ..core.sample import Sample
-from ..reports import Dossier, render_reports
+from ..reports import Report
 
 _SPREADSHEET_ROWS = 2**20
 
 
-def report_files(
-    dossier: Dossier, sample: Sample, languages: Iterable[Language]
-) -> Iterator[tuple[str, bytes]]:
-    if dossier.operating and sample.counts.events and sample.counts.non_events:
+def report_files(reports: Sequence[Report], sample: Sample) -> Iterator[tuple[str, bytes]]:
+    """`reports` are one dossier's, in each language."""
+    if reports[0].dossier.operating and sample.counts.events and sample.counts.non_events:
         table = pa.Table.from_pandas(threshold_table_of(sample), preserve_index=False)
         yield "thresholds.parquet", _parquet(table)
         yield "thresholds.csv", _csv(table)
-    for language in languages:
-        for name, page in render_reports(dossier, language).items():
+    for report in reports:
+        for name, page in report.pages().items():
             yield name, page.encode()
 
 

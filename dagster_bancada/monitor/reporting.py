@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from ..core.operating import OperatingPoint
-from ..reports import Dossier, render_index
+from ..reports import Dossier, Report, render_index
 from ..storage.ledger import annex
 from .alerts import current_alerts
 from .exports import report_files
@@ -12,7 +12,8 @@ from .model import Model
 from .windows import MonthWindow
 
 
-def write_report(window: MonthWindow) -> Dossier:
+def write_report(window: MonthWindow) -> Report:
+    """Writes each language's pages, and returns the first language's report."""
     model, ledger, month = window.model, window.model.ledger, window.month
     result = ledger.with_battery(standing_result(window))
     point = model.files.get(annex(result, "operating_point"), OperatingPoint)
@@ -31,10 +32,11 @@ def write_report(window: MonthWindow) -> Dossier:
         round=result.round,
         package_version=version("dagster-bancada"),
     )
-    for name, content in report_files(dossier, window.bench.sample, model.settings.languages):
+    reports = [Report(dossier, language) for language in model.settings.languages]
+    for name, content in report_files(reports, window.bench.sample):
         model.files.write(f"reports/{month}/{name}", content)
     write_index(model)
-    return dossier
+    return reports[0]
 
 
 def write_index(model: Model) -> None:

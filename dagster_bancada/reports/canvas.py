@@ -2,16 +2,19 @@
 
 import base64
 import io
+import pickle
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cache, cached_property
+from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import Bbox
 
 from dagster_bancada.core.records import Interval
 
@@ -19,6 +22,7 @@ from .wording import Words
 
 INK, BLUE, RED, AMBER, GREY, PALE = "#1b2430", "#1f4e8c", "#b3261e", "#8a5a00", "#66707d", "#dfe5ec"
 WIDE, HALF = (7.2, 2.1), (3.55, 2.3)
+_USUAL_TICKS = 7
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -68,18 +72,19 @@ class Chart:
     def wide(self) -> bool:
         return self.size[0] > HALF[0]
 
-    def data_uri(self, kind: Literal["svg", "png"]) -> str:
+    @cached_property
+    def data_uri(self) -> str:
+        """The chart as SVG. Drawing is most of a report's time, so it is done once."""
         width, height = self.size
         image = io.BytesIO()
         with _STYLE_IN_USE, matplotlib.style.context(["default", _STYLE]):
-            figure = Figure(self.size, facecolor="white")
+            figure: Figure = pickle.loads(_blank_figure())
+            figure.set_size_inches(self.size)
             left, right, bottom, top = 0.58, 0.16, self.below, self.above
-            axes = figure.add_axes(
-                (
-                    left / width,
-                    bottom / height,
-                    1 - (left + right) / width,
-                    1 - (bottom + top) / height,
+            (axes,) = figure.axes
+            axes.set_position(
+                Bbox.from_extents(
+                    left / width, bottom / height, 1 - right / width, 1 - top / height
                 )
             )
             self.draw(axes)
@@ -87,10 +92,18 @@ class Chart:
             if axes.get_legend_handles_labels()[0]:
                 figure.legend(loc="upper center", ncols=7 if self.wide else 2)
             unstamped = {"Date": None, "Creator": None, "Format": None, "Type": None}
-            metadata = unstamped if kind == "svg" else {"Software": None}
-            figure.savefig(image, format=kind, dpi=110, metadata=metadata)
-        media = "svg+xml" if kind == "svg" else "png"
-        return f"data:image/{media};base64,{base64.b64encode(image.getvalue()).decode()}"
+            figure.savefig(image, format="svg", metadata=unstamped)
+        return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
+
+
+@cache
+def _blank_figure() -> bytes:
+    """Empty axes and their ticks. Copying them takes a quarter of the time of building them."""
+    figure = Figure(facecolor="white")
+    axes = figure.add_axes((0, 0, 1, 1))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.get_major_ticks(_USUAL_TICKS)
+    return pickle.dumps(figure)
 
 
 def _pin_labels(axes: Axes, size: tuple[float, float]) -> None:

@@ -27,34 +27,50 @@ from .wording import Words
 _MOST_KEY_CHARTS = 3
 
 
-def render_reports(dossier: Dossier, language: Language) -> dict[str, str]:
-    """The executive page and the full report, by file name. Each links to the other."""
-    words, result, month = _words(dossier, language), dossier.result, dossier.month
-    charts = all_charts(dossier, words)
-    stands = standing(result, month, dossier.history, dossier.alerts, words)
-    beside = caveats(dossier, words)
-    lists = {"why": stands.why, "failures": battery.failures(result, words), "caveats": beside}
-    context = {
-        "dossier": dossier,
-        "title": dossier.title,
-        "result": result,
-        "month": month,
-        "point": dossier.operating,
-        "versions": dossier.versions,
-        "standing": stands,
-        "caveats": beside,
-        "tests": battery.failures_first(result),
-        "fitted": fit(dossier, stands, lists),
-        "entries": timeline(dossier.history, dossier.alerts),
-        "charts": {name: (chart, chart.data_uri("svg")) for name, chart in charts.items()},
-        "telling": for_one_row(result, charts),
-        "overridden": _overridden(result.policy),
-        "lacks": partial(battery.lacks, words=words),
-        "cutoff": partial(write_cutoff, words=words),
-    }
-    return {
-        f"{page}.{language}.html": _render(page, words, context) for page in ("executive", "report")
-    }
+class Report:
+    """A dossier in one language. The pages and the key charts share each drawing."""
+
+    def __init__(self, dossier: Dossier, language: Language) -> None:
+        currency = dossier.operating.assumptions.currency if dossier.operating else None
+        self.dossier = dossier
+        self._words = Words(language, currency)
+        self._charts = all_charts(dossier, self._words)
+
+    def pages(self) -> dict[str, str]:
+        """The executive page and the full report, by file name. Each links to the other."""
+        dossier, words = self.dossier, self._words
+        result, month = dossier.result, dossier.month
+        stands = standing(result, month, dossier.history, dossier.alerts, words)
+        beside = caveats(dossier, words)
+        lists = {"why": stands.why, "failures": battery.failures(result, words), "caveats": beside}
+        context = {
+            "dossier": dossier,
+            "title": dossier.title,
+            "result": result,
+            "month": month,
+            "point": dossier.operating,
+            "versions": dossier.versions,
+            "standing": stands,
+            "caveats": beside,
+            "tests": battery.failures_first(result),
+            "fitted": fit(dossier, stands, lists),
+            "entries": timeline(dossier.history, dossier.alerts),
+            "charts": self._charts,
+            "telling": for_one_row(result, self._charts),
+            "overridden": _overridden(result.policy),
+            "lacks": partial(battery.lacks, words=words),
+            "cutoff": partial(write_cutoff, words=words),
+        }
+        return {
+            f"{page}.{words.language}.html": _render(page, words, context)
+            for page in ("executive", "report")
+        }
+
+    def key_charts(self) -> dict[str, str]:
+        """Up to three charts by title, each a Markdown image that holds its own drawing."""
+        names = most_telling(self.dossier.result, self._charts)[:_MOST_KEY_CHARTS]
+        chosen = [self._charts[name] for name in names]
+        return {chart.title: f"![{chart.title}]({chart.data_uri})" for chart in chosen}
 
 
 def render_index(
@@ -77,20 +93,9 @@ def render_index(
         "latest": latest,
         "standing": latest and standing(latest.result, latest, results, alerts, words),
         "languages": list(dict.fromkeys(languages or [language])),
-        "charts": {"by_month": (chart, chart.data_uri("svg"))} if chart else {},
+        "charts": {"by_month": chart} if chart else {},
     }
     return _render("index", words, context)
-
-
-def key_charts(dossier: Dossier, language: Language) -> dict[str, str]:
-    """Up to three charts by title, each a Markdown image that holds its own PNG."""
-    charts = all_charts(dossier, _words(dossier, language))
-    chosen = [charts[name] for name in most_telling(dossier.result, charts)[:_MOST_KEY_CHARTS]]
-    return {chart.title: f"![{chart.title}]({chart.data_uri('png')})" for chart in chosen}
-
-
-def _words(dossier: Dossier, language: Language) -> Words:
-    return Words(language, dossier.operating.assumptions.currency if dossier.operating else None)
 
 
 def _overridden(applied: policy.Policy) -> list[str]:

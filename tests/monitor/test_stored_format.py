@@ -49,7 +49,7 @@ def test_the_monitor_carries_on_from_it(stored):
     assert problems(stored.model, 0) == ["Due, with no verdict: 2025-02."]
     assert stored.deliver() == []
     assert [wait.month for wait in waits(stored.model)] == ["2025-02"]
-    dossier = write_report(MonthWindow(stored.model, "2025-03"))
+    dossier = write_report(MonthWindow(stored.model, "2025-03")).dossier
     assert dossier.operating.cost.best.monthly_saving.estimate > 0
     (stored.folder / "scored.parquet").rename(stored.folder / "moved.parquet")
     stored.change(data="moved.parquet")

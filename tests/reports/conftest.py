@@ -194,12 +194,12 @@ def read():
 @pytest.fixture
 def charts_drawn_once(monkeypatch):
     """Drawing is most of a render's time, and many tests vary only the text around a chart."""
-    draw = Chart.data_uri
+    draw = Chart.data_uri.func
 
-    def remembered(chart, kind):
-        key = (chart.title, chart.description, kind)
+    def remembered(chart):
+        key = (chart.title, chart.description)
         if key not in _DRAWN:
-            _DRAWN[key] = draw(chart, kind)
+            _DRAWN[key] = draw(chart)
         return _DRAWN[key]
 
-    monkeypatch.setattr(Chart, "data_uri", remembered)
+    monkeypatch.setattr(Chart, "data_uri", property(remembered))

@@ -10,7 +10,7 @@ import pytest
 from dagster_bancada.core import POPULATION_COLUMNS, population
 from dagster_bancada.core.falsification import against_plan
 from dagster_bancada.core.messages import say, write
-from dagster_bancada.reports import render_reports
+from dagster_bancada.reports import Report
 
 pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 
@@ -41,7 +41,7 @@ def test_failures_stand_first_and_reach_the_top_of_the_executive_page(dossier, r
     tests = {test.name: test for test in dossier.result.falsification}
     failed = [name for name, test in tests.items() if test.status == "failed"]
     assert (dossier.result.verdict, failed) == ("certified", ["ablation", "challenger"])
-    executive, report = map(read, render_reports(dossier, language).values())
+    executive, report = map(read, Report(dossier, language).pages().values())
 
     order = [attrs["id"] for _, attrs in report.elements if attrs.get("id") in tests]
     assert order[:2] == failed
@@ -59,7 +59,7 @@ def test_failures_stand_first_and_reach_the_top_of_the_executive_page(dossier, r
 
 
 def test_sources_and_challengers_stay_text(dossier, read):
-    executive, report = map(read, render_reports(dossier, "en").values())
+    executive, report = map(read, Report(dossier, "en").pages().values())
     assert SOURCE in report.text
     for page in (executive, report):
         assert CHALLENGER in page.text
@@ -73,12 +73,12 @@ def test_tests_that_could_not_measure_still_render(make, read):
     dossier = make.sample(frame.assign(**blank), columns, cutoff=99)
     unsettled = [test for test in dossier.result.falsification if test.status == "inconclusive"]
     assert len(unsettled) == 6
-    section = read(render_reports(dossier, "en")["report.en.html"]).section("falsification")
+    section = read(Report(dossier, "en").pages()["report.en.html"]).section("falsification")
     assert all(test.findings[0].text() in section for test in unsettled)
 
 
 def test_tests_not_run_are_listed_with_what_each_needs(make, read):
-    executive, report = map(read, render_reports(make.population("high"), "en").values())
+    executive, report = map(read, Report(make.population("high"), "en").pages().values())
     for name, need in (("within_source", "source"), ("lead_time", "cut-off")):
         assert f"{say(f'test.{name}')} (needs {need})" in executive.text
     not_run = report.section("falsification").split("Tests not run")[1]
@@ -89,7 +89,7 @@ def test_departures_from_the_plan_are_labelled(make, read):
     dossier = make.population("high")
     tests = against_plan(dossier.result.falsification, ["ablation", "list_composition"])
     dossier = replace(dossier, result=dossier.result.model_copy(update={"falsification": tests}))
-    executive, report = map(read, render_reports(dossier, "en").values())
+    executive, report = map(read, Report(dossier, "en").pages().values())
     assert f"{say('test.ablation')} (needs ablated score) deviation" in executive.text
     assert f"{say('test.ablation')} deviation" in report.text
     for page in (executive, report):
@@ -105,7 +105,7 @@ def test_many_sources_show_each_direction_in_its_own_cell(make, read):
     dossier = make.sample(frame, columns)
     test = next(test for test in dossier.result.falsification if test.name == "across_sources")
     assert test.status == "failed"
-    report = read(render_reports(dossier, "en")["report.en.html"])
+    report = read(Report(dossier, "en").pages()["report.en.html"])
     matrix = re.sub("[✗?] ", "", report.between('matrix"', "</table>").text)
     drops = {(d["origin"], d["target"]): d for d in test.figures["directions"]}
     for number, origin in enumerate("abcd", 1):

@@ -9,7 +9,7 @@ from dagster_bancada.core.messages import say
 from dagster_bancada.core.monitoring.alerts import Alert, derive_alerts
 from dagster_bancada.core.monitoring.calendar import add_months
 from dagster_bancada.core.monitoring.rounds import Amendment
-from dagster_bancada.reports import render_index, render_reports
+from dagster_bancada.reports import Report, render_index
 from dagster_bancada.reports.wording import Words
 
 pytestmark = pytest.mark.usefixtures("charts_drawn_once")
@@ -22,7 +22,7 @@ def index_of(dossier, language="en", languages=("en", "pt")):
 
 
 def all_pages(dossier, language="en"):
-    return [*render_reports(dossier, language).values(), index_of(dossier, language)]
+    return [*Report(dossier, language).pages().values(), index_of(dossier, language)]
 
 
 def amended(dossier, reason):
@@ -92,7 +92,7 @@ def test_what_overrides_a_certified_window_is_the_headline(make, read, state, bu
 def test_a_provisional_month_shows_its_decay_although_it_raises_no_alert(make, read):
     dossier = make.month(7, provisional=True)
     assert not [alert for alert in dossier.alerts if alert.month == dossier.month.month]
-    for page in map(read, render_reports(dossier, "en").values()):
+    for page in map(read, Report(dossier, "en").pages().values()):
         assert "The score has decayed" in page.banner
         assert "Provisional result" in page.banner
         assert dossier.month.reference_gate.findings[0].text()[1:] in page.text
@@ -100,7 +100,7 @@ def test_a_provisional_month_shows_its_decay_although_it_raises_no_alert(make, r
 
 def test_a_refused_month_links_only_to_the_data_docs_that_exist(make, read):
     def links(dossier):
-        page = read(render_reports(dossier, "en")["report.en.html"])
+        page = read(Report(dossier, "en").pages()["report.en.html"])
         return {a["href"] for a in page.all("a") if a["href"].startswith("data-docs")}
 
     refused = make.month(
@@ -180,6 +180,6 @@ def test_users_text_stays_text(make, read):
 def test_an_unsettled_comparison_with_the_reference_is_a_caveat(make, read):
     why = Finding.of("period_is_thin", count=3, minimum=10)
     gate = inconclusive(make.month(4).month.reference_gate).model_copy(update={"findings": (why,)})
-    page = read(render_reports(make.month(4, reference_gate=gate), "en")["executive.en.html"])
+    page = read(Report(make.month(4, reference_gate=gate), "en").pages()["executive.en.html"])
     caveats = page.between("<h2>Caveats</h2", "</section>").text
     assert "against the reference, January 2025 to March 2025: decay was not measured" in caveats

@@ -12,7 +12,7 @@ from dagster_bancada.core import FalsificationTest, Finding, Policy
 from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.rounds import Amendment
 from dagster_bancada.core.results import FalsificationName
-from dagster_bancada.reports import render_index, render_reports
+from dagster_bancada.reports import Report, render_index
 
 pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 
@@ -84,7 +84,7 @@ CASES = {
 @pytest.mark.parametrize("build", CASES.values(), ids=CASES)
 def test_the_executive_page_is_one_sheet_and_nothing_overflows(make, tab, build):
     dossier, language = build(make), "pt"
-    executive, report = render_reports(dossier, language).values()
+    executive, report = Report(dossier, language).pages().values()
     index = render_index(dossier.title, dossier.history, dossier.alerts, dossier.versions, language)
     for html in (index, report, executive):
         tab.set_content(html)
@@ -94,7 +94,7 @@ def test_the_executive_page_is_one_sheet_and_nothing_overflows(make, tab, build)
 
 
 def test_caveats_that_do_not_fit_are_counted_and_stand_in_the_full_report(make, read):
-    executive, report = map(read, render_reports(crowded(make, 4, 30, "held"), "en").values())
+    executive, report = map(read, Report(crowded(make, 4, 30, "held"), "en").pages().values())
     caveats = executive.between("<h2>Caveats</h2", "</section>").text
     shown = caveats.count("Decay is not ruled out")
     assert shown >= 3

@@ -1,20 +1,20 @@
 """Reports on one sample, outside monthly monitoring."""
 
 import base64
-import io
 import re
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
-from PIL import Image
+from matplotlib.figure import Figure
 
 from dagster_bancada.core import POPULATION_COLUMNS, Columns, Policy, population
 from dagster_bancada.core.messages import say, write
 from dagster_bancada.core.operating import operating_point
 from dagster_bancada.core.populations import RECIPES
-from dagster_bancada.reports import key_charts, render_reports
+from dagster_bancada.reports import Report
 from dagster_bancada.reports.cutoffs import write_cutoff
 from dagster_bancada.reports.wording import Words
 
@@ -23,7 +23,7 @@ from dagster_bancada.reports.wording import Words
 @pytest.mark.parametrize("name", RECIPES)
 def test_each_population_gets_two_offline_pages_that_state_its_verdict(make, read, name, language):
     dossier = make.population(name)
-    result, files = dossier.result, render_reports(dossier, language)
+    result, files = dossier.result, Report(dossier, language).pages()
     assert list(files) == [f"executive.{language}.html", f"report.{language}.html"]
     for own, html in files.items():
         page = read(html)
@@ -49,7 +49,7 @@ def test_each_population_gets_two_offline_pages_that_state_its_verdict(make, rea
 def test_a_refusal_leads_with_the_data_missing(make, read):
     dossier = make.population("short")
     asked = dossier.result.missing.finding().text()
-    for page in map(read, render_reports(dossier, "en").values()):
+    for page in map(read, Report(dossier, "en").pages().values()):
         assert page.banner.startswith(f"! Insufficient sample {asked}")
         assert page.all("img")[0]["alt"].startswith("Events: 6 of about")
 
@@ -58,20 +58,20 @@ def test_an_inconclusive_check_says_how_much_data_would_settle_it(make, read):
     dossier = make.sample(population("high").head(2400))
     unsettled = [c for c in dossier.result.checks if c.status == "inconclusive" and c.missing]
     assert unsettled
-    for page in map(read, render_reports(dossier, "en").values()):
+    for page in map(read, Report(dossier, "en").pages().values()):
         assert all(check.missing.finding().text() in page.text for check in unsettled)
 
 
 def test_figures_after_a_failure_are_shown_as_not_interpreted(make, read):
     dossier = make.population("no_signal")
-    checks = read(render_reports(dossier, "en")["report.en.html"]).section("checks")
+    checks = read(Report(dossier, "en").pages()["report.en.html"]).section("checks")
     assert checks.count("Measured, but not interpreted") == 3
     assert dossier.result.check("temporal").findings[0].text() in checks
     assert "AUROC in the two periods (not interpreted)" in checks
 
 
 def test_the_full_report_holds_every_chart_with_the_locale_s_ticks(make, read):
-    page = read(render_reports(make.population("high"), "pt")["report.pt.html"])
+    page = read(Report(make.population("high"), "pt").pages()["report.pt.html"])
     assert len(page.charts) == 7
     labels = [text for chart in page.charts for text in re.findall(r">([^<]+)</text>", chart)]
     assert {"0,9", "Capacidade: 60", "Custo mensal (BRL)"} <= set(labels)
@@ -82,7 +82,7 @@ def test_the_full_report_holds_every_chart_with_the_locale_s_ticks(make, read):
 def test_without_assumptions_it_says_what_to_supply_and_shows_no_saving(make, read):
     dossier = make.population("high")
     bare = replace(dossier, operating=operating_point(population("high"), POPULATION_COLUMNS))
-    executive, report = map(read, render_reports(bare, "en").values())
+    executive, report = map(read, Report(bare, "en").pages().values())
     assert "--review-cost" in report.section("operating")
     assert "Monthly saving" not in report.text
     assert "A saving needs" in executive.text
@@ -90,7 +90,7 @@ def test_without_assumptions_it_says_what_to_supply_and_shows_no_saving(make, re
 
 def test_origins_limits_and_overrides_are_stated(make, read):
     dossier = make.sample(population("short"), policy=Policy(min_events=26), declared_by="audit")
-    executive, report = map(read, render_reports(dossier, "en").values())
+    executive, report = map(read, Report(dossier, "en").pages().values())
     for page in (executive, report):
         assert "Policy: standard, with overrides" in page.text
         assert re.search(r"by audit.{,12} a declaration, not a finding", page.text)
@@ -118,7 +118,7 @@ ODD_SAMPLES = {
 @pytest.mark.parametrize("change", ODD_SAMPLES.values(), ids=ODD_SAMPLES)
 def test_odd_samples_render(make, read, change):
     dossier = make.sample(change(population("borderline")))
-    for page in map(read, render_reports(dossier, "pt").values()):
+    for page in map(read, Report(dossier, "pt").pages().values()):
         assert say(f"verdict.{dossier.result.verdict}", "pt") in page.banner
         assert not re.search(r"\b(None|nan|NaN)\b", page.text)
         assert max(map(len, page.text.split())) < 60
@@ -126,7 +126,7 @@ def test_odd_samples_render(make, read, change):
 
 def test_only_a_score_and_an_outcome_are_needed(make, read):
     dossier = make.sample(population("high"), Columns(score="score", outcome="outcome"))
-    for page in map(read, render_reports(replace(dossier, operating=None), "en").values()):
+    for page in map(read, Report(replace(dossier, operating=None), "en").pages().values()):
         assert say("no_date_column") in page.text
         assert "thresholds.csv" not in page.html
 
@@ -146,19 +146,28 @@ def test_a_printed_cut_off_flags_the_cases_counted_beside_it(rescale, higher_is_
 
 def test_the_same_input_gives_the_same_bytes_whatever_the_user_s_style(make):
     dossier = make.population("short")
-    first = render_reports(dossier, "en"), key_charts(dossier, "en")
+    first = Report(dossier, "en").pages(), Report(dossier, "en").key_charts()
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
         before = dict(matplotlib.rcParams.copy())
-        assert (render_reports(dossier, "en"), key_charts(dossier, "en")) == first
+        assert (Report(dossier, "en").pages(), Report(dossier, "en").key_charts()) == first
         assert dict(matplotlib.rcParams.copy()) == before
 
 
 def test_key_charts_are_small_markdown_images_on_white(make):
-    charts = key_charts(make.month(7), "pt")
+    charts = Report(make.month(7), "pt").key_charts()
     assert len(charts) == 3
     assert next(iter(charts)).startswith("AUROC por mês")
     for markdown in charts.values():
-        encoded = re.fullmatch(r"!\[[^\]]+\]\(data:image/png;base64,([\w+/=]+)\)", markdown)[1]
-        image = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGBA")
-        assert image.getpixel((0, 0)) == (255, 255, 255, 255)
+        encoded = re.fullmatch(r"!\[[^\]]+\]\(data:image/svg\+xml;base64,([\w+/=]+)\)", markdown)[1]
+        background = ElementTree.fromstring(base64.b64decode(encoded)).find(".//{*}g/{*}path")
+        assert background.get("style") == "fill: #ffffff"
         assert len(markdown) < 60_000
+
+
+def test_each_chart_is_drawn_once_for_both_pages_and_the_key_charts(make, monkeypatch):
+    drawn, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda *a, **k: drawn.append(save(*a, **k)))
+    report = Report(make.month(7), "en")
+    shown = "".join([*report.pages().values(), *report.key_charts().values()])
+    images = re.findall(r"data:image/[\w+]+;base64,[\w+/=]+", shown)
+    assert len(images) > len(set(images)) == len(drawn)

@@ -27,6 +27,7 @@ SPEED = {
     "scaling": "speed:measure_scaling",
     "dagster-month": "dagster_month:measure",
     "dagster-month-stock": "dagster_month:measure_stock_log",
+    "demo": "speed:measure_demo",
     "help": "speed:measure_help",
     "reading": "reading:measure",
 }

@@ -128,6 +128,13 @@ def measure_scaling(scale: float = 1) -> dict[str, Any]:
     return figures
 
 
+def measure_demo(scale: float = 1) -> dict[str, Any]:
+    """The whole command, each time in a new folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [Path(scratch, str(number)) for number in range(scaled(5, scale))]
+        return {"runs": [run_bancada("demo", "--folder", folder) for folder in folders]}
+
+
 def measure_help(scale: float = 1) -> dict[str, Any]:
     command = [sys.executable, "-X", "importtime", "-m", "dagster_bancada", "--help"]
     trace = subprocess.run(command, capture_output=True, text=True, check=True).stderr

@@ -14,7 +14,6 @@ SIMULATED_COLUMNS = Columns(
     score="score", outcome="outcome", amount="amount", group="customer", date="day", case_id="case"
 )
 
-_EVENT_RATE = 0.016
 _EXTRA_EVENTS_IN_BURST = 2
 _SHARED_NOISE = 0.6
 
@@ -27,6 +26,7 @@ def simulate_months(
     bursts: bool = False,
     rows: int = 4000,
     customers: int = 1300,
+    event_rate: float = 0.016,
 ) -> pd.DataFrame:
     """One month for each AUROC, with recurring customers and a binormal score.
 
@@ -34,7 +34,7 @@ def simulate_months(
     shared within a customer and month.
     """
     months = [
-        _month(add_months(start, number), auroc, random, bursts, rows, customers)
+        _month(add_months(start, number), auroc, random, bursts, rows, customers, event_rate)
         for number, auroc in enumerate(aurocs)
     ]
     frame = pd.concat(months, ignore_index=True)
@@ -42,11 +42,17 @@ def simulate_months(
 
 
 def _month(
-    month: str, auroc: float, random: np.random.Generator, bursts: bool, rows: int, customers: int
+    month: str,
+    auroc: float,
+    random: np.random.Generator,
+    bursts: bool,
+    rows: int,
+    customers: int,
+    event_rate: float,
 ) -> pd.DataFrame:
     customer, noise = random.integers(customers, size=rows), random.standard_normal(rows)
     if bursts:
-        hit = random.poisson(rows * _EVENT_RATE / (1 + _EXTRA_EVENTS_IN_BURST))
+        hit = random.poisson(rows * event_rate / (1 + _EXTRA_EVENTS_IN_BURST))
         sizes = 1 + random.poisson(_EXTRA_EVENTS_IN_BURST, hit)
         victims = np.repeat(random.choice(customers, hit, replace=False), sizes)
         customer[: len(victims)] = victims
@@ -54,7 +60,7 @@ def _month(
         shared = random.standard_normal(customers)[customer]
         noise = math.sqrt(_SHARED_NOISE) * shared + math.sqrt(1 - _SHARED_NOISE) * noise
     else:
-        outcome = random.random(rows) < _EVENT_RATE
+        outcome = random.random(rows) < event_rate
     first, end = bounds(month)
     return pd.DataFrame(
         {

@@ -1,14 +1,17 @@
 """`bancada demo`: a year of simulated transactions whose score decays in the autumn."""
 
+import gc
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .console import say
+from .console import progress, say
 from .ui import Port, ui
 
 _AUROCS = (*[0.87] * 9, 0.74, 0.70, 0.68)
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _SETTINGS = """\
 name: card_fraud
 data: transactions.parquet
@@ -23,7 +26,7 @@ report_url: http://127.0.0.1:{reports_port}
 operating:
   review_cost: 8
   review_efficacy: 0.8
-  monthly_volume: 4000
+  monthly_volume: 2000
   monthly_capacity: 200
   currency: USD
 """
@@ -39,6 +42,7 @@ def demo(
     port: Port = None,
 ) -> None:
     """Run a simulated year through Dagster, and show each month's verdict and the alert."""
+    _load_libraries()
     import numpy as np
 
     from ..core.simulation import simulate_months
@@ -49,7 +53,9 @@ def demo(
     from .monthly import run_months
 
     port, files, config = port or 3000, Files(str(folder)), folder / "card_fraud.yaml"
-    year = simulate_months(_AUROCS, np.random.default_rng(2026))
+    year = simulate_months(
+        _AUROCS, np.random.default_rng(2026), rows=2000, customers=650, event_rate=0.032
+    )
     files.create("transactions.parquet", year.to_parquet(index=False))
     files.create(config.name, _SETTINGS.format(port=port, reports_port=port + 1).encode())
     settings = ModelSettings.from_yaml(config)
@@ -64,3 +70,17 @@ def demo(
         ui(config, port)
     else:
         say(f"\nThose links open while this runs: bancada ui {config}")
+
+
+def _load_libraries() -> None:
+    """Their objects last, and the garbage collector would spend seconds searching them.
+
+    Only the demo relaxes the collector, since garbage from real data can hold gigabytes.
+    """
+    gc.disable()
+    with progress("Loading Dagster and Great Expectations"):
+        for module in (".monthly", "..expectations", "..reports"):
+            import_module(module, __package__)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()

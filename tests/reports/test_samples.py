@@ -15,6 +15,7 @@ from dagster_bancada.core.messages import say, write
 from dagster_bancada.core.operating import operating_point
 from dagster_bancada.core.populations import RECIPES
 from dagster_bancada.reports import Report
+from dagster_bancada.reports.canvas import _blank_figure
 from dagster_bancada.reports.cutoffs import write_cutoff
 from dagster_bancada.reports.wording import Words
 
@@ -147,6 +148,7 @@ def test_a_printed_cut_off_flags_the_cases_counted_beside_it(rescale, higher_is_
 def test_the_same_input_gives_the_same_bytes_whatever_the_user_s_style(make):
     dossier = make.population("short")
     first = Report(dossier, "en").pages(), Report(dossier, "en").key_charts()
+    _blank_figure.cache_clear()  # It too must be built under the user's style.
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
         before = dict(matplotlib.rcParams.copy())
         assert (Report(dossier, "en").pages(), Report(dossier, "en").key_charts()) == first

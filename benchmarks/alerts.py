@@ -13,8 +13,8 @@ import pandas as pd
 from scipy import special
 
 from dagster_bancada.core import Temporal, compare_periods, validate
-from dagster_bancada.core.randomness import stream
-from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.core.inference.randomness import stream
+from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 
 from .trials import ROOT_SEED, Random, average, averages, run_trials, scaled, seed_from
 

@@ -9,10 +9,10 @@ import pandas as pd
 from dagster_bancada.core import Columns, Interval, Policy
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.checks.control import strength_for
+from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.operating import capture
-from dagster_bancada.core.randomness import stream
 from dagster_bancada.core.sample import Sample
-from dagster_bancada.core.simulation import simulate_months
+from dagster_bancada.core.synthetic.months import simulate_months
 
 from .trials import ROOT_SEED, Random, averages, run_trials, scaled, seed_from
 

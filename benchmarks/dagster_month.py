@@ -10,10 +10,10 @@ import dagster as dg
 from dagster_bancada import ModelSettings, build_definitions
 from dagster_bancada.cli.instance import dagster_home, open_instance
 from dagster_bancada.core import validate
+from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.monitoring.calendar import add_months
-from dagster_bancada.core.randomness import stream
-from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
-from dagster_bancada.monitor.model import Model
+from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.pipeline.model import Model
 
 from .timing import compared, timed
 from .trials import ROOT_SEED, scaled

@@ -10,7 +10,7 @@ import pandas as pd
 from dagster_bancada.core import POPULATION_COLUMNS, Policy
 from dagster_bancada.core.checks.control import strength_for
 from dagster_bancada.core.results import CheckName
-from dagster_bancada.core.simulation import simulate_months
+from dagster_bancada.core.synthetic.months import simulate_months
 
 from .trials import Random, averages, fresh_population, judge, run_trials, scaled
 

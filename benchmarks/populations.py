@@ -3,7 +3,7 @@
 from typing import Any
 
 from dagster_bancada.core import POPULATION_COLUMNS, Policy, population, validate
-from dagster_bancada.core.populations import RECIPES
+from dagster_bancada.core.synthetic.populations import RECIPES
 
 
 def _figures(name: str, policy: Policy | None = None) -> dict[str, Any]:

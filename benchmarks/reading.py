@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dagster_bancada.core.columns import Columns
-from dagster_bancada.reading import read_table
+from dagster_bancada.io.reading import read_table
 
 from .timing import compared, in_turns
 from .trials import scaled

@@ -16,9 +16,9 @@ from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core import Columns, validate
 from dagster_bancada.core.bench import Bench
-from dagster_bancada.core.randomness import stream
+from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.sample import Sample
-from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 
 from .timing import compared, in_turns, run_bancada
 from .trials import ROOT_SEED, scaled

@@ -10,7 +10,7 @@ from scipy import stats
 
 from dagster_bancada.core import POPULATION_COLUMNS, Interval, Result
 from dagster_bancada.core.results import Verdict
-from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 
 from .trials import Random, averages, fresh_population, judge, run_trials, scaled
 

@@ -1,13 +1,13 @@
 """The method: pure functions from a table to frozen results. Start reading at `protocol.py`."""
 
+from ..errors import InputError
+from ..io.parsing import Conventions
+from .checks.periods import compare_periods
 from .columns import Columns
-from .errors import InputError
-from .parsing import Conventions
-from .periods import compare_periods
 from .policy import Policy
-from .populations import POPULATION_COLUMNS, population
 from .records import DataMissing, Finding, Interval
 from .results import Check, FalsificationTest, Result, Temporal
+from .synthetic.populations import POPULATION_COLUMNS, population
 from .validation import validate
 
 __all__ = [

@@ -5,16 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Flags, Floats
-from .auroc import WeightedAuroc
-from .bootstrap import TAIL, Bootstrap, expanded_tail
-from .errors import InputError
+from ..errors import InputError
+from .estimators.arrays import Flags, Floats
+from .estimators.auroc import WeightedAuroc
+from .inference.bootstrap import TAIL, Bootstrap, expanded_tail
+from .inference.randomness import stream
+from .inference.shuffles import null_aurocs
+from .methods import FIRST_METHOD, Method
 from .policy import DEFAULT_SEED, Policy
-from .randomness import stream
 from .records import Interval
 from .results import Counts
 from .sample import Sample
-from .shuffles import null_aurocs
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Bench:
     sample: Sample
     policy: Policy = field(default_factory=Policy)
     seed: int = DEFAULT_SEED
+    method: Method = FIRST_METHOD
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, int | np.integer) or self.seed < 0:

@@ -1,12 +1,11 @@
 """Which column of a table plays which role."""
 
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import model_validator
 
-from .frozen import Frozen
-
-Kind = Literal["score", "amount", "outcome", "id", "date", "instant", "raw"]
+from ..frozen import Frozen
+from ..io.parsing.kinds import Kind
 
 _KIND_OF_ROLE: dict[str, Kind] = {
     "score": "score",

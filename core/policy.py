@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from .frozen import Frozen
+from ..frozen import Frozen
 
 Mode = Literal["conservative", "standard", "exploratory"]
 Share = Annotated[float, Field(ge=0, le=1)]

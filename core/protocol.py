@@ -10,6 +10,7 @@ from .checks.permutation import permutation_p
 from .checks.stability import stability
 from .checks.temporal import temporal
 from .columns import Columns
+from .methods import Method
 from .policy import Policy
 from .records import Finding, Interval
 from .results import Check, CheckName, Counts, FalsificationTest, Result, Temporal, Verdict
@@ -79,6 +80,7 @@ def conclude(
     columns: Columns,
     policy: Policy,
     seed: int,
+    method: Method,
     declared_by: str,
     falsification: Iterable[FalsificationTest] = (),
     caveats: Iterable[Finding] = (),
@@ -86,6 +88,7 @@ def conclude(
     verdict, checks = read_in_order(measured, columns)
     periods = checks[-1].figures.get("periods")
     return Result(
+        method_version=method,
         verdict=verdict,
         cases=counts.cases,
         events=counts.events,

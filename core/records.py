@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, computed_field
 
-from .messages import Language, say
+from ..text import Language, say
 
 FORMAT_VERSION = 1
 

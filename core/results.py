@@ -4,6 +4,7 @@ from datetime import date
 from typing import Literal
 
 from .columns import Columns
+from .methods import FIRST_METHOD, Method
 from .policy import Policy
 from .records import FORMAT_VERSION, DataMissing, Figures, Finding, Interval, Record
 
@@ -118,6 +119,7 @@ class Result(Record):
     """A verdict, with everything that a reader needs to judge it and to recompute it."""
 
     format_version: int = FORMAT_VERSION
+    method_version: Method = FIRST_METHOD
     verdict: Verdict
     cases: int
     events: int

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .arrays import Codes, Flags, Floats
+from ..io.parsing import Conventions, parse_table
 from .columns import Columns
-from .parsing import Conventions, parse_table
+from .estimators.arrays import Codes, Flags, Floats
 from .results import Counts
 
 _DAYS_IN_MONTH = 365.25 / 12

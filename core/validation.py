@@ -5,19 +5,19 @@ from typing import Any
 
 import pandas as pd
 
+from ..errors import InputError
+from ..io.parsing import Conventions
 from .bench import Bench
 from .checks.null_mean import Null, null_mean
 from .checks.probes import measure_probes
 from .checks.sample_size import sample_size
 from .columns import Columns
-from .errors import InputError
 from .falsification import run_battery
-from .parsing import Conventions
+from .inference.shuffles import Rescore, rescored_null_aurocs
 from .policy import DEFAULT_SEED, Policy
 from .protocol import STAGES, conclude, gate_is_open, run_stage
 from .results import Check, Result
 from .sample import Sample
-from .shuffles import Rescore, rescored_null_aurocs
 
 Progress = Callable[[str], None]
 
@@ -98,6 +98,7 @@ def judge(
         columns=bench.sample.columns,
         policy=bench.policy,
         seed=bench.seed,
+        method=bench.method,
         declared_by=declared_by,
         falsification=run_battery(bench, cutoff=cutoff, gate_is_open=gate_is_open(checks)),
     )

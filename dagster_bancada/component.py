@@ -6,8 +6,8 @@ from typing import Any, Self
 import dagster as dg
 from pydantic import BaseModel, ValidationError, create_model
 
-from .core.errors import InputError
-from .core.frozen import Frozen
+from .errors import InputError
+from .frozen import Frozen
 from .graph import build_definitions
 from .settings import ModelSettings
 

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from dagster_bancada.core.simulation import simulate_months
+from dagster_bancada.core.synthetic.months import simulate_months
 
 year = simulate_months([0.88] * 9 + [0.68] * 3, np.random.default_rng(2026), start="2025-01")
 year.to_parquet(sys.argv[1], index=False)

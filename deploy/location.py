@@ -7,7 +7,7 @@ from pathlib import Path
 import dagster as dg
 
 from dagster_bancada import ModelSettings, build_definitions
-from dagster_bancada.core.errors import InputError
+from dagster_bancada.errors import InputError
 
 
 def load_models(folder: Path) -> list[ModelSettings]:

@@ -16,12 +16,12 @@ from great_expectations.validator.validator import ValidationDependencies
 from pydantic import ValidationError
 
 from ..core.columns import Columns
-from ..core.errors import InputError
-from ..core.messages import write
-from ..core.parsing import Conventions
 from ..core.policy import Policy
 from ..core.records import Finding, Record
 from ..core.results import Counts
+from ..errors import InputError
+from ..io.parsing import Conventions
+from ..text import write
 from .metrics import SAMPLE
 
 Scope = Literal["window", "month"]

@@ -3,10 +3,10 @@
 from abc import ABC
 
 from ..core.checks import sample_size as rules
-from ..core.messages import write
 from ..core.policy import MIN_GROUPS_WITH_EVENTS
 from ..core.records import Finding
 from ..core.results import Counts
+from ..text import write
 from .base import STANDARD, Metrics, SampleExpectation, counts_in
 
 

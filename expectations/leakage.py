@@ -8,11 +8,11 @@ from great_expectations.expectations.metadata_types import FailureSeverity
 from ..core.checks import probes as rules
 from ..core.checks.null_mean import Null, null_is_centred
 from ..core.checks.sample_size import both_outcomes, sample_size
-from ..core.errors import InputError
+from ..core.inference.shuffles import SHUFFLES
 from ..core.policy import DEFAULT_SEED, MIN_EVENTS_TO_MEASURE, NULL_TOLERANCE
 from ..core.records import Finding
 from ..core.results import Counts
-from ..core.shuffles import SHUFFLES
+from ..errors import InputError
 from .base import STANDARD, Metrics, SampleExpectation
 from .metrics import NULL, PROBES, SAMPLE
 from .rescore import require_import_path

@@ -17,10 +17,10 @@ from ..core.checks.null_mean import Null
 from ..core.checks.probes import Probes, measure_probes
 from ..core.checks.sample_size import sample_size
 from ..core.columns import Columns
-from ..core.parsing import Conventions
 from ..core.policy import Policy
 from ..core.sample import Sample
 from ..core.validation import measure_null
+from ..io.parsing import Conventions
 from .rescore import load_rescore
 from .sql import read_columns
 

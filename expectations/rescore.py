@@ -3,8 +3,8 @@
 import pkgutil
 from typing import cast
 
-from ..core.errors import InputError
-from ..core.shuffles import Rescore
+from ..core.inference.shuffles import Rescore
+from ..errors import InputError
 
 
 def require_import_path(path: object) -> None:

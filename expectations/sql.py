@@ -9,8 +9,8 @@ from great_expectations.execution_engine.sqlalchemy_execution_engine import (
     SqlAlchemyExecutionEngine,
 )
 
-from ..core.errors import InputError
-from ..core.parsing.headers import match_columns
+from ..errors import InputError
+from ..io.parsing.headers import match_columns
 
 
 def read_columns(

@@ -8,7 +8,7 @@ from great_expectations import ExpectationSuite
 from great_expectations.core import ExpectationSuiteValidationResult, ExpectationValidationResult
 from great_expectations.datasource.fluent.interfaces import Batch
 
-from ..core.errors import InputError
+from ..errors import InputError
 
 MANIFEST = "bancada_expectations"
 """The key of a suite's `meta` that lists its expectation types. It outlives any that GX drops."""

@@ -3,9 +3,9 @@
 from great_expectations import ExpectationSuite
 
 from ..core.columns import Columns
-from ..core.errors import InputError
-from ..core.parsing import Conventions
 from ..core.policy import DEFAULT_SEED, Policy
+from ..errors import InputError
+from ..io.parsing import Conventions
 from . import entry, leakage
 from .base import SampleExpectation, Scope
 from .strict import MANIFEST

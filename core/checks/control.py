@@ -3,9 +3,9 @@
 import math
 from statistics import NormalDist, fmean
 
-from ..arrays import Floats
 from ..bench import Bench
-from ..missing import to_narrow
+from ..estimators.arrays import Floats
+from ..inference.missing import to_narrow
 from ..records import Finding, Interval
 from ..results import Check
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..bench import Bench
-from ..gain_model import GainModel, grouped_folds
-from ..missing import to_reach
+from ..estimators.arrays import Flags, Floats
+from ..estimators.gain_model import GainModel, grouped_folds
+from ..inference.missing import to_reach
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding
 from ..results import Check

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats
+from ..estimators.arrays import Floats
 from ..policy import NULL_TOLERANCE, Policy
 from ..records import Finding, Record
 from ..results import Check

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats
 from ..bench import Bench
+from ..estimators.arrays import Floats
 from ..policy import SIGNIFICANCE
 from ..records import Finding
 from ..results import Check

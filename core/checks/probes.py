@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..auroc import auroc_from_ranks, mid_ranks
+from ..estimators.auroc import auroc_from_ranks, mid_ranks
 from ..policy import MIN_EVENTS_TO_MEASURE, Policy
 from ..records import Finding, Record
 from ..sample import Sample

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ..missing import to_enter
+from ..inference.missing import to_enter
 from ..policy import MIN_GROUPS_WITH_EVENTS, Policy
 from ..records import Finding
 from ..results import Check, Counts

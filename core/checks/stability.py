@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..bench import Bench
-from ..missing import to_narrow, to_reach
+from ..estimators.arrays import Flags, Floats
+from ..inference.missing import to_narrow, to_reach
 from ..policy import SIGNIFICANCE
 from ..records import Finding, plain
 from ..results import Check, Status

@@ -5,9 +5,9 @@ from datetime import date
 
 import numpy as np
 
-from ..arrays import Flags
 from ..bench import Bench
-from ..missing import to_grow, to_narrow, to_reach
+from ..estimators.arrays import Flags
+from ..inference.missing import to_grow, to_narrow, to_reach
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding
 from ..results import Check, Period, Status, Temporal

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Codes, Floats
 from ..bench import Bench
-from ..gain_model import GainModel, grouped_folds
-from ..missing import to_reach
+from ..estimators.arrays import Codes, Floats
+from ..estimators.gain_model import GainModel, grouped_folds
+from ..inference.missing import to_reach
 from ..operating.sweep import as_risk
 from ..policy import SIGNIFICANCE
 from ..records import Finding, Interval

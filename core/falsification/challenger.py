@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..bench import Bench
+from ..estimators.arrays import Flags, Floats
 from ..operating.ranking import TOP_SHARES
 from ..operating.weighted import Ranked, WeightedRanking
 from ..policy import SIGNIFICANCE

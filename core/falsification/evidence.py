@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 from scipy import special
 
-from ..arrays import Flags, Floats
 from ..bench import Bench
 from ..checks.temporal import fewer_outcome
-from ..missing import to_narrow, to_reach
+from ..estimators.arrays import Flags, Floats
+from ..inference.missing import to_narrow, to_reach
 from ..operating.weighted import share_of
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import DataMissing, Finding, Interval

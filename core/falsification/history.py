@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..estimators.arrays import Flags, Floats
 from ..sample import Sample
 
 

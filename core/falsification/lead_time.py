@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ..arrays import Flags
 from ..bench import Bench
 from ..checks.control import strength_for
-from ..missing import to_grow, to_reach
+from ..estimators.arrays import Flags
+from ..inference.missing import to_grow, to_reach
 from ..operating.sweep import as_risk, flagged_at
 from ..operating.weighted import GroupTotals, share_of
 from ..policy import MIN_GROUPS_WITH_EVENTS, SIGNIFICANCE

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..bench import Bench
-from ..missing import to_reach
+from ..estimators.arrays import Flags, Floats
+from ..inference.missing import to_reach
 from ..operating.cards import in_top
 from ..operating.weighted import GroupTotals, share_of
 from ..policy import MIN_EVENTS_TO_MEASURE

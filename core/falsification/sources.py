@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Codes, Flags
+from ..estimators.arrays import Codes, Flags
 from ..records import Finding
 from ..sample import Sample
 from .evidence import blank_caveat

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Codes, Flags, Floats, Weights
+from ..estimators.arrays import Codes, Flags, Floats, Weights
+from ..estimators.tally import tally
 from ..operating.weighted import share_of
-from ..tally import tally
 
 
 class StratifiedAuroc:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Codes, Flags, Floats
-from ..auroc import WeightedAuroc
 from ..bench import Bench
-from ..gain_model import FOLDS, GainModel
+from ..estimators.arrays import Codes, Flags, Floats
+from ..estimators.auroc import WeightedAuroc
+from ..estimators.gain_model import FOLDS, GainModel
 from ..operating.sweep import Sweep, as_risk, cheapest
 from ..sample import Sample
 

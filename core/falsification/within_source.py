@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
 from ..bench import Bench
-from ..gain_model import FOLDS, grouped_folds
+from ..estimators.arrays import Floats
+from ..estimators.gain_model import FOLDS, grouped_folds
 from ..records import Finding
 from ..results import FalsificationTest
 from .evidence import Reading, measured, no_separation, own_auroc, read_share, share_kept, too_thin

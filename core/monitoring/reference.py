@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ..bench import Bench
 from ..checks.control import positive_control
+from ..inference.shuffles import Rescore
 from ..protocol import gate_is_open
 from ..records import Finding
-from ..shuffles import Rescore
 from ..validation import entry_gate
 from .months import MonthRows
 

@@ -7,9 +7,10 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
+from ...errors import InputError
+from ...frozen import Frozen
 from ..columns import Columns
-from ..errors import InputError
-from ..frozen import Frozen
+from ..methods import FIRST_METHOD, Method
 from ..policy import BATTERY_VALUES, MAX_ROUNDS, Policy
 from ..records import FORMAT_VERSION, Record
 from ..results import FalsificationName
@@ -46,6 +47,7 @@ class Protocol(Record):
     start: str | None = None
     window_months: int | None = None
     reference: MonthSpan | None = None
+    method_version: Method = FIRST_METHOD
 
     @field_validator("columns")
     @classmethod

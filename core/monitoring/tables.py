@@ -6,8 +6,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...errors import InputError
 from ..columns import Columns
-from ..errors import InputError
 from ..policy import Policy
 from .calendar import bounds
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, cast
 from babel.numbers import is_currency
 from pydantic import Field, field_validator, model_validator
 
-from ..frozen import Frozen
+from ...frozen import Frozen
 from ..policy import Share
 from .metrics import METRICS, Metric
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..estimators.arrays import Floats
 from ..sample import Sample
 from .records import CardPrecision
 

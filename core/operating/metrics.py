@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Codes, Floats
+from ..estimators.arrays import Codes, Floats
 
 Metric = Literal[
     "misclassification_error",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Codes, Flags, Floats
+from ..estimators.arrays import Codes, Flags, Floats
 from ..records import Finding
 from ..sample import Sample
 from .metrics import Confusion

@@ -6,10 +6,10 @@ from typing import Any, Literal
 import pandas as pd
 from pydantic import ValidationError
 
+from ...errors import InputError
+from ...io.parsing import Conventions
 from ..bench import Bench
 from ..columns import Columns
-from ..errors import InputError
-from ..parsing import Conventions
 from ..policy import DEFAULT_SEED
 from ..sample import Sample
 from .assumptions import Assumptions

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Codes, Flags, Floats, Weights
-from ..tally import tally
+from ..estimators.arrays import Codes, Flags, Floats, Weights
+from ..estimators.tally import tally
 
 _CACHED_CELLS = 2**15
 

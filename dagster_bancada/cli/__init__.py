@@ -33,7 +33,7 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> int:
-    from ..core.errors import InputError
+    from ..errors import InputError
     from .console import say_problem
 
     if not isinstance(error, InputError):

@@ -8,11 +8,11 @@ import typer
 from .console import AsJson, Config, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from ..monitor.model import Model
+    from ..pipeline.model import Model
 
 
 def _model(config: Path) -> "Model":
-    from ..monitor.model import Model
+    from ..pipeline.model import Model
     from ..settings import ModelSettings
 
     return Model(ModelSettings.from_yaml(config))
@@ -26,7 +26,7 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Exit 1 if a due month has no current verdict or an alert is undelivered. Needs no daemon."""
-    from ..monitor.health import problems
+    from ..alerting.health import problems
 
     model = _model(config)
     found, results = problems(model, grace_days), list(model.ledger.standing().values())
@@ -44,7 +44,7 @@ def status(
 
 def history(config: Config, as_json: AsJson = False) -> None:
     """Show a model's protocols, every result of every month with its round, and its alerts."""
-    from ..monitor.outbox import Outbox
+    from ..alerting.outbox import Outbox
     from .summaries import interval
 
     model = _model(config)
@@ -104,8 +104,8 @@ def verify(
     """Recompute stored results from their archived rows. Exit 1 if one does not match."""
     import sys
 
-    from ..core.errors import InputError
-    from ..monitor.verification import differences
+    from ..errors import InputError
+    from ..pipeline.verification import differences
 
     ledger = _model(config).ledger
     sys.path.append(str(config.absolute().parent))  # Where a `rescore` module may lie.
@@ -131,8 +131,8 @@ def verify(
 
 def test_alert(config: Config) -> None:
     """Send a test message to each of a model's channels. Exit 1 if one does not take it."""
-    from ..core import messages
-    from ..monitor.destinations import destinations
+    from .. import text as messages
+    from ..alerting.destinations import destinations
 
     model = _model(config)
     title, body = (

@@ -45,9 +45,9 @@ def demo(
     _load_libraries()
     import numpy as np
 
-    from ..core.simulation import simulate_months
-    from ..monitor.alerts import current_alerts, wording
-    from ..monitor.model import Model
+    from ..core.synthetic.months import simulate_months
+    from ..pipeline.alerts import current_alerts, wording
+    from ..pipeline.model import Model
     from ..settings import ModelSettings
     from ..storage.files import Files
     from .monthly import run_months

@@ -65,9 +65,9 @@ def init(
     ] = "",
 ) -> None:
     """Write a starting YAML for `bancada run` from a file's columns."""
-    from ..core.errors import InputError
     from ..core.monitoring.calendar import last_month_ended
-    from ..reading import read_header
+    from ..errors import InputError
+    from ..io.reading import read_header
     from ..storage.files import Files
 
     header = read_header(file)
@@ -114,9 +114,9 @@ def _guess(header: Sequence[str]) -> dict[str, str]:
 
 
 def _span(file: str, date: str | None) -> tuple[str | None, str | None]:
-    from ..core.errors import InputError
     from ..core.monitoring.calendar import month_of
-    from ..reading import read_table
+    from ..errors import InputError
+    from ..io.reading import read_table
 
     try:
         dates = read_table(file, {date: "date"}).frame[date].dropna() if date else ()

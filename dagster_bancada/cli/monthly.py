@@ -7,16 +7,16 @@ from pathlib import Path
 
 import dagster as dg
 
-from ..core.errors import InputError
+from ..alerting.outbox import Outbox
 from ..core.monitoring.calendar import as_month
+from ..errors import InputError
 from ..graph import build_definitions
 from ..graph.layout import QUIET_TAG
-from ..monitor.alerts import current_alerts, record_failure
-from ..monitor.freshness import stale_months, unjudged_months
-from ..monitor.loading import Loader
-from ..monitor.model import Model
-from ..monitor.outbox import Outbox
-from ..monitor.retention import remove_old_rows
+from ..pipeline.alerts import current_alerts, record_failure
+from ..pipeline.freshness import stale_months, unjudged_months
+from ..pipeline.loading import Loader
+from ..pipeline.model import Model
+from ..pipeline.retention import remove_old_rows
 from ..settings import ModelSettings
 from .console import progress, say_aside, say_json, say_problem
 from .instance import open_instance

@@ -10,22 +10,22 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from ..core import messages
+from .. import text as messages
 from ..core.bench import Bench
 from ..core.columns import Columns
-from ..core.errors import InputError
 from ..core.falsification import against_plan, planned_tests
-from ..core.frozen import Frozen
+from ..core.inference.shuffles import Rescore
 from ..core.monitoring.rounds import Protocol
 from ..core.operating import Assumptions, OperatingPoint
 from ..core.operating.point import measure_operating_point
 from ..core.policy import DEFAULT_SEED, Policy
 from ..core.results import Result
 from ..core.sample import Sample
-from ..core.shuffles import Rescore
 from ..core.validation import judge, require_declaration
-from ..monitor.one_off import SampleRounds
-from ..reading import ReadOptions, read_table
+from ..errors import InputError
+from ..frozen import Frozen
+from ..io.reading import ReadOptions, read_table
+from ..pipeline.one_off import SampleRounds
 from ..storage.files import Files
 from ..storage.fingerprints import fingerprint
 from .console import progress, say, say_aside, say_json
@@ -127,8 +127,8 @@ def _write_report(
     sample: Sample,
     round_: int | None,
 ) -> None:
-    from ..monitor.exports import report_files
     from ..reports import Dossier, Report
+    from ..reports.files import report_files
 
     dossier = Dossier(
         title=title,

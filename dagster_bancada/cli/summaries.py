@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core import messages
+from .. import text as messages
 from ..core.monitoring.alerts import Alert
 from ..core.monitoring.months import MonthResult, ScoreShift
 from ..core.operating import OperatingPoint

@@ -27,7 +27,7 @@ Port = Annotated[
 
 def ui(config: Config, port: Port = None) -> None:
     """Open a model's history in the Dagster UI, with its schedules and sensors running."""
-    from ..monitor.model import Model
+    from ..pipeline.model import Model
     from ..settings import ModelSettings
     from .instance import dagster_home
 
@@ -66,7 +66,7 @@ def _loopback_port(url: str | None) -> int | None:
 
 
 def _free(port: int, cure: str) -> int:
-    from ..core.errors import InputError
+    from ..errors import InputError
 
     try:
         socket.create_server((_LOOPBACK, port)).close()

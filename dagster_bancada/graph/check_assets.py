@@ -2,15 +2,15 @@
 
 import dagster as dg
 
-from ..core.messages import say
 from ..core.monitoring.months import MonthResult
 from ..core.protocol import GATE, not_run
 from ..core.results import CheckName, Result, Temporal
-from ..monitor.drift import Drift
-from ..monitor.gates import docs_folder
-from ..monitor.judging import CHECKS_OF, Measured, measure, record_verdict
-from ..monitor.waiting import end_wait
-from ..monitor.windows import MonthWindow
+from ..pipeline.drift import Drift
+from ..pipeline.gates import docs_folder
+from ..pipeline.judging import CHECKS_OF, Measured, measure, record_verdict
+from ..pipeline.waiting import end_wait
+from ..pipeline.windows import MonthWindow
+from ..text import say
 from .layout import Layout, Outputs, is_quiet
 from .links import link
 from .metadata import (

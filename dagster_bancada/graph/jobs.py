@@ -6,9 +6,9 @@ from typing import Any
 import dagster as dg
 
 from ..core.monitoring.calendar import last_month_ended
-from ..monitor.freshness import unjudged_months
-from ..monitor.model import Model
-from ..monitor.retention import remove_old_rows
+from ..pipeline.freshness import unjudged_months
+from ..pipeline.model import Model
+from ..pipeline.retention import remove_old_rows
 from .layout import Layout
 
 # Labels mature on any day of the month, and two months can mature between monthly ticks.

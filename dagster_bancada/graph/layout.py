@@ -8,11 +8,11 @@ from typing import Any
 
 import dagster as dg
 
-from ..core.errors import InputError
 from ..core.monitoring.calendar import add_months
-from ..monitor.loading import WaitingError
-from ..monitor.model import Model
-from ..monitor.waiting import record_wait
+from ..errors import InputError
+from ..pipeline.loading import WaitingError
+from ..pipeline.model import Model
+from ..pipeline.waiting import record_wait
 from ..settings import ModelSettings
 
 QUIET_TAG = "bancada/quiet"

@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from ..monitor.alerts import report_link
-from ..monitor.model import Model
+from ..pipeline.alerts import report_link
+from ..pipeline.model import Model
 
 
 def link(model: Model, page: str) -> dg.MetadataValue[str]:

@@ -5,11 +5,11 @@ from typing import Any
 import dagster as dg
 
 from ..core.protocol import not_run
-from ..monitor.extracts import Extract
-from ..monitor.feeds import Feed, upstream_feed
-from ..monitor.gates import docs_folder
-from ..monitor.loading import Part, under_each_mapping
-from ..monitor.model import Model
+from ..pipeline.extracts import Extract
+from ..pipeline.feeds import Feed, upstream_feed
+from ..pipeline.gates import docs_folder
+from ..pipeline.loading import Part, under_each_mapping
+from ..pipeline.model import Model
 from ..settings import TwoTables, UpstreamAsset
 from .layout import Layout, Outputs
 from .links import link

@@ -4,13 +4,13 @@ from typing import get_args
 
 import dagster as dg
 
-from ..core.messages import say
 from ..core.operating import OperatingPoint
 from ..core.results import FalsificationName, FalsificationTest
-from ..monitor.alerts import clear_failure
-from ..monitor.annexes import record_falsification, record_operating_point
-from ..monitor.gates import docs_folder
-from ..monitor.windows import MonthWindow
+from ..pipeline.alerts import clear_failure
+from ..pipeline.annexes import record_falsification, record_operating_point
+from ..pipeline.gates import docs_folder
+from ..pipeline.windows import MonthWindow
+from ..text import say
 from .layout import Layout, Outputs
 from .links import link
 from .metadata import Metadata, measured, outcome, record_schema, sentences
@@ -115,7 +115,7 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
     @dg.multi_asset(name=layout.named("report"), specs=[spec])
     def report(context: dg.AssetExecutionContext) -> Outputs:
         # Matplotlib is slow to import, and only this step draws.
-        from ..monitor.reporting import write_report
+        from ..pipeline.reporting import write_report
 
         month, language = context.partition_key, layout.settings.languages[0]
         with layout.step(context) as model:

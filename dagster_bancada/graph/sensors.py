@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from ..monitor.alerts import record_failure
-from ..monitor.freshness import stale_months
-from ..monitor.loading import Loader
-from ..monitor.model import Model
-from ..monitor.outbox import Outbox
-from ..monitor.waiting import waits
+from ..alerting.outbox import Outbox
+from ..pipeline.alerts import record_failure
+from ..pipeline.freshness import stale_months
+from ..pipeline.loading import Loader
+from ..pipeline.model import Model
+from ..pipeline.waiting import waits
 from ..storage.fingerprints import digest
 from .jobs import JOB_NAMES, Jobs
 from .layout import QUIET_TAG, Layout, is_quiet

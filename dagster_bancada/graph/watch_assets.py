@@ -4,9 +4,9 @@ import dagster as dg
 
 from ..core.monitoring.months import Reference, ScoreShift
 from ..core.records import Finding
-from ..monitor.alerts import clear_failure
-from ..monitor.references import reference_in_use
-from ..monitor.shifts import measure_shift
+from ..pipeline.alerts import clear_failure
+from ..pipeline.references import reference_in_use
+from ..pipeline.shifts import measure_shift
 from .layout import Layout, Outputs, is_quiet
 from .metadata import measured, outcome, record_schema, sentences
 

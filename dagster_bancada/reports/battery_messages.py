@@ -1,6 +1,6 @@
 """The labels of the falsification tests' figures."""
 
-from dagster_bancada.core.messages import Message
+from dagster_bancada.text import Message
 
 MESSAGES = {
     "figure.auroc": Message("The score's AUROC", "AUROC do score"),

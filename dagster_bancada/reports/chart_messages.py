@@ -1,6 +1,6 @@
 """The charts' titles, axes, legends and text alternatives."""
 
-from dagster_bancada.core.messages import Message
+from dagster_bancada.text import Message
 
 MESSAGES = {
     "chart.by_month": Message(

@@ -1,6 +1,6 @@
 """What the method asks, assumes and cannot do. It is the same in every report."""
 
-from dagster_bancada.core.messages import Message
+from dagster_bancada.text import Message
 
 MESSAGES = {
     "asks.sample_size": Message(

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from dagster_bancada.core.arrays import Floats
+from dagster_bancada.core.estimators.arrays import Floats
 from dagster_bancada.core.operating import OperatingPoint
 
 from .canvas import AMBER, BLUE, GREY, INK, PALE, WIDE, Chart, ticks, whiskers

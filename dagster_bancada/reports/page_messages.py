@@ -1,6 +1,6 @@
 """The head of every page, the executive page and the index."""
 
-from dagster_bancada.core.messages import Message
+from dagster_bancada.text import Message
 
 MESSAGES = {
     "kicker": Message("Score validation", "Aferição de score"),

@@ -9,10 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from dagster_bancada.core import policy
-from dagster_bancada.core.messages import Language
 from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
+from dagster_bancada.text import Language
 
 from . import battery
 from .charts import all_charts, for_one_row, most_telling

@@ -1,6 +1,6 @@
 """The full report's sections on what was measured, and its audit trail."""
 
-from dagster_bancada.core.messages import Message
+from dagster_bancada.text import Message
 
 MESSAGES = {
     "section.summary": Message("Conclusion", "Conclusão"),

@@ -9,9 +9,9 @@ from babel import Locale
 from babel.dates import format_date
 from babel.numbers import format_compact_decimal, format_currency, format_decimal
 
-from dagster_bancada.core.errors import InputError
-from dagster_bancada.core.messages import CATALOGUE, LOCALES, Language, write
 from dagster_bancada.core.records import Finding, Interval
+from dagster_bancada.errors import InputError
+from dagster_bancada.text import CATALOGUE, LOCALES, Language, write
 
 from . import battery_messages, chart_messages, method_messages, page_messages, section_messages
 

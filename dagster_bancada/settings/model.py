@@ -15,17 +15,17 @@ from pydantic import (
     model_validator,
 )
 
-from ..channels import open_channel
 from ..core.columns import Columns
-from ..core.errors import InputError
-from ..core.frozen import Frozen
-from ..core.messages import Language
 from ..core.monitoring.calendar import Month
 from ..core.monitoring.rounds import Amendment, MonthSpan
 from ..core.operating import Assumptions
 from ..core.policy import DEFAULT_SEED, Mode, Policy
 from ..core.validation import require_declaration
-from ..reading import ReadOptions
+from ..errors import InputError
+from ..frozen import Frozen
+from ..io.channels import open_channel
+from ..io.reading import ReadOptions
+from ..text import Language
 from .secrets import SecretUrl, names_variable, reveal
 from .sources import Data, Location, TwoTables, anchored
 from .yaml_file import read_yaml

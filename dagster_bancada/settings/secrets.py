@@ -9,7 +9,7 @@ from pydantic import (
     SecretStr,
 )
 
-from ..core.errors import InputError
+from ..errors import InputError
 
 
 def _url_or_variable(secret: SecretStr) -> SecretStr:

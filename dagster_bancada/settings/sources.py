@@ -14,7 +14,7 @@ from pydantic import (
     Tag,
 )
 
-from ..core.frozen import Frozen
+from ..frozen import Frozen
 from .secrets import SecretUrl, expand_variables
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ..core.errors import InputError
+from ..errors import InputError
 
 
 class _SettingsLoader(yaml.SafeLoader):

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 from upath import UPath
 
-from ..core.errors import InputError
 from ..core.records import FORMAT_VERSION, Record
+from ..errors import InputError
 
 R = TypeVar("R", bound=Record)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from ..core.errors import InputError
 from ..core.monitoring.months import MonthResult, Reference, ScoreShift
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, round_after
 from ..core.records import Record
 from ..core.results import FalsificationName, FalsificationTest
+from ..errors import InputError
 from .files import Files
 from .fingerprints import fingerprint
 

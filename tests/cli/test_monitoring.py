@@ -85,7 +85,7 @@ def test_a_source_that_vanishes_raises_run_failed(bancada, tmp_path):
 
 def test_young_months_get_the_early_notice_and_no_verdict(bancada, tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "dagster_bancada.monitor.model.now", lambda: datetime(2025, 3, 9, tzinfo=UTC)
+        "dagster_bancada.pipeline.model.now", lambda: datetime(2025, 3, 9, tzinfo=UTC)
     )
     shifted = FALL.assign(score=FALL.score + 2 * (FALL.day >= "2025-02"))
     scenario = Scenario(tmp_path, shifted, window_months=1, label_maturity_days=30)

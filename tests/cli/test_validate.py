@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core import POPULATION_COLUMNS, population, validate
-from dagster_bancada.core.populations import RECIPES
+from dagster_bancada.core.synthetic.populations import RECIPES
 
 COLUMNS = [
     "--score",

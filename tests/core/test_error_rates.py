@@ -12,11 +12,11 @@ import pytest
 from scipy import stats
 
 from dagster_bancada.core import Policy, validate
-from dagster_bancada.core.auroc import WeightedAuroc
 from dagster_bancada.core.bench import Bench
-from dagster_bancada.core.bootstrap import TAIL, Bootstrap, expanded_tail
+from dagster_bancada.core.estimators.auroc import WeightedAuroc
+from dagster_bancada.core.inference.bootstrap import TAIL, Bootstrap, expanded_tail
 from dagster_bancada.core.sample import Sample
-from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 
 sys.path.append(str(Path(__file__).parents[2]))
 from benchmarks import alerts, coverage, data_missing, falsification, verdicts

@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 from dagster_bancada.core import POPULATION_COLUMNS, Columns, population
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.checks.probes import measure_probes
-from dagster_bancada.core.gain_model import GainModel, grouped_folds
-from dagster_bancada.core.logistic import fit_logistic
+from dagster_bancada.core.estimators.gain_model import GainModel, grouped_folds
+from dagster_bancada.core.estimators.logistic import fit_logistic
 from dagster_bancada.core.sample import Sample
 
 COLUMNS = Columns(score="s", outcome="y", group="g")

@@ -9,13 +9,13 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from dagster_bancada.core import Columns, FalsificationTest, Policy, validate
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.checks.control import strength_for
+from dagster_bancada.core.estimators.gain_model import GainModel
 from dagster_bancada.core.falsification import against_plan, planned_tests, run_battery
 from dagster_bancada.core.falsification.battery import NAMES
 from dagster_bancada.core.falsification.evidence import holm
 from dagster_bancada.core.falsification.stratified import StratifiedAuroc
-from dagster_bancada.core.gain_model import GainModel
-from dagster_bancada.core.messages import say
 from dagster_bancada.core.sample import Sample
+from dagster_bancada.text import say
 
 ROWS = 4000
 HISTORY = {"group": "g", "date": "d"}

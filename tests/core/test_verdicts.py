@@ -17,8 +17,8 @@ from dagster_bancada.core import (
     population,
     validate,
 )
-from dagster_bancada.core.auroc import WeightedAuroc
 from dagster_bancada.core.bench import Bench
+from dagster_bancada.core.estimators.auroc import WeightedAuroc
 from dagster_bancada.core.protocol import STAGES, read_in_order, run_stage
 from dagster_bancada.core.sample import Sample
 

@@ -5,7 +5,7 @@ import pandas as pd
 import sqlalchemy
 import yaml
 
-from dagster_bancada.core.simulation import simulate_months
+from dagster_bancada.core.synthetic.months import simulate_months
 
 from .image import DEPLOY
 

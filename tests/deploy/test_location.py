@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dagster_bancada.core.errors import InputError
+from dagster_bancada.errors import InputError
 
 from .image import DEPLOY
 from .processes import run

@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 from s3fs import S3FileSystem
 from s3fs.errors import translate_boto_error
 
-from dagster_bancada.core.errors import InputError
+from dagster_bancada.errors import InputError
 from dagster_bancada.storage.files import Files
 
 

@@ -14,9 +14,9 @@ from dagster_bancada.core import (
     validate,
 )
 from dagster_bancada.core.checks import sample_size
-from dagster_bancada.core.populations import RECIPES
 from dagster_bancada.core.records import Finding
 from dagster_bancada.core.sample import Sample
+from dagster_bancada.core.synthetic.populations import RECIPES
 from dagster_bancada.expectations import GateError, load_rescore, run_gate
 
 TIMED = Columns(

@@ -7,8 +7,8 @@ from scenario import BAD, GOOD, Scenario, months_of
 
 from dagster_bancada import build_definitions
 from dagster_bancada.core import POPULATION_COLUMNS, Policy, population, validate
-from dagster_bancada.core.populations import RECIPES
 from dagster_bancada.core.protocol import VERDICT_OF
+from dagster_bancada.core.synthetic.populations import RECIPES
 
 FALL = months_of(GOOD, BAD)
 

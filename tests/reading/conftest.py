@@ -1,7 +1,7 @@
 import openpyxl
 import pytest
 
-from dagster_bancada.core.errors import InputError
+from dagster_bancada.errors import InputError
 
 
 @pytest.fixture

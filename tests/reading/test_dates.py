@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dagster_bancada.core.parsing import Conventions, parse_table
+from dagster_bancada.io.parsing import Conventions, parse_table
 
 SAO_PAULO = "America/Sao_Paulo"
 

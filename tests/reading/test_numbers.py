@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dagster_bancada.core.parsing import Conventions, parse_table
-from dagster_bancada.reading import ReadOptions, read_table
+from dagster_bancada.io.parsing import Conventions, parse_table
+from dagster_bancada.io.reading import ReadOptions, read_table
 
 
 def numbers(values, kind="amount", **conventions):

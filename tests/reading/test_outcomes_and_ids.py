@@ -6,8 +6,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from dagster_bancada.core.parsing import Conventions, parse_table
-from dagster_bancada.reading import read_table
+from dagster_bancada.io.parsing import Conventions, parse_table
+from dagster_bancada.io.reading import read_table
 
 
 def column(values, kind, **conventions):

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 from upath import UPath
 
-from dagster_bancada.reading import MonthFilter, ReadOptions, limits, read_header, read_table
+from dagster_bancada.io.reading import MonthFilter, ReadOptions, limits, read_header, read_table
 
 KINDS = {"s": "score", "d": "date"}
 JANUARY = MonthFilter("d", "2025-01", "2025-01")

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from dagster_bancada.reading import MonthFilter, read_header, read_table
+from dagster_bancada.io.reading import MonthFilter, read_header, read_table
 
 EXPORTS = {
     "br_bcb_selic_2023.csv": ("utf-8", {"data": "date", "valor": "score"}),

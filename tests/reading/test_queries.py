@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from dagster_bancada.reading import read_query
+from dagster_bancada.io.reading import read_query
 
 KINDS = {"id": "id", "day": "date"}
 MONTH = "select * from cases where day >= :start and day < :end"

@@ -4,9 +4,9 @@ import pyarrow as pa
 import pytest
 from pydantic import ValidationError
 
-from dagster_bancada.core.errors import InputError
-from dagster_bancada.core.parsing import parse_table
-from dagster_bancada.reading import ReadOptions, read_header, read_table
+from dagster_bancada.errors import InputError
+from dagster_bancada.io.parsing import parse_table
+from dagster_bancada.io.reading import ReadOptions, read_header, read_table
 
 KINDS = {"s": "score", "y": "outcome", "g": "id", "d": "date", "t": "instant", "x": "raw"}
 TYPES = ["float64", "float64", "string", "datetime64[us]", "datetime64[us, UTC]"]

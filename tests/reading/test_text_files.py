@@ -5,7 +5,7 @@ import zipfile
 import pandas as pd
 import pytest
 
-from dagster_bancada.reading import MonthFilter, ReadOptions, limits, read_header, read_table
+from dagster_bancada.io.reading import MonthFilter, ReadOptions, limits, read_header, read_table
 
 KINDS = {"região": "id", "valor": "amount", "data": "date", "fraude": "outcome"}
 HEADER = "região;valor;data;fraude\n"

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from openpyxl.styles import Font
 
-from dagster_bancada.reading import ReadOptions, read_header, read_table
+from dagster_bancada.io.reading import ReadOptions, read_header, read_table
 
 KINDS = {"g": "id", "v": "amount", "d": "date", "y": "outcome"}
 ROWS = [

@@ -9,8 +9,8 @@ import pytest
 
 from dagster_bancada.core import POPULATION_COLUMNS, population
 from dagster_bancada.core.falsification import against_plan
-from dagster_bancada.core.messages import say, write
 from dagster_bancada.reports import Report
+from dagster_bancada.text import say, write
 
 pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 

@@ -3,7 +3,8 @@ from string import Formatter
 
 import pytest
 
-from dagster_bancada.core import Columns, Finding, InputError, Policy, messages
+from dagster_bancada import text as messages
+from dagster_bancada.core import Columns, Finding, InputError, Policy
 from dagster_bancada.reports import wording
 from dagster_bancada.reports.wording import Words
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from dagster_bancada.core import Finding, Policy
-from dagster_bancada.core.messages import say
 from dagster_bancada.core.monitoring.alerts import Alert, derive_alerts
 from dagster_bancada.core.monitoring.calendar import add_months
 from dagster_bancada.core.monitoring.rounds import Amendment
 from dagster_bancada.reports import Report, render_index
 from dagster_bancada.reports.wording import Words
+from dagster_bancada.text import say
 
 pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 

@@ -11,13 +11,13 @@ import pytest
 from matplotlib.figure import Figure
 
 from dagster_bancada.core import POPULATION_COLUMNS, Columns, Policy, population
-from dagster_bancada.core.messages import say, write
 from dagster_bancada.core.operating import operating_point
-from dagster_bancada.core.populations import RECIPES
+from dagster_bancada.core.synthetic.populations import RECIPES
 from dagster_bancada.reports import Report
 from dagster_bancada.reports.canvas import _blank_figure
 from dagster_bancada.reports.cutoffs import write_cutoff
 from dagster_bancada.reports.wording import Words
+from dagster_bancada.text import say, write
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])

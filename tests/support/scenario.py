@@ -3,14 +3,14 @@
 import numpy as np
 import yaml
 
-from dagster_bancada.core.simulation import SIMULATED_COLUMNS, simulate_months
-from dagster_bancada.monitor.alerts import current_alerts
-from dagster_bancada.monitor.annexes import record_falsification
-from dagster_bancada.monitor.judging import CHECKS_OF, measure, record_verdict
-from dagster_bancada.monitor.loading import under_each_mapping
-from dagster_bancada.monitor.model import Model
-from dagster_bancada.monitor.outbox import Outbox
-from dagster_bancada.monitor.windows import MonthWindow
+from dagster_bancada.alerting.outbox import Outbox
+from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.pipeline.alerts import current_alerts
+from dagster_bancada.pipeline.annexes import record_falsification
+from dagster_bancada.pipeline.judging import CHECKS_OF, measure, record_verdict
+from dagster_bancada.pipeline.loading import under_each_mapping
+from dagster_bancada.pipeline.model import Model
+from dagster_bancada.pipeline.windows import MonthWindow
 from dagster_bancada.settings import ModelSettings, TwoTables
 
 COLUMNS = SIMULATED_COLUMNS.model_dump(exclude_defaults=True)

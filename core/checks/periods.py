@@ -1,0 +1,55 @@
+"""Check 8's rule on two tables, such as a frozen reference and one month."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...io.parsing import Conventions, parse_table
+from ..bench import Bench
+from ..columns import Columns
+from ..methods import FIRST_METHOD, Method
+from ..policy import DEFAULT_SEED, Policy
+from ..records import Finding
+from ..results import Temporal
+from ..sample import Sample
+from .sample_size import few_left_out, unique_ids
+from .temporal import Split, compare
+
+
+def compare_periods(
+    earlier: Any,
+    later: Any,
+    columns: Columns,
+    *,
+    policy: Policy | None = None,
+    seed: int = DEFAULT_SEED,
+    conventions: Conventions | None = None,
+    method: Method = FIRST_METHOD,
+) -> Temporal:
+    """The drop in AUROC from one table to the other, and whether it raises the alert."""
+    policy = policy or Policy()
+    needed = Columns(
+        **columns.model_dump(include={"score", "outcome", "group", "case_id", "higher_is_riskier"})
+    )
+    sides = [parse_table(table, needed.kinds(), conventions).frame for table in (earlier, later)]
+
+    period = "later " + " ".join(needed.kinds())  # Longer than any mapped name, so unlike them all.
+    both = pd.concat([side.assign(**{period: n == 1}) for n, side in enumerate(sides)])
+    sample = Sample.from_table(
+        both, needed.model_copy(update={"features": (period,), "case_id": None})
+    )
+    is_later = sample.column(period).to_numpy(np.bool_)
+    compared = compare(Bench(sample, policy, seed, method), Split(~is_later, is_later))
+
+    if objections := tuple(f for side in sides for f in _objections(side, needed, policy)):
+        unmeasured = {"fired": None, "status": "inconclusive", "drop": None, "missing": None}
+        return compared.model_copy(update=unmeasured | {"findings": objections})
+    return compared
+
+
+def _objections(side: pd.DataFrame, columns: Columns, policy: Policy) -> list[Finding]:
+    if columns.case_id is None and not side.isna().any(axis=None):
+        return []  # Neither rule could object, so the sort is spared.
+    counts = Sample.from_table(side, columns).counts
+    return [finding for rule in (unique_ids, few_left_out) if (finding := rule(counts, policy))]

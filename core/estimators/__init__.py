@@ -1,0 +1,1 @@
+"""The figures that are computed from a sample, such as the AUROC."""

@@ -1,0 +1,1 @@
+"""How uncertain a figure is: intervals, shuffles, and the data still needed."""

@@ -1,0 +1,1 @@
+"""Simulated samples whose true AUROC is known."""

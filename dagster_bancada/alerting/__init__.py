@@ -1,0 +1,1 @@
+"""Wording, queueing and delivering a model's alerts."""

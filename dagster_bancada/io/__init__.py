@@ -1,0 +1,1 @@
+"""What crosses the project's border: files and queries in, messages out."""

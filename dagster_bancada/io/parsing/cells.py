@@ -1,0 +1,149 @@
+"""Any column as one Arrow array of a plain type, and the text operations that parsers share."""
+
+import math
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .faults import Mask
+from .kinds import Kind
+from .words import PADDING
+
+TEXT = pa.large_string()
+
+
+def plain_array(column: pd.Series | pa.ChunkedArray, kind: Kind) -> pa.Array:
+    """Categories are unpacked, all text has one type, and decimals lose no digit that matters."""
+    if isinstance(column, pd.Series):
+        column = _from_pandas(column, kind)
+    if pa.types.is_dictionary(column.type):
+        column = _unpack_categories(column)
+    if isinstance(column.type, pa.BaseExtensionType):  # UUIDs, and pandas' periods and intervals
+        cells = _one_chunk(column).to_pandas()
+        if isinstance(cells.dtype, pd.PeriodDtype):
+            cells = cells.dt.to_timestamp()
+        column = _from_pandas(cells.astype(object), kind)
+    if column.null_count == len(column):
+        return pa.nulls(len(column), TEXT)
+    if pa.types.is_decimal(column.type):
+        # Arrow's direct cast to a float is not correctly rounded.
+        if kind in ("score", "amount"):
+            column = column.cast(TEXT).cast(pa.float64())
+        else:
+            column = pc.replace_substring_regex(column.cast(TEXT), r"\.0*$|^(0)E-\d+$", r"\1")
+    elif column.type in (pa.string(), pa.string_view()):
+        column = column.cast(TEXT)
+    elif "binary" in str(column.type):
+        column = _from_objects(column.to_pylist(), kind)
+    elif column.type == pa.float16():
+        column = column.cast(pa.float32())
+    return _one_chunk(column)
+
+
+def _one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(column, pa.ChunkedArray):
+        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return column
+
+
+def _unpack_categories(column: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    return pa.chunked_array([chunk.dictionary_decode() for chunk in chunks], column.type.value_type)
+
+
+def _from_pandas(column: pd.Series, kind: Kind) -> pa.Array | pa.ChunkedArray:
+    if column.dtype != object:
+        try:
+            return pa.array(column)
+        except (pa.ArrowException, TypeError, OverflowError):
+            column = column.astype(object)  # sparse, or categories of mixed types
+    return _from_objects(column.where(column.notna(), None).tolist(), kind)
+
+
+def _from_objects(cells: list[Any], kind: Kind) -> pa.Array:
+    types = set(map(type, cells)) - {type(None)}
+    if types in ({str}, {float}, {bool}):
+        return pa.array(cells)
+    if kind not in ("score", "amount"):
+        return pa.array([None if cell is None else cell_text(cell) for cell in cells], TEXT)
+    if types <= {int, float, Decimal}:
+        return pa.array(np.array(cells, dtype=np.float64), from_pandas=True)
+    return pa.array([None if cell is None else _number_text(cell) for cell in cells], TEXT)
+
+
+def cell_text(cell: object) -> str:
+    """A cell of any type, written so that the text parsers read it back as what it was."""
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        # With its ".0", a float too big to be an exact id is still known for one.
+        return f"{cell:.0f}" if abs(float(cell)) < 1e15 else f"{cell:.1f}"
+    if isinstance(cell, Decimal) and cell.is_finite():
+        return str(int(cell)) if cell == int(cell) else f"{cell:f}"
+    if isinstance(cell, date):
+        return cell.isoformat()
+    if isinstance(cell, bytes | bytearray | memoryview):
+        text = bytes(cell).decode("latin-1")
+        return text if text.isascii() and text.isprintable() else cell.hex()
+    return str(cell)
+
+
+def _number_text(cell: object) -> str:
+    """A true number among text is written with no mark (1299e-3), so either mark reads it."""
+    if isinstance(cell, float | np.floating | Decimal) and math.isfinite(cell):
+        sign, digits, exponent = Decimal(str(cell)).as_tuple()
+        return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+    return cell_text(cell)
+
+
+def is_number(values: pa.Array) -> bool:
+    return bool(pa.types.is_integer(values.type) or pa.types.is_floating(values.type))
+
+
+def number_as_text(values: pa.Array) -> pa.Array:
+    """123 and 123.0 both give "123"."""
+    if pa.types.is_integer(values.type):
+        return values.cast(TEXT)
+    whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
+    text = pc.if_else(whole, values, None).cast(pa.int64(), safe=False).cast(TEXT)
+    return pc.coalesce(text, pc.if_else(whole, None, values).cast(TEXT))
+
+
+def tidy(text: pa.Array, blanks: Sequence[str]) -> pa.Array:
+    """The text without padding or the ="..." that protects it from Excel; blanks become null."""
+    text = pc.utf8_trim(text, PADDING)
+    if pc.any(pc.starts_with(text, "=")).as_py():
+        text = pc.utf8_trim(pc.replace_substring_regex(text, '^="(.*)"$', r"\1"), PADDING)
+    return without(text, blanks)
+
+
+def without(text: pa.Array, blanks: Sequence[str]) -> pa.Array:
+    blank = pc.is_in(text, pa.array(blanks, TEXT))
+    return pc.if_else(blank, None, text) if blank.true_count else text
+
+
+def as_mask(condition: pa.Array) -> Mask:
+    """Null counts as false."""
+    mask: Mask = condition.fill_null(False).to_numpy(zero_copy_only=False)
+    return mask
+
+
+def matches(text: pa.Array, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(text, pattern))
+
+
+def text_buffers(text: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """Where each value starts (and the last one ends), and all their bytes end to end."""
+    _, offsets, data = text.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(text) + 1, text.offset * 8)
+    return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
+
+
+def has_only(text: pa.Array, characters: bytes) -> bool:
+    """Whether the whole column is written with these characters: far quicker than a pattern."""
+    return not len(text) or not text_buffers(text)[1].tobytes().translate(None, characters)

@@ -1,0 +1,77 @@
+"""How a table's values are written, where the table itself cannot tell."""
+
+import re
+from datetime import UTC, datetime
+from typing import Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import field_validator, model_validator
+
+from ...frozen import Frozen
+from .labels import label_key
+from .words import quoted
+
+_DIRECTIVES = {"yyyy": "%Y", "aaaa": "%Y", "yy": "%y", "aa": "%y", "mm": "%m", "dd": "%d"}
+_DIRECTIVE = re.compile("|".join(_DIRECTIVES))
+
+
+class Conventions(Frozen):
+    """Every setting is optional: a column that shows its own convention needs none."""
+
+    decimal: Literal[".", ","] | None = None
+    date_format: str | None = None
+    """A `strptime` format such as `%d/%m/%Y`, or a pattern such as `DD/MM/YYYY`."""
+    event_labels: tuple[str, ...] = ()
+    non_event_labels: tuple[str, ...] = ()
+    unknown_labels: tuple[str, ...] = ()
+    time_zone: str | None = None
+
+    @field_validator("event_labels", "non_event_labels", "unknown_labels", mode="before")
+    @classmethod
+    def _labels_as_typed(cls, labels: object) -> object:
+        """Take one label for a list of one, and YAML's booleans for their words."""
+        if isinstance(labels, str | int | float):
+            labels = [labels]
+        if isinstance(labels, list | tuple):
+            return [str(label).lower() if isinstance(label, bool) else label for label in labels]
+        return labels
+
+    @field_validator("date_format")
+    @classmethod
+    def _format_names_a_month(cls, written: str | None) -> str | None:
+        if written is None:
+            return None
+        if "%" not in written:
+            written = _DIRECTIVE.sub(lambda part: _DIRECTIVES[part[0]], written.lower())
+        moment = datetime(2025, 11, 25, tzinfo=UTC)
+        try:
+            back = datetime.strptime(moment.strftime(written), written)
+        except (ValueError, re.error):
+            back = datetime.min
+        if (back.year, back.month) != (moment.year, moment.month):
+            raise ValueError("give a format with a year and a month, such as %d/%m/%Y")
+        return written
+
+    @field_validator("time_zone")
+    @classmethod
+    def _zone_exists(cls, zone: str | None) -> str | None:
+        try:
+            return zone if zone is None else ZoneInfo(zone).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(
+                f"{quoted(zone)} is not a time zone; give a name such as America/Sao_Paulo or UTC"
+            ) from None
+
+    @model_validator(mode="after")
+    def _labels_agree(self) -> Self:
+        field_of: dict[str, str] = {}
+        for field in ("event_labels", "non_event_labels", "unknown_labels"):
+            for label in getattr(self, field):
+                key = label_key(label)
+                if not key and field != "unknown_labels":
+                    raise ValueError(f"{field} holds a blank, but a blank outcome is unknown")
+                if field_of.setdefault(key, field) != field:
+                    raise ValueError(
+                        f"{quoted(label)} is in both {field_of[key]} and {field}; keep it in one"
+                    )
+        return self

@@ -1,0 +1,5 @@
+"""The ways in which a column can be read."""
+
+from typing import Literal
+
+Kind = Literal["score", "amount", "outcome", "id", "date", "instant", "raw"]

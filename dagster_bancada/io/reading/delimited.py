@@ -1,0 +1,178 @@
+"""The mapped columns of a CSV file, with every row read, left out by name or refused."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv as arrow_csv
+
+from dagster_bancada.errors import InputError
+from dagster_bancada.io.parsing.cells import TEXT, as_mask
+from dagster_bancada.io.parsing.faults import EXAMPLES, Mask, Origin, listed
+from dagster_bancada.io.parsing.headers import match_columns
+from dagster_bancada.io.parsing.words import PADDING, counted, fold, option, quoted
+
+from . import limits
+from .extract import Extract
+from .margins import (
+    is_blank,
+    repeated_header_notes,
+)
+from .records import record_lines, split_line
+from .text_layout import DelimitedText, named_width
+
+
+def read_delimited(text: DelimitedText, names: Collection[str]) -> Extract:
+    positions, problems = match_columns(text.header, names)
+    if not positions:
+        cure = f"If those columns look wrong, give {option('delimiter')} or {option('encoding')}."
+        raise InputError(*problems, cure)
+    beyond = range(len(text.header), text.width)
+    needed = sorted({*positions.values(), text.named - 1, *beyond})
+    table, odd = _read_even_rows(text, needed)
+
+    lines = _lines(text, len(table) + len(odd))
+    odd_rows = {int(lines[at]): split_line(row, text.delimiter) for at, row in odd.items()}
+    lines = np.delete(lines, list(odd))
+    _check_field_lengths(table, lines)
+    repeats = _repeats_header(table, text.header, positions.values())
+    notes = text.notes + repeated_header_notes(lines[repeats].tolist())
+    overflows = ~_blank_rows(table.select([str(at) for at in beyond]))
+    wrong = dict.fromkeys(lines[overflows].tolist(), text.width)
+    if (drop := repeats | overflows | _empty_rows(text, table)).any():
+        table, lines = table.filter(~drop), lines[~drop]
+
+    sound, uneven = _sort_odd_rows(text, odd_rows, table)
+    if wrong := wrong | uneven:
+        problems.append(_uneven_problem(wrong, text))
+    if sound:
+        cells = {
+            str(at): [row[at] if at < len(row) else "" for row in sound.values()] for at in needed
+        }
+        lines = np.concatenate([lines, list(sound)])
+        order = np.argsort(lines)
+        table = pa.concat_tables([table, pa.table(cells, table.schema)]).take(order)
+        lines = lines[order]
+    mapped = pa.table({name: table[str(at)] for name, at in positions.items()})
+    return Extract(mapped, Origin(lines, text.delimiter), notes, problems)
+
+
+def _arrow_options(
+    text: DelimitedText, columns: Collection[int], on_odd_row: Callable[[arrow_csv.InvalidRow], str]
+) -> dict[str, object]:
+    names = [str(at) for at in columns]
+    return {
+        # On one thread, Arrow knows the number of each row that it skips.
+        "read_options": arrow_csv.ReadOptions(
+            column_names=[str(at) for at in range(text.width)],
+            use_threads=False,
+            block_size=limits.MAX_LINE_BYTES,
+        ),
+        "parse_options": arrow_csv.ParseOptions(
+            delimiter=text.delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_odd_row,
+        ),
+        "convert_options": arrow_csv.ConvertOptions(
+            include_columns=names, column_types=dict.fromkeys(names, TEXT), check_utf8=False
+        ),
+    }
+
+
+def _read_even_rows(text: DelimitedText, columns: list[int]) -> tuple[pa.Table, dict[int, str]]:
+    """The rows of the usual width, and the text of each other one by its position."""
+    odd: dict[int, str] = {}
+    if not text.body:
+        return pa.table({str(at): pa.array([], TEXT) for at in columns}), odd
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    options = _arrow_options(text, columns, set_aside)
+    try:
+        return arrow_csv.read_csv(pa.BufferReader(text.body), **options), odd
+    except pa.ArrowInvalid as error:
+        record_lines(text.body, text.delimiter, text.first_line)  # names the line, if it can
+        raise InputError(f"The file cannot be read as CSV: {error}. Export it again.") from None
+
+
+def _lines(text: DelimitedText, rows: int) -> NDArray[np.int64]:
+    if not rows or rows == text.line_count:
+        return np.arange(text.first_line, text.first_line + rows)
+    lines = record_lines(text.body, text.delimiter, text.first_line)
+    if len(lines) != rows:
+        raise InputError("The file's quotes do not pair up. Remove the stray ones.")
+    return lines
+
+
+def _check_field_lengths(table: pa.Table, lines: NDArray[np.int64]) -> None:
+    for column in table.columns:
+        if (pc.max(pc.binary_length(column)).as_py() or 0) > limits.MAX_FIELD_CHARACTERS:
+            long = as_mask(pc.greater(pc.utf8_length(column), limits.MAX_FIELD_CHARACTERS))
+            if long.any():
+                raise limits.too_long(lines[long][0])
+
+
+def _blank_rows(table: pa.Table | pa.RecordBatch) -> Mask:
+    blank = np.ones(len(table), bool)
+    for column in table.columns:
+        if blank.any():
+            blank &= as_mask(pc.equal(pc.utf8_trim(column, PADDING), ""))
+    return blank
+
+
+def _empty_rows(text: DelimitedText, table: pa.Table) -> Mask:
+    """A row with anything in any column is a case, even if its mapped cells are all blank."""
+    blank = _blank_rows(table)
+    if not blank.any() or table.num_columns == text.width:
+        return blank
+    options = _arrow_options(text, range(text.width), lambda row: "skip")
+    batches = arrow_csv.open_csv(pa.BufferReader(text.body), **options)
+    return np.concatenate([_blank_rows(batch) for batch in batches])
+
+
+def _repeats_header(table: pa.Table, header: list[str], columns: Collection[int]) -> Mask:
+    """Files that were joined end to end keep their headers."""
+    repeats = np.full(len(table), table.num_columns > 1)
+    for at in {*columns, named_width(header) - 1}:
+        if repeats.any():
+            title = header[at].strip(PADDING + '"')
+            repeats &= as_mask(pc.equal(pc.utf8_trim(table[str(at)], PADDING + '"'), title))
+    return repeats
+
+
+def _sort_odd_rows(
+    text: DelimitedText, odd: dict[int, list[str]], table: pa.Table
+) -> tuple[dict[int, list[str]], dict[int, int]]:
+    """The rows that differ only in trailing delimiters, and the width of each faulty one.
+
+    A stray delimiter inside a row would push a blank last cell out, and look just the same. So a
+    longer row is sound only where the last column is never blank.
+    """
+    sound, uneven = {}, {}
+    last = text.named - 1
+    last_is_filled = bool(odd) and not _blank_rows(table.select([str(last)])).any()
+    for line, cells in odd.items():
+        if is_blank(cells) or (
+            cells[1:] == text.header[1:] and fold(cells[0]) == fold(text.header[0])
+        ):
+            continue
+        ends_well = not is_blank(cells[last : last + 1]) and is_blank(cells[len(text.header) :])
+        if ends_well and (len(cells) < text.width or last_is_filled):
+            sound[line] = cells
+        else:
+            uneven[line] = len(cells)
+    return sound, uneven
+
+
+def _uneven_problem(widths: dict[int, int], text: DelimitedText) -> str:
+    shown = [f"line {line} has {widths[line]}" for line in sorted(widths)[:EXAMPLES]]
+    return (
+        f"The header has {counted(len(text.header), 'field')}, but {listed(shown, len(widths))}. "
+        "Complete or remove each such line, and put quotes around any value that holds "
+        f"the delimiter, {quoted(text.delimiter)}."
+    )

@@ -1,0 +1,135 @@
+"""The result of a SQL query."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
+
+import pandas as pd
+
+from dagster_bancada.errors import InputError
+from dagster_bancada.io.parsing import ParsedTable
+from dagster_bancada.io.parsing.headers import match_columns
+from dagster_bancada.io.parsing.kinds import Kind
+
+from . import limits
+from .extract import Extract
+from .options import ReadOptions
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL, Connection
+
+_BATCH_ROWS = 50_000
+_PASSWORD = re.compile(r"://[^:/@]*:(.*)@")
+_SECRET_PARAMETER = re.compile(r"(?:password|pwd|secret|token|key)=([^&;]+)", re.IGNORECASE)
+
+
+def read_query(
+    url: str,
+    query: str,
+    kinds: Mapping[str, Kind],
+    options: ReadOptions | None = None,
+    *,
+    parameters: Mapping[str, object] | None = None,
+) -> ParsedTable:
+    """Run `query` at a SQLAlchemy URL, binding the `parameters` that it names, like :start.
+
+    Nothing is committed.
+    """
+    from sqlalchemy import NullPool, create_engine
+    from sqlalchemy.exc import NoSuchModuleError, SQLAlchemyError
+
+    address = _address(url)
+    try:
+        engine = create_engine(address, poolclass=NullPool)
+    except (ImportError, NoSuchModuleError) as error:
+        raise InputError(
+            f"There is no driver for {address.drivername} ({error}). Install it. For Postgres, "
+            "install dagster-bancada[postgres] and start the URL with postgresql+psycopg2://."
+        ) from None
+    except (SQLAlchemyError, ValueError) as error:
+        raise InputError(f"The database URL is wrong: {_without_secrets(error, url)}") from None
+    try:
+        with engine.connect() as connection:
+            extract = _fetch(connection, query, kinds, parameters or {})
+    except SQLAlchemyError as error:
+        cause = _without_secrets(getattr(error, "orig", None) or error, url)
+        raise InputError(f"The query failed: {cause}. Check the URL and the query.") from None
+    return extract.parse(kinds, options or ReadOptions())
+
+
+def _address(url: str) -> "URL":
+    from sqlalchemy import make_url
+    from sqlalchemy.exc import ArgumentError
+
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):
+        address = None
+    # An @ in the password makes the rest of it a host's name, which errors would then show.
+    if address is None or "@" in (address.host or ""):
+        raise InputError(
+            "The database URL cannot be read. Write it like "
+            "postgresql+psycopg2://user:password@host/database, with %40 for an @ in the password."
+        )
+    file = address.database or ":memory:"
+    # SQLite would create the missing file, and then complain of a missing table.
+    is_file = address.get_backend_name() == "sqlite" and not file.startswith((":memory:", "file:"))
+    if is_file and not Path(file).exists():
+        raise InputError(f"There is no SQLite database {file}. Check its name.")
+    return address
+
+
+def _fetch(
+    connection: "Connection",
+    query: str,
+    kinds: Mapping[str, Kind],
+    parameters: Mapping[str, object],
+) -> Extract:
+    from sqlalchemy import text
+
+    statement = text(query)
+    named = list(statement.compile().params)
+    if unknown := [name for name in named if name not in parameters]:
+        known = ", ".join(f":{name}" for name in parameters) or "none"
+        raise InputError(
+            f"The query names :{unknown[0]}, but its parameters are: {known}. Write \\: for a "
+            "colon that starts no parameter, and CAST(:start AS date) for :start::date."
+        )
+    bound = {name: parameters[name] for name in named}
+    if connection.dialect.name == "sqlite":
+        bound = {name: _for_sqlite(value) for name, value in bound.items()}
+    result = connection.execution_options(stream_results=True).execute(statement, bound)
+    header = list(result.keys())
+    limits.check_columns(len(header))
+    positions, problems = match_columns(header, kinds)
+    # Kept as Python objects: a data frame would turn big integers beside a NULL into floats.
+    cells: dict[str, list[Any]] = {name: [] for name in positions}
+    count = 0
+    for rows in result.partitions(_BATCH_ROWS):
+        count += len(rows)
+        limits.check_rows(count)
+        for name, at in positions.items():
+            cells[name] += [row[at] for row in rows]
+    columns = {name: pd.Series(values, dtype=object) for name, values in cells.items()}
+    for name in columns:
+        if kinds[name] == "raw":
+            columns[name] = columns[name].infer_objects()
+    return Extract(pd.DataFrame(columns), problems=problems)
+
+
+def _for_sqlite(value: object) -> object:
+    """SQLite compares dates as text, and the bare day sorts first among the ways to write it."""
+    if not isinstance(value, datetime):
+        return value
+    return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def _without_secrets(error: BaseException, url: str) -> str:
+    message = str(error)
+    secrets = [*_PASSWORD.findall(url), *_SECRET_PARAMETER.findall(unquote(url))]
+    for secret in filter(None, secrets):
+        message = message.replace(secret, "***").replace(unquote(secret), "***")
+    return " ".join(message.split()).rstrip(".")

@@ -1,0 +1,71 @@
+"""The records of a delimited text, one by one: slow, and so kept for its edges and oddities."""
+
+import csv
+from collections.abc import Iterator
+from io import BytesIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dagster_bancada.errors import InputError
+
+from . import limits
+from .margins import TAIL_ROWS
+
+
+def records(data: bytes, delimiter: str, line: int = 1) -> Iterator[tuple[int, int, list[str]]]:
+    """Each record's first line, the byte at which it ends, and its cells."""
+    stream, first = BytesIO(data), line
+
+    def lines() -> Iterator[str]:
+        while text := stream.readline(limits.MAX_LINE_BYTES + 1):
+            if len(text) > limits.MAX_LINE_BYTES:
+                raise limits.too_long(line)
+            yield text.decode()
+
+    reader = csv.reader(lines(), delimiter=delimiter)
+    try:
+        for cells in reader:
+            limits.check_columns(len(cells))
+            yield line, stream.tell(), cells
+            line = first + reader.line_num
+    except csv.Error:
+        raise limits.too_long(line) from None
+
+
+def split_line(line: bytes | str, delimiter: str) -> list[str]:
+    text = line if isinstance(line, str) else line.decode()
+    return next(csv.reader([text[: limits.MAX_FIELD_CHARACTERS]], delimiter=delimiter), [])
+
+
+def last_lines(body: bytes) -> list[bytes]:
+    """The last lines, back to any that may be part of a quoted field."""
+    lines: list[bytes] = []
+    end = len(body)
+    while end > 0 and len(lines) < TAIL_ROWS:
+        start = body.rfind(b"\n", 0, end) + 1
+        if body.count(b'"', start, end) % 2:
+            break
+        lines.append(body[start:end])
+        end = start - 1
+    return lines[::-1]
+
+
+def record_lines(body: bytes, delimiter: str, first: int) -> NDArray[np.int64]:
+    """The line on which each record starts, where quoted fields run over line ends.
+
+    A quote that is opened by mistake swallows the rows after it, so those fields are checked.
+    """
+    lines, start = [], 0
+    for line, end, _ in records(body, delimiter, first):
+        if body.find(b"\n", start, end - 1) >= 0:
+            try:
+                list(csv.reader([body[start:end].decode()], delimiter=delimiter, strict=True))
+            except csv.Error:
+                raise InputError(
+                    f"Line {line} opens a quote that is not closed where its field ends, and so "
+                    "takes in the lines after it. Close the quote, or remove it."
+                ) from None
+        lines.append(line)
+        start = end
+    return np.array(lines, np.int64)

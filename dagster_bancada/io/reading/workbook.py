@@ -1,0 +1,152 @@
+"""Spreadsheets."""
+
+import zipfile
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from dagster_bancada.errors import InputError
+from dagster_bancada.io.parsing.cells import cell_text
+from dagster_bancada.io.parsing.faults import Origin, listed
+from dagster_bancada.io.parsing.headers import match_columns
+from dagster_bancada.io.parsing.words import fold, option, quoted
+
+from .archive import check_archive
+from .extract import Extract
+from .margins import (
+    HEAD_ROWS,
+    TAIL_ROWS,
+    find_header,
+    footer_length,
+    footer_notes,
+    is_blank,
+    repeated_header_notes,
+)
+
+
+class Sheet:
+    """A worksheet and its header."""
+
+    def __init__(self, cells: CalamineSheet, names: Collection[str]) -> None:
+        self.cells = cells
+        head = _head(cells)
+        self.header_at = find_header(head, names)
+        self.header = head[self.header_at]
+        self.positions, self.problems = match_columns(self.header, names)
+
+
+def open_sheet(file: IO[bytes], names: Collection[str], wanted: str | None) -> Sheet:
+    """The sheet that was named, or else the only visible one that has the columns."""
+    with _workbook(file) as book:
+        worksheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        titles = [s.name for s in worksheets if s.visible == SheetVisibleEnum.Visible]
+        if wanted is not None:
+            titles = [_named_sheet([s.name for s in worksheets], wanted)]
+        loaded = map(book.get_sheet_by_name, titles)
+        sheets = [Sheet(cells, names) for cells in loaded if not all(map(is_blank, _head(cells)))]
+    if not sheets:
+        raise InputError(f"The sheet is empty. Choose another with {option('sheet')}.")
+    if not names:
+        return max(sheets, key=lambda sheet: sheet.cells.height)
+    complete = [quoted(sheet.cells.name) for sheet in sheets if not sheet.problems]
+    if len(complete) > 1:
+        raise InputError(
+            f"Several sheets have the mapped columns: {listed(complete[:20], len(complete))}. "
+            f"Choose one with {option('sheet')}."
+        )
+    best = max(sheets, key=lambda sheet: (len(sheet.positions), sheet.cells.height))
+    if best.problems and len(worksheets) > 1:
+        best.problems.append(
+            f"That is in sheet {quoted(best.cells.name)}. For another, give {option('sheet')}."
+        )
+    return best
+
+
+def read_sheet(sheet: Sheet) -> Extract:
+    if not sheet.positions:
+        raise InputError(*sheet.problems)
+    positions = list(sheet.positions.values())
+    titles = [sheet.header[at] for at in positions]
+    lines, picked, repeats = [], [], []
+    tail: deque[tuple[int, list[Any]]] = deque(maxlen=TAIL_ROWS)
+    rows = enumerate(sheet.cells.iter_rows(), 1)
+    for line, row in islice(rows, sheet.header_at + 1, None):
+        cells = [row[at] for at in positions]
+        if cells == titles and _texts(row) == sheet.header:
+            repeats.append(line)
+        elif not all(isinstance(cell, str) and not cell.strip() for cell in row):
+            lines.append(line)
+            picked.append(cells)
+            tail.append((line, row))
+
+    named = sum(not is_blank([title]) for title in sheet.header)
+    last_rows = [(line, _texts(row)) for line, row in tail]
+    length = footer_length([cells for _, cells in last_rows], named)
+    kept = len(lines) - length
+    table = np.array(picked[:kept], dtype=object).reshape(kept, len(positions))
+    table[table == ""] = None
+    origin = Origin(np.array(lines[:kept], np.int64), spreadsheet=True)
+    _fill_merged(table, np.array(lines[:kept]), positions, sheet.cells)
+    notes = [
+        f"Read sheet {quoted(sheet.cells.name)}, with the header on line {sheet.header_at + 1}.",
+        *repeated_header_notes(repeats),
+        *footer_notes(last_rows[len(last_rows) - length :]),
+    ]
+    frame = pd.DataFrame(table, columns=list(sheet.positions), dtype=object)
+    return Extract(frame, origin, notes, sheet.problems)
+
+
+def _head(cells: CalamineSheet) -> list[list[str]]:
+    return [_texts(row) for row in islice(cells.iter_rows(), HEAD_ROWS)] if cells.height else []
+
+
+def _texts(row: list[Any]) -> list[str]:
+    return [cell_text(cell) for cell in row]
+
+
+def _fill_merged(
+    table: np.ndarray, lines: np.ndarray, positions: list[int], cells: CalamineSheet
+) -> None:
+    """A cell merged over several rows shows its value in all, but stores it only in the first."""
+    first_column = cells.start[1] if cells.start else 0
+    for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
+        start, end = np.searchsorted(lines, [top + 1, bottom + 2])
+        if left - first_column in positions and start < end and lines[start] == top + 1:
+            column = positions.index(left - first_column)
+            table[start:end, column] = table[start, column]
+
+
+def _named_sheet(titles: list[str], wanted: str) -> str:
+    by_name = {str(at): title for at, title in enumerate(titles, 1)}
+    by_name |= {fold(title): title for title in titles}
+    if found := wanted if wanted in titles else by_name.get(fold(wanted)):
+        return found
+    shown = listed([quoted(title) for title in titles[:20]], len(titles))
+    raise InputError(f"There is no sheet {quoted(wanted)}. Give {option('sheet')} one of: {shown}.")
+
+
+@contextmanager
+def _workbook(file: IO[bytes]) -> Iterator[CalamineWorkbook]:
+    try:
+        if file.read(2) == b"PK":
+            check_archive(zipfile.ZipFile(file))
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as book:
+            yield book
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"The file cannot be opened as a spreadsheet ({error}). "
+            "Save it again as xlsx or CSV, with no password."
+        ) from None

@@ -1,0 +1,68 @@
+"""A storage root written in format 1 must open, whole, in every later release."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from scenario import Scenario
+
+from dagster_bancada.alerting.health import problems
+from dagster_bancada.core import Columns, InputError, Policy
+from dagster_bancada.core.monitoring.rounds import Protocol
+from dagster_bancada.pipeline.one_off import SampleRounds
+from dagster_bancada.pipeline.reporting import write_report
+from dagster_bancada.pipeline.verification import differences
+from dagster_bancada.pipeline.waiting import waits
+from dagster_bancada.pipeline.windows import MonthWindow
+
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
+    return Scenario(tmp_path, **yaml.safe_load((tmp_path / "model.yaml").read_text()))
+
+
+def kept(written, read):
+    """Everything written is read back. Later releases may add fields, and reword messages."""
+    if isinstance(written, dict):
+        return all(kept(written[key], read[key]) for key in written if key != "message")
+    if isinstance(written, list):
+        return all(kept(*pair) for pair in zip(written, read, strict=True))
+    return written == read
+
+
+def test_every_result_opens_whole_and_verifies(stored):
+    ledger = stored.model.ledger
+    results = [result for month in ledger.standing() for result in ledger.results_of(month)]
+    assert [(r.month, r.round) for r in results] == [("2025-01", 1), ("2025-03", 1), ("2025-03", 2)]
+    for result in results:
+        file = stored.folder / f"store/fraud/results/{result.month}/{result.number:04}.json"
+        assert kept(json.loads(file.read_text()), result.to_dict())
+        assert differences(ledger, result) == []
+
+
+def test_the_monitor_carries_on_from_it(stored):
+    assert problems(stored.model, 0) == ["Due, with no verdict: 2025-02."]
+    assert stored.deliver() == []
+    assert [wait.month for wait in waits(stored.model)] == ["2025-02"]
+    dossier = write_report(MonthWindow(stored.model, "2025-03")).dossier
+    assert dossier.operating.cost.best.monthly_saving.estimate > 0
+    (stored.folder / "scored.parquet").rename(stored.folder / "moved.parquet")
+    stored.change(data="moved.parquet")
+    assert stored.judge(2).reference == dossier.month.reference
+    stored.change(seed=8, amendment={"reason": "A third try.", "applies_from": "2025-03"})
+    with pytest.raises(InputError, match="third round"):
+        stored.judge(3)
+
+
+def test_a_single_samples_rounds_are_still_counted(stored):
+    rounds = SampleRounds(str(stored.folder / "store"), "scored.parquet")
+    protocol = Protocol(policy=Policy(), seed=1, columns=Columns(score="score", outcome="outcome"))
+    attempt = rounds.begin(
+        protocol, (), fingerprint="", reason="Another seed.", now=stored.model.now
+    )
+    assert attempt.round == 2

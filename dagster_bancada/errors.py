@@ -1,10 +1,10 @@
-"""The one error for input that cannot be used."""
+"""The errors that name their cause and their cure. Any other exception is a crash."""
 
 from pydantic import ValidationError
 
 
-class InputError(ValueError):
-    """Data or settings that cannot be used. Each problem names its cause and its cure."""
+class BancadaError(ValueError):
+    """Something that the user can mend. `problems` holds one message for each cause."""
 
     def __init__(self, *problems: str) -> None:
         super().__init__(*problems)
@@ -12,6 +12,21 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(self.problems)
+
+
+class InputError(BancadaError):
+    """The data or the settings cannot be used.
+
+    Parameters
+    ----------
+    *problems : str
+        One message for each cause. They are kept in the attribute `problems`.
+
+    Examples
+    --------
+    >>> InputError("There is no column 'score'.").problems
+    ("There is no column 'score'.",)
+    """
 
     @classmethod
     def from_validation(cls, error: ValidationError) -> "InputError":
@@ -26,3 +41,23 @@ class InputError(ValueError):
             }.get(detail["type"], detail["msg"].removeprefix("Value error, "))
             problems.append(f"{name}: {cause}" if name else cause)
         return cls(*problems)
+
+
+class ProtocolError(BancadaError):
+    """The settings change a recorded protocol with no amendment, or ask for a third round."""
+
+
+class StorageError(BancadaError):
+    """Storage cannot be written to, or lacks something that it should hold."""
+
+
+class DamagedError(StorageError):
+    """A stored file cannot be understood."""
+
+
+class NewerFormatError(StorageError):
+    """A stored record was written by a later release."""
+
+
+class NotReadyError(BancadaError):
+    """A step needs the result of another that has not run yet."""

@@ -21,6 +21,9 @@ class Alert(Record):
     severity: Severity
     findings: tuple[Finding, ...]
     quiet: bool = False
+    """True if the alert is recorded, but sent to nobody."""
+    episode: str | None = None
+    """The first month of the degradation that this alert belongs to, or closes."""
 
 
 def derive_alerts(

@@ -6,6 +6,9 @@ from ..records import FORMAT_VERSION, Finding, Interval, Record
 from ..results import Period, Result, Temporal
 from .rounds import Protocol
 
+MONITOR_VERSION = 2
+"""Version 1 called a score recovered too early, and did not compare a month with those before."""
+
 
 class MonthRows(Record):
     """One month's archived rows. `model_version` is the version that the month mostly used."""
@@ -71,6 +74,13 @@ class MonthResult(Record):
     recorded_at: datetime
     quiet: bool = False
     """Loaded as history: its alerts are recorded, and sent to nobody."""
+    monitor_version: int = 1
+    """The version of the monitoring rules that judged it. See `MONITOR_VERSION`."""
+
+    def repeats(self, other: "MonthResult") -> bool:
+        """Tell whether both results come from the same rows of the month and the same protocol."""
+        mine, theirs = self.window.rows[-1], other.window.rows[-1]
+        return (mine.content, self.protocol) == (theirs.content, other.protocol)
 
     @property
     def gates(self) -> tuple[Temporal, ...]:

@@ -11,10 +11,12 @@ from ..core.monitoring.alerts import Alert
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.months import MonthResult
 from ..core.records import Record
-from ..pipeline.alerts import current_alerts, failures, wording
+from ..pipeline.alerts import current_alerts, delivered_before_upgrade
 from ..pipeline.freshness import stale_months
 from ..pipeline.model import Model
 from .destinations import Destination, destinations
+from .failures import failures
+from .wording import wording
 
 _CLAIM_SECONDS = 120
 # A dead receiver costs a time-out for each alert, so the rest wait for the next attempt.
@@ -82,6 +84,14 @@ class Outbox:
                 entries.append(self._entry(alert, len(story) + 1, withdrawn=False))
             elif told and not alert and _is_undone(told.alert, results):
                 entries.append(self._entry(told.alert, len(story) + 1, withdrawn=True))
+        if any(entry.number > 1 for entry in entries):
+            settled = delivered_before_upgrade(model, results)
+            entries = [
+                e.model_copy(update={"channels": ()})
+                if e.number > 1 and e.alert.month in settled and e.alert.kind != "run_failed"
+                else e
+                for e in entries
+            ]
         if any(entry.alert.kind in _COMPARES_MONTHS for entry in entries):
             # Half-way through a refresh, a new month beside an old one is no change.
             stale = {add_months(m, n) for m in stale_months(model, results) for n in (0, 1)}
@@ -108,7 +118,7 @@ class Outbox:
                 if entry.withdrawn:
                     told = any(_receipt(each, name) in sent for each in earlier)
                     # A failure that a later run overcame was no false alarm.
-                    due = told and entry.alert.kind != "run_failed"
+                    due = told and bool(entry.channels) and entry.alert.kind != "run_failed"
                 else:
                     due = name in unreached or handed_on or receipt in attempted
                 if due and receipt not in sent:

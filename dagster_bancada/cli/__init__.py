@@ -6,7 +6,7 @@ import traceback
 
 import typer
 
-from . import audit, demo, init, run, ui, validate
+from . import audit, demo, init, run, test_alert, ui, validate
 
 BAD_INPUT = 2
 CRASH = 3
@@ -19,7 +19,7 @@ app = typer.Typer(
 )
 for command in (validate.validate, demo.demo, init.init, run.run, ui.ui):
     app.command()(command)
-for check in (audit.status, audit.history, audit.verify, audit.test_alert):
+for check in (audit.status, audit.history, audit.verify, test_alert.test_alert):
     app.command(rich_help_panel="Looking after a monitor")(check)
 
 
@@ -33,10 +33,10 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> int:
-    from ..errors import InputError
+    from ..errors import BancadaError
     from .console import say_problem
 
-    if not isinstance(error, InputError):
+    if not isinstance(error, BancadaError):
         traceback.print_exception(error)
         return CRASH
     for problem in error.problems:

@@ -1,21 +1,10 @@
 """The commands that look after a running monitor. Only `test-alert` writes anything."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from .console import AsJson, Config, say, say_json, say_table
-
-if TYPE_CHECKING:
-    from ..pipeline.model import Model
-
-
-def _model(config: Path) -> "Model":
-    from ..pipeline.model import Model
-    from ..settings import ModelSettings
-
-    return Model(ModelSettings.from_yaml(config))
+from .console import AsJson, Config, open_model, say, say_json, say_table
 
 
 def status(
@@ -28,7 +17,7 @@ def status(
     """Exit 1 if a due month has no current verdict or an alert is undelivered. Needs no daemon."""
     from ..alerting.health import problems
 
-    model = _model(config)
+    model = open_model(config)
     found, results = problems(model, grace_days), list(model.ledger.standing().values())
     if as_json:
         say_json({"model": model.settings.name, "healthy": not found, "problems": found})
@@ -47,7 +36,7 @@ def history(config: Config, as_json: AsJson = False) -> None:
     from ..alerting.outbox import Outbox
     from .summaries import interval
 
-    model = _model(config)
+    model = open_model(config)
     ledger, outbox = model.ledger, Outbox(model)
     versions = ledger.versions()
     results = [
@@ -107,7 +96,7 @@ def verify(
     from ..errors import InputError
     from ..pipeline.verification import differences
 
-    ledger = _model(config).ledger
+    ledger = open_model(config).ledger
     sys.path.append(str(config.absolute().parent))  # Where a `rescore` module may lie.
     chosen = [result for result in ledger.standing().values() if month in (None, result.month)]
     if number is not None:
@@ -127,21 +116,3 @@ def verify(
     if problems and not mismatched:
         raise InputError(*problems)
     raise typer.Exit(1 if mismatched else 0)
-
-
-def test_alert(config: Config) -> None:
-    """Send a test message to each of a model's channels. Exit 1 if one does not take it."""
-    from .. import text as messages
-    from ..alerting.destinations import destinations
-
-    model = _model(config)
-    title, body = (
-        f"[test] {model.settings.name}",
-        messages.say("alert_test", model.settings.languages[0]),
-    )
-    problems = {
-        each.name: each.send(model, "test", title, body, "info") for each in destinations(model)
-    }
-    for name, problem in problems.items():
-        say(f"{name}: {problem or 'delivered'}")
-    raise typer.Exit(1 if any(problems.values()) else 0)

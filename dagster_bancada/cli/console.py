@@ -5,12 +5,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+if TYPE_CHECKING:
+    from ..pipeline.model import Model
 
 Config = Annotated[Path, typer.Argument(help="The model's YAML settings.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
@@ -61,3 +64,10 @@ def progress(first: str) -> Iterator[Callable[[str], None]]:
     else:
         say_aside(first)
         yield say_aside
+
+
+def open_model(config: Path) -> "Model":
+    from ..pipeline.model import Model
+    from ..settings import ModelSettings
+
+    return Model(ModelSettings.from_yaml(config))

@@ -45,8 +45,9 @@ def demo(
     _load_libraries()
     import numpy as np
 
+    from ..alerting.wording import wording
     from ..core.synthetic.months import simulate_months
-    from ..pipeline.alerts import current_alerts, wording
+    from ..pipeline.alerts import current_alerts
     from ..pipeline.model import Model
     from ..settings import ModelSettings
     from ..storage.files import Files

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import dagster as dg
 
+from ..alerting.failures import record_failure
 from ..alerting.outbox import Outbox
 from ..core.monitoring.calendar import as_month
 from ..errors import InputError
 from ..graph import build_definitions
 from ..graph.layout import QUIET_TAG
-from ..pipeline.alerts import current_alerts, record_failure
+from ..pipeline.alerts import current_alerts
 from ..pipeline.freshness import stale_months, unjudged_months
 from ..pipeline.loading import Loader
 from ..pipeline.model import Model

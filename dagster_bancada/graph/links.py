@@ -2,12 +2,11 @@
 
 import dagster as dg
 
-from ..pipeline.alerts import report_link
 from ..pipeline.model import Model
 
 
 def link(model: Model, page: str) -> dg.MetadataValue[str]:
     """A web page may not link to a local file, so such a path is given to copy."""
     if model.settings.report_url:
-        return dg.MetadataValue.url(report_link(model, page))
-    return dg.MetadataValue.path(report_link(model, page))
+        return dg.MetadataValue.url(model.report_link(page))
+    return dg.MetadataValue.path(model.report_link(page))

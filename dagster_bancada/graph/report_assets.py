@@ -4,9 +4,9 @@ from typing import get_args
 
 import dagster as dg
 
+from ..alerting.failures import clear_failure
 from ..core.operating import OperatingPoint
 from ..core.results import FalsificationName, FalsificationTest
-from ..pipeline.alerts import clear_failure
 from ..pipeline.annexes import record_falsification, record_operating_point
 from ..pipeline.gates import docs_folder
 from ..pipeline.windows import MonthWindow

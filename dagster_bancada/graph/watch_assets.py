@@ -2,9 +2,9 @@
 
 import dagster as dg
 
+from ..alerting.failures import clear_failure
 from ..core.monitoring.months import Reference, ScoreShift
 from ..core.records import Finding
-from ..pipeline.alerts import clear_failure
 from ..pipeline.references import reference_in_use
 from ..pipeline.shifts import measure_shift
 from .layout import Layout, Outputs, is_quiet

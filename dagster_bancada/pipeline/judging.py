@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from ..core.monitoring.months import MonthResult
+from ..core.monitoring.months import MONITOR_VERSION, MonthResult
 from ..core.monitoring.rounds import round_after
 from ..core.protocol import conclude, not_run, run_stage
 from ..core.records import Finding, Record
@@ -101,6 +101,7 @@ def _gather(window: MonthWindow, quiet: bool) -> MonthResult:
         package_version=version("dagster-bancada"),
         recorded_at=window.model.now,
         quiet=quiet,
+        monitor_version=MONITOR_VERSION,
     )
 
 

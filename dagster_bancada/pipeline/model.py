@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from urllib.parse import quote
 
 from ..core.columns import Columns
 from ..core.falsification import planned_tests
@@ -43,6 +44,11 @@ class Model:
     @property
     def read_options(self) -> ReadOptions:
         return self.settings.read.model_copy(update={"time_zone": self.settings.time_zone})
+
+    def report_link(self, page: str) -> str:
+        if base := self.settings.report_url:
+            return f"{base}/{quote(page)}"
+        return (self.files.root / "reports" / page).as_uri()
 
     def last_mature(self, at: datetime | None = None) -> str:
         settings = self.settings

@@ -15,9 +15,9 @@ from scenario import BAD, GOOD, Scenario, months_of
 HURRIED = """
 import sys
 if "grpc" in sys.orig_argv:
-    from dagster_bancada.graph import jobs, sensors
+    from dagster_bancada.graph import alert_sensors, jobs
     jobs.DAILY = "* * * * *"
-    sensors.SECONDS_BETWEEN_TICKS = 3
+    alert_sensors.SECONDS_BETWEEN_TICKS = 3
 """
 LOCATION = "dagster_bancada.cli.location"
 LAUNCH = """

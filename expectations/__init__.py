@@ -1,4 +1,7 @@
-"""Checks 1 and 2 as Great Expectations. Import this before loading a saved suite."""
+"""Checks 1, 2 and 8, and a minimum AUROC, as Great Expectations.
+
+Import this package before you load a saved suite, or GX drops these expectations from it.
+"""
 
 from .entry import (
     ExpectBothOutcomes,
@@ -18,6 +21,7 @@ from .leakage import (
     ExpectScoredBeforeOutcome,
     ExpectScoringOrderToBeKnown,
 )
+from .performance import ExpectMinimumAuroc, ExpectNoTemporalDegradation
 from .rescore import load_rescore
 from .strict import GateError, require_complete, validate_strictly
 from .suite import build_suite
@@ -28,7 +32,9 @@ __all__ = [
     "ExpectEnoughEvents",
     "ExpectEnoughGroupsWithEvents",
     "ExpectFewRowsLeftOut",
+    "ExpectMinimumAuroc",
     "ExpectNoOverwrittenScore",
+    "ExpectNoTemporalDegradation",
     "ExpectNullMeanNearHalf",
     "ExpectPlausibleAuroc",
     "ExpectScoreToVary",

@@ -5,9 +5,15 @@ from abc import ABC
 from ..core.checks import sample_size as rules
 from ..core.policy import MIN_GROUPS_WITH_EVENTS
 from ..core.records import Finding
-from ..core.results import Counts
-from ..text import write
-from .base import STANDARD, Metrics, SampleExpectation, counts_in
+from .base import (
+    STANDARD,
+    Metrics,
+    Parameter,
+    SampleExpectation,
+    counts_in,
+    is_parameter,
+    rows_with,
+)
 
 
 class EntryExpectation(SampleExpectation, ABC):
@@ -17,12 +23,21 @@ class EntryExpectation(SampleExpectation, ABC):
 class SizeExpectation(EntryExpectation, ABC):
     """A minimum, which an empty batch fails by its own count."""
 
-    def _obstacle(self, counts: Counts) -> None:
+    def _obstacle(self, metrics: Metrics) -> None:
         return None
 
 
 class ExpectSomeRows(SizeExpectation):
-    """Expect at least one row: the only size that one month alone needs. Observes the rows."""
+    """Expect at least one row, which is the only size that a single month needs.
+
+    The observed value is the number of rows.
+
+    Examples
+    --------
+    >>> rule = ExpectSomeRows(score="score", outcome="fraud")
+    >>> rule.expectation_type
+    'expect_some_rows'
+    """
 
     def _observe(self, metrics: Metrics) -> int:
         return counts_in(metrics).rows
@@ -35,9 +50,18 @@ class ExpectSomeRows(SizeExpectation):
 
 
 class ExpectEnoughCases(SizeExpectation):
-    """Expect `min_cases` rows with both a score and an outcome. Observes their number."""
+    """Expect at least `min_cases` rows to have both a score and an outcome.
 
-    min_cases: int = STANDARD.min_cases
+    The observed value is the number of such rows.
+
+    Examples
+    --------
+    >>> rule = ExpectEnoughCases(score="score", outcome="fraud", min_cases=1000)
+    >>> rule.min_cases
+    1000
+    """
+
+    min_cases: int | Parameter = STANDARD.min_cases
     success_keys = (*SampleExpectation.success_keys, "min_cases")
 
     def _observe(self, metrics: Metrics) -> int:
@@ -47,13 +71,22 @@ class ExpectEnoughCases(SizeExpectation):
         return rules.enough_cases(counts_in(metrics), self._policy())
 
     def _sentence(self) -> str:
-        return f"At least {self.min_cases:,} rows must have both $score and $outcome."
+        return f"At least {self._shown('min_cases')} rows must have both $score and $outcome."
 
 
 class ExpectEnoughEvents(SizeExpectation):
-    """Expect `min_events` events among the cases. Observes their number."""
+    """Expect at least `min_events` of the cases to be events.
 
-    min_events: int = STANDARD.min_events
+    The observed value is the number of events.
+
+    Examples
+    --------
+    >>> rule = ExpectEnoughEvents(score="score", outcome="fraud", min_events=40)
+    >>> rule.min_events
+    40
+    """
+
+    min_events: int | Parameter = STANDARD.min_events
     success_keys = (*SampleExpectation.success_keys, "min_events")
 
     def _observe(self, metrics: Metrics) -> int:
@@ -63,11 +96,20 @@ class ExpectEnoughEvents(SizeExpectation):
         return rules.enough_events(counts_in(metrics), self._policy())
 
     def _sentence(self) -> str:
-        return f"At least {self.min_events:,} cases must be events in $outcome."
+        return f"At least {self._shown('min_events')} cases must be events in $outcome."
 
 
 class ExpectEnoughGroupsWithEvents(SizeExpectation):
-    """Expect events in enough groups to resample. Observes the groups that hold events."""
+    """Expect events in at least ten groups, so that resampling groups gives a sound interval.
+
+    The observed value is the number of groups that hold events.
+
+    Examples
+    --------
+    >>> rule = ExpectEnoughGroupsWithEvents(score="score", outcome="fraud", group="card")
+    >>> rule.expectation_type
+    'expect_enough_groups_with_events'
+    """
 
     def _observe(self, metrics: Metrics) -> int:
         return counts_in(metrics).groups_with_events
@@ -81,7 +123,16 @@ class ExpectEnoughGroupsWithEvents(SizeExpectation):
 
 
 class ExpectBothOutcomes(EntryExpectation):
-    """Expect events and non-events. Observes how many of the two outcomes occur."""
+    """Expect both events and non-events.
+
+    The observed value is how many of the two outcomes occur.
+
+    Examples
+    --------
+    >>> rule = ExpectBothOutcomes(score="score", outcome="fraud")
+    >>> rule.expectation_type
+    'expect_both_outcomes'
+    """
 
     def _observe(self, metrics: Metrics) -> int:
         counts = counts_in(metrics)
@@ -90,12 +141,24 @@ class ExpectBothOutcomes(EntryExpectation):
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.both_outcomes(counts_in(metrics), self._policy())
 
+    def _doubt(self, metrics: Metrics) -> str | None:
+        return None if counts_in(metrics).cases else "There are no cases."
+
     def _sentence(self) -> str:
         return "$outcome must hold both outcomes: events and non-events."
 
 
 class ExpectScoreToVary(EntryExpectation):
-    """Expect the cases not to share one score. Observes the distinct scores."""
+    """Expect the score to take more than one value.
+
+    The observed value is the number of distinct scores.
+
+    Examples
+    --------
+    >>> rule = ExpectScoreToVary(score="score", outcome="fraud")
+    >>> rule.expectation_type
+    'expect_score_to_vary'
+    """
 
     def _observe(self, metrics: Metrics) -> int:
         return counts_in(metrics).distinct_scores
@@ -103,22 +166,31 @@ class ExpectScoreToVary(EntryExpectation):
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.score_varies(counts_in(metrics), self._policy())
 
+    def _doubt(self, metrics: Metrics) -> str | None:
+        return "There are fewer than two cases." if counts_in(metrics).cases < 2 else None
+
     def _sentence(self) -> str:
         return "$score must take more than one value."
 
 
 class ExpectFewRowsLeftOut(EntryExpectation):
-    """Expect at most `max_left_out` of the rows, and of the events, to be unusable.
+    """Expect at most a share `max_left_out` of the rows, and of the events, to be unusable.
 
-    Observes the share of rows with no score or no outcome.
+    The observed value is the share of rows that lack a score or an outcome.
+
+    Examples
+    --------
+    >>> rule = ExpectFewRowsLeftOut(score="score", outcome="fraud", max_left_out=0.01)
+    >>> rule.max_left_out
+    0.01
     """
 
-    max_left_out: float = STANDARD.max_left_out
+    max_left_out: float | Parameter = STANDARD.max_left_out
     success_keys = (*SampleExpectation.success_keys, "max_left_out")
     observed_style = "pct"
 
-    def _obstacle(self, counts: Counts) -> str | None:
-        return None if counts.rows else super()._obstacle(counts)
+    def _obstacle(self, metrics: Metrics) -> str | None:
+        return None if counts_in(metrics).rows else super()._obstacle(metrics)
 
     def _observe(self, metrics: Metrics) -> float:
         counts = counts_in(metrics)
@@ -128,12 +200,22 @@ class ExpectFewRowsLeftOut(EntryExpectation):
         return rules.few_left_out(counts_in(metrics), self._policy())
 
     def _sentence(self) -> str:
-        limit = write(100 * self.max_left_out, "number", "en")
-        return f"At most {limit}% of the rows, and of the events, may lack $score or $outcome."
+        limit = self._shown("max_left_out", factor=100)
+        share = f"a share {limit}" if is_parameter(self.max_left_out) else f"{limit}%"
+        return f"At most {share} of the rows, and of the events, may lack $score or $outcome."
 
 
 class ExpectUniqueCaseIds(EntryExpectation):
-    """Expect no case id to repeat. Observes the rows that repeat another's id."""
+    """Expect no value of the `case_id` column to repeat.
+
+    The observed value is the number of rows that repeat another row's id.
+
+    Examples
+    --------
+    >>> rule = ExpectUniqueCaseIds(score="score", outcome="fraud", case_id="id")
+    >>> rule.expectation_type
+    'expect_unique_case_ids'
+    """
 
     case_id: str
 
@@ -142,6 +224,9 @@ class ExpectUniqueCaseIds(EntryExpectation):
 
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.unique_ids(counts_in(metrics), self._policy())
+
+    def _doubt(self, metrics: Metrics) -> str | None:
+        return None if rows_with(metrics, self.case_id) else "No case has an id."
 
     def _sentence(self) -> str:
         return "No row may repeat another's $case_id."

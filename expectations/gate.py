@@ -1,25 +1,12 @@
 """Run the suite on one frame, and turn what GX measured into checks 1 and 2."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 from great_expectations import ExpectationSuite
-from great_expectations.core import ExpectationSuiteValidationResult
-from great_expectations.core.batch import Batch
-from great_expectations.data_context.data_context.context_factory import project_manager
-from great_expectations.data_context.data_context.ephemeral_data_context import EphemeralDataContext
-from great_expectations.data_context.types.base import (
-    DataContextConfig,
-    InMemoryStoreBackendDefaults,
-    ProgressBarsConfig,
-)
-from great_expectations.exceptions.exceptions import DataContextRequiredError
-from great_expectations.execution_engine.pandas_execution_engine import PandasExecutionEngine
-from great_expectations.expectations.metadata_types import FailureSeverity
-from great_expectations.validator.validator import Validator
 
 from ..core.checks.null_mean import Null, null_mean
 from ..core.checks.probes import Probes
@@ -30,19 +17,26 @@ from ..core.results import Check, Counts
 from .base import Scope
 from .docs import write_docs
 from .entry import EntryExpectation
-from .strict import GateError, require_complete, type_of
-from .suite import build_suite
+from .gx_internals import FailureSeverity, private_context
+from .strict import GateError, type_of, validate_strictly
+from .suite import build_suite, left_out
 
 
 @dataclass(frozen=True)
 class ExpectationOutcome:
+    """The result of one expectation: its type, whether it succeeded, and its observed value."""
+
     name: str
     success: bool
     observed: float | None
+    decided: bool = True
+    """False if the data gave the rule nothing to decide on, whatever `success` says."""
 
 
 @dataclass(frozen=True)
 class GateOutcome:
+    """What `run_gate` returns: the checks, the sample's counts and each expectation's result."""
+
     checks: tuple[Check, ...]
     """Check 1 and, if that passed, check 2."""
     counts: Counts
@@ -59,12 +53,40 @@ def run_gate(
     scope: Scope = "window",
     docs_dir: Path | None = None,
     run_name: str | None = None,
+    links: Mapping[str, str] | None = None,
 ) -> GateOutcome:
-    """Checks 1 and 2, measured by GX. With `docs_dir`, Data Docs go to its `index.html`."""
-    _ensure_current_context()
+    """Run checks 1 and 2 on a DataFrame through Great Expectations, in a context of its own.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The scored cases.
+    columns, policy, seed, rescore, scope
+        As in `build_suite`.
+    docs_dir : Path, optional
+        The folder in which to write the Data Docs, as one page named `index.html`.
+    run_name : str, optional
+        The title of that page.
+    links : mapping of str to str, optional
+        Links for the top of that page, from each label to its address.
+
+    Returns
+    -------
+    GateOutcome
+        The checks are equal to those that `validate` gives.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS, population
+    >>> outcome = run_gate(population("high"), POPULATION_COLUMNS, policy=Policy(), seed=2026)
+    >>> [check.status for check in outcome.checks]
+    ['passed', 'passed']
+    """
+    # Threads that share a context can get each other's frame.
+    asset = private_context().data_sources.add_pandas("bancada").add_dataframe_asset(scope)
+    batch = asset.add_batch_definition_whole_dataframe(scope).get_batch({"dataframe": frame})
     suite = build_suite(columns, policy, seed=seed, rescore=rescore, scope=scope)
-    result = _validate(frame, suite)
-    require_complete(result, suite)
+    result = validate_strictly(batch, suite)
     order = [expectation.expectation_type for expectation in suite.expectations]
     result.results.sort(key=lambda each: order.index(type_of(each)))
 
@@ -72,41 +94,26 @@ def run_gate(
     counts = Counts.from_dict(measured["counts"])
     checks = _checks(counts, measured, policy, scope)
     outcomes = tuple(
-        ExpectationOutcome(type_of(each), bool(each.success), each.result["observed_value"])
+        ExpectationOutcome(
+            type_of(each),
+            bool(each.success),
+            each.result["observed_value"],
+            each.result["details"]["decided"],
+        )
         for each in result.results
     )
     _require_agreement(checks, suite, outcomes)
     if docs_dir is not None:
-        write_docs(result, docs_dir, run_name)
-    return GateOutcome(checks, counts, outcomes)
-
-
-def _new_context() -> EphemeralDataContext:
-    return EphemeralDataContext(
-        DataContextConfig(
-            store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
-            progress_bars=ProgressBarsConfig(globally=False),
-            analytics_enabled=False,
+        write_docs(
+            result,
+            docs_dir,
+            title=run_name or suite.name,
+            scope=scope,
+            counts=counts,
+            left_out=left_out(columns, scope),
+            links=links or {},
         )
-    )
-
-
-def _ensure_current_context() -> None:
-    """GX needs a process-wide context to exist. `get_context` would replace the user's own."""
-    try:
-        project_manager.get_current_project()
-    except DataContextRequiredError:
-        project_manager.set_project(_new_context())
-
-
-def _validate(frame: pd.DataFrame, suite: ExpectationSuite) -> ExpectationSuiteValidationResult:
-    # A context and an engine of its own: threads that share them can get each other's frame.
-    # A data source would first hash every row, which takes as long as building the sample.
-    validator = Validator(
-        PandasExecutionEngine(), batches=[Batch(data=frame)], data_context=_new_context()
-    )
-    result = validator.validate(suite, result_format="SUMMARY")
-    return cast(ExpectationSuiteValidationResult, result)
+    return GateOutcome(checks, counts, outcomes)
 
 
 def _checks(

@@ -3,57 +3,52 @@
 from abc import ABC
 from typing import Any
 
-from great_expectations.expectations.metadata_types import FailureSeverity
-
 from ..core.checks import probes as rules
 from ..core.checks.null_mean import Null, null_is_centred
-from ..core.checks.sample_size import both_outcomes, sample_size
+from ..core.checks.sample_size import both_outcomes
 from ..core.inference.shuffles import SHUFFLES
-from ..core.policy import DEFAULT_SEED, MIN_EVENTS_TO_MEASURE, NULL_TOLERANCE
+from ..core.policy import MIN_EVENTS_TO_MEASURE, NULL_TOLERANCE
 from ..core.records import Finding
-from ..core.results import Counts
-from ..errors import InputError
-from .base import STANDARD, Metrics, SampleExpectation
+from .base import (
+    STANDARD,
+    Metrics,
+    Parameter,
+    ResampledExpectation,
+    SampleExpectation,
+    counts_in,
+    rows_with,
+)
+from .gx_internals import FailureSeverity
 from .metrics import NULL, PROBES, SAMPLE
 from .rescore import require_import_path
 
 
-class ExpectNullMeanNearHalf(SampleExpectation):
-    """Expect shuffled labels to average an AUROC of 0.50. Observes that mean.
+class ExpectNullMeanNearHalf(ResampledExpectation):
+    """Expect the AUROC to average 0.50 when the outcomes are shuffled.
 
-    Only with `rescore`, an import path such as "scoring:rescore", can this see a leak.
-    It fails unmeasured on a sample that check 1 refuses under the three thresholds given here.
+    The observed value is that average. This finds a leak only when `rescore` names the scoring
+    pipeline, as in "scoring:rescore". A sample that check 1 refuses fails without being measured.
+
+    Examples
+    --------
+    >>> rule = ExpectNullMeanNearHalf(score="score", outcome="fraud")
+    >>> rule.seed
+    2026
     """
 
     rescore: str | None = None
-    seed: int = DEFAULT_SEED
-    min_cases: int = STANDARD.min_cases
-    min_events: int = STANDARD.min_events
-    max_left_out: float = STANDARD.max_left_out
 
     metric_dependencies = (SAMPLE, NULL)
-    success_keys = (
-        *SampleExpectation.success_keys,
-        *("rescore", "seed", "min_cases", "min_events", "max_left_out"),
-    )
-    observed_style = "f3"
+    success_keys = (*ResampledExpectation.success_keys, "rescore")
 
     def __init__(self, **arguments: Any) -> None:
         if arguments.get("rescore") is not None:
             require_import_path(arguments["rescore"])
         super().__init__(**arguments)
-        if self.seed < 0:
-            raise InputError(f"seed: {self.seed} is not a whole number of 0 or more.")
 
     def _metric_values(self, metric: str) -> dict[str, Any]:
-        own = {"entry": self._thresholds(), "seed": self.seed, "rescore": self.rescore}
-        return super()._metric_values(metric) | (own if metric == NULL else {})
-
-    def _obstacle(self, counts: Counts) -> str | None:
-        entry = sample_size(counts, self._policy())
-        if entry.status == "passed":
-            return None
-        return f"The sample cannot support this test. {entry.findings[0].text()}"
+        own = {"rescore": self.rescore} if metric == NULL else {}
+        return super()._metric_values(metric) | own
 
     def _observe(self, metrics: Metrics) -> float:
         null: Null = metrics[NULL]
@@ -64,12 +59,12 @@ class ExpectNullMeanNearHalf(SampleExpectation):
 
     def _sentence(self) -> str:
         rule = (
-            f"Over {SHUFFLES} shuffles of $outcome (seed {self.seed}), the mean AUROC must be "
+            f"Over {SHUFFLES} shuffles of $outcome (seed $seed), the mean AUROC must be "
             f"within {NULL_TOLERANCE} of 0.50, or within its own sampling error."
         )
         if self.rescore:
             return f"{rule} Each shuffle is scored again by $rescore."
-        return f"{rule} As $score is fixed, this tests the bench, not the scoring pipeline."
+        return f"{rule} As $score is fixed, this tests the shuffling, not the scoring pipeline."
 
 
 class ProbeExpectation(SampleExpectation, ABC):
@@ -77,10 +72,10 @@ class ProbeExpectation(SampleExpectation, ABC):
 
     metric_dependencies = (SAMPLE, PROBES)
 
-    def _obstacle(self, counts: Counts) -> str | None:
-        if self.scope == "window" and (one_sided := both_outcomes(counts, STANDARD)):
+    def _obstacle(self, metrics: Metrics) -> str | None:
+        if self.scope == "window" and (one_sided := both_outcomes(counts_in(metrics), STANDARD)):
             return f"The sample cannot support this test. {one_sided.text()}"
-        return super()._obstacle(counts)
+        return super()._obstacle(metrics)
 
 
 def _probes(metrics: Metrics) -> rules.Probes:
@@ -88,11 +83,30 @@ def _probes(metrics: Metrics) -> rules.Probes:
     return probes
 
 
-class ExpectScoredBeforeOutcome(ProbeExpectation):
-    """Expect no case to be scored after its outcome was known. Observes the late cases."""
+class TimingExpectation(ProbeExpectation, ABC):
+    """A probe that compares the time of each score with the time of its outcome."""
 
     scored_at: str
     outcome_at: str
+
+    def _doubt(self, metrics: Metrics) -> str | None:
+        timed = rows_with(metrics, self.scored_at, self.outcome_at)
+        return None if timed else "No case has both times."
+
+
+class ExpectScoredBeforeOutcome(TimingExpectation):
+    """Expect every case to have been scored before its outcome was known.
+
+    The observed value is the number of cases that were scored afterwards.
+
+    Examples
+    --------
+    >>> rule = ExpectScoredBeforeOutcome(
+    ...     score="score", outcome="fraud", scored_at="scored", outcome_at="disputed"
+    ... )
+    >>> rule.expectation_type
+    'expect_scored_before_outcome'
+    """
 
     def _observe(self, metrics: Metrics) -> int | None:
         return _probes(metrics).scored_late
@@ -105,9 +119,18 @@ class ExpectScoredBeforeOutcome(ProbeExpectation):
 
 
 class ExpectPlausibleAuroc(ProbeExpectation):
-    """Expect an AUROC under `leakage_auroc`. Observes the AUROC."""
+    """Expect the AUROC to be under `leakage_auroc`, since a nearly perfect score suggests a leak.
 
-    leakage_auroc: float = STANDARD.leakage_auroc
+    The observed value is the AUROC. The rule applies from ten events on.
+
+    Examples
+    --------
+    >>> rule = ExpectPlausibleAuroc(score="score", outcome="fraud")
+    >>> rule.leakage_auroc
+    0.995
+    """
+
+    leakage_auroc: float | Parameter = STANDARD.leakage_auroc
     success_keys = (*SampleExpectation.success_keys, "leakage_auroc")
     observed_style = "f3"
 
@@ -117,15 +140,31 @@ class ExpectPlausibleAuroc(ProbeExpectation):
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.plausible_auroc(_probes(metrics), self._policy())
 
+    def _doubt(self, metrics: Metrics) -> str | None:
+        probes = _probes(metrics)
+        if probes.events < MIN_EVENTS_TO_MEASURE:
+            return f"The rule needs {MIN_EVENTS_TO_MEASURE} events, and found {probes.events}."
+        return "There are no non-events." if probes.auroc is None else None
+
     def _sentence(self) -> str:
         return (
             f"With {MIN_EVENTS_TO_MEASURE} events or more, the AUROC of $score must be under "
-            f"{self.leakage_auroc}: a higher one suggests leakage."
+            f"{self._shown('leakage_auroc')}: a higher one suggests leakage."
         )
 
 
 class ExpectNoOverwrittenScore(ProbeExpectation):
-    """Warn when many events, and no non-event, share one score. Observes those events."""
+    """Warn when many events share a score that no non-event has.
+
+    That happens when a score is overwritten after a fraud is confirmed. The observed value is the
+    largest number of events at one such score.
+
+    Examples
+    --------
+    >>> rule = ExpectNoOverwrittenScore(score="score", outcome="fraud")
+    >>> rule.severity.value
+    'warning'
+    """
 
     severity: FailureSeverity = FailureSeverity.WARNING
 
@@ -135,15 +174,27 @@ class ExpectNoOverwrittenScore(ProbeExpectation):
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.no_overwritten_score(_probes(metrics), self._policy())
 
+    def _doubt(self, metrics: Metrics) -> str | None:
+        return "There are fewer than two events." if _probes(metrics).events < 2 else None
+
     def _sentence(self) -> str:
         return "No value of $score should hold a large share of the events and no non-event."
 
 
-class ExpectScoringOrderToBeKnown(ProbeExpectation):
-    """Warn when an outcome is dated only to the day of its score. Observes those cases."""
+class ExpectScoringOrderToBeKnown(TimingExpectation):
+    """Warn when an outcome has no time of day and falls on the day of its score.
 
-    scored_at: str
-    outcome_at: str
+    Nobody can then tell which came first. The observed value is the number of such cases.
+
+    Examples
+    --------
+    >>> rule = ExpectScoringOrderToBeKnown(
+    ...     score="score", outcome="fraud", scored_at="scored", outcome_at="disputed"
+    ... )
+    >>> rule.severity.value
+    'warning'
+    """
+
     severity: FailureSeverity = FailureSeverity.WARNING
 
     def _observe(self, metrics: Metrics) -> int | None:

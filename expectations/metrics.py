@@ -4,29 +4,34 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from great_expectations.execution_engine.pandas_execution_engine import PandasExecutionEngine
-from great_expectations.execution_engine.sqlalchemy_execution_engine import (
-    SqlAlchemyExecutionEngine,
-)
-from great_expectations.expectations.metrics.metric_provider import metric_value
-from great_expectations.expectations.metrics.table_metric_provider import TableMetricProvider
-from great_expectations.validator.metric_configuration import MetricConfiguration
 
 from ..core.bench import Bench
 from ..core.checks.null_mean import Null
 from ..core.checks.probes import Probes, measure_probes
 from ..core.checks.sample_size import sample_size
+from ..core.checks.temporal import compare, split_in_time
 from ..core.columns import Columns
 from ..core.policy import Policy
+from ..core.records import Interval
+from ..core.results import Temporal
 from ..core.sample import Sample
 from ..core.validation import measure_null
 from ..io.parsing import Conventions
+from .gx_internals import (
+    MetricConfiguration,
+    PandasExecutionEngine,
+    SqlAlchemyExecutionEngine,
+    TableMetricProvider,
+    metric_value,
+)
 from .rescore import load_rescore
 from .sql import read_columns
 
 SAMPLE = "bancada.sample"
 PROBES = "bancada.probes"
 NULL = "bancada.null"
+AUROC = "bancada.auroc"
+PERIODS = "bancada.periods"
 
 Kwargs = dict[str, Any]
 
@@ -72,6 +77,20 @@ class SampleMetric(TableMetricProvider):
 
 
 class _FromSample(TableMetricProvider):
+    """A metric that is computed from the sample, and so is the same on every engine."""
+
+    @staticmethod
+    def measure(loaded: Loaded, values: Kwargs) -> Any:
+        raise NotImplementedError
+
+    @metric_value(engine=PandasExecutionEngine)
+    def _pandas(cls, metrics: Kwargs, metric_value_kwargs: Kwargs, **_: Any) -> Any:  # noqa: N805
+        return cls.measure(metrics[SAMPLE], metric_value_kwargs)
+
+    @metric_value(engine=SqlAlchemyExecutionEngine)
+    def _sqlalchemy(cls, metrics: Kwargs, metric_value_kwargs: Kwargs, **_: Any) -> Any:  # noqa: N805
+        return cls.measure(metrics[SAMPLE], metric_value_kwargs)
+
     @classmethod
     def _get_evaluation_dependencies(
         cls, metric: MetricConfiguration, *_: Any, **__: Any
@@ -84,32 +103,43 @@ class ProbesMetric(_FromSample):
     metric_name = PROBES
     value_keys = SampleMetric.value_keys
 
-    @metric_value(engine=PandasExecutionEngine)
-    def _pandas(cls, metrics: Kwargs, **_: Any) -> Probes:  # noqa: N805
-        return measure_probes(metrics[SAMPLE].sample)
-
-    @metric_value(engine=SqlAlchemyExecutionEngine)
-    def _sqlalchemy(cls, metrics: Kwargs, **_: Any) -> Probes:  # noqa: N805
-        return measure_probes(metrics[SAMPLE].sample)
+    @staticmethod
+    def measure(loaded: Loaded, values: Kwargs) -> Probes:
+        return measure_probes(loaded.sample)
 
 
 class NullMetric(_FromSample):
     metric_name = NULL
-    value_keys = (*SampleMetric.value_keys, "entry", "seed", "rescore")
+    value_keys = (*SampleMetric.value_keys, "policy", "seed", "rescore")
 
-    @metric_value(engine=PandasExecutionEngine)
-    def _pandas(cls, metrics: Kwargs, metric_value_kwargs: Kwargs, **_: Any) -> Null | None:  # noqa: N805
-        return _null(metrics[SAMPLE], metric_value_kwargs)
-
-    @metric_value(engine=SqlAlchemyExecutionEngine)
-    def _sqlalchemy(cls, metrics: Kwargs, metric_value_kwargs: Kwargs, **_: Any) -> Null | None:  # noqa: N805
-        return _null(metrics[SAMPLE], metric_value_kwargs)
+    @staticmethod
+    def measure(loaded: Loaded, values: Kwargs) -> Null | None:
+        rescore = load_rescore(values["rescore"]) if values["rescore"] else None
+        bench = _bench(loaded, values)
+        return measure_null(bench, rescore, loaded.table) if bench else None
 
 
-def _null(loaded: Loaded, values: Kwargs) -> Null | None:
-    """None on a sample that check 1 refuses: a pipeline may well crash on three events."""
-    rescore = load_rescore(values["rescore"]) if values["rescore"] else None
-    bench = Bench(loaded.sample, Policy(**values["entry"]), values["seed"])
-    if sample_size(bench.counts, bench.policy).status != "passed":
-        return None
-    return measure_null(bench, rescore, loaded.table)
+class AurocMetric(_FromSample):
+    metric_name = AUROC
+    value_keys = (*SampleMetric.value_keys, "policy", "seed")
+
+    @staticmethod
+    def measure(loaded: Loaded, values: Kwargs) -> Interval | None:
+        bench = _bench(loaded, values)
+        return bench.auroc if bench else None
+
+
+class PeriodsMetric(_FromSample):
+    metric_name = PERIODS
+    value_keys = AurocMetric.value_keys
+
+    @staticmethod
+    def measure(loaded: Loaded, values: Kwargs) -> Temporal | None:
+        bench, split = _bench(loaded, values), split_in_time(loaded.sample)
+        return compare(bench, split) if bench and split else None
+
+
+def _bench(loaded: Loaded, values: Kwargs) -> Bench | None:
+    """None on a sample that check 1 refuses: it supports no interval, and may crash a pipeline."""
+    bench = Bench(loaded.sample, Policy(**values["policy"]), values["seed"])
+    return bench if sample_size(bench.counts, bench.policy).status == "passed" else None

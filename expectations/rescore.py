@@ -16,7 +16,23 @@ def require_import_path(path: object) -> None:
 
 
 def load_rescore(path: str) -> Rescore:
-    """Import the function that `path` names, as in "scoring.pipeline:rescore"."""
+    """Import the scoring pipeline that an import path names.
+
+    Parameters
+    ----------
+    path : str
+        A path such as "scoring.pipeline:rescore".
+
+    Returns
+    -------
+    callable
+        The function, which must take `(frame, labels)` and return one score for each row.
+
+    Examples
+    --------
+    >>> load_rescore("statistics:correlation").__name__
+    'correlation'
+    """
     require_import_path(path)
     try:
         function = pkgutil.resolve_name(path)

@@ -5,12 +5,10 @@ from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
-from great_expectations.execution_engine.sqlalchemy_execution_engine import (
-    SqlAlchemyExecutionEngine,
-)
 
 from ..errors import InputError
 from ..io.parsing.headers import match_columns
+from .gx_internals import SqlAlchemyExecutionEngine
 
 
 def read_columns(

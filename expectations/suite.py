@@ -6,7 +6,7 @@ from ..core.columns import Columns
 from ..core.policy import DEFAULT_SEED, Policy
 from ..errors import InputError
 from ..io.parsing import Conventions
-from . import entry, leakage
+from . import entry, leakage, performance
 from .base import SampleExpectation, Scope
 from .strict import MANIFEST
 
@@ -45,11 +45,49 @@ def build_suite(
     scope: Scope = "window",
     conventions: Conventions | None = None,
     name: str | None = None,
+    min_auroc: float | None = None,
+    temporal: bool = False,
 ) -> ExpectationSuite:
-    """Every expectation that the mapped columns allow.
+    """Build a suite with every expectation of checks 1 and 2 that the mapped columns allow.
 
-    The scope "month" is for one part of a larger sample: it has no minimum size and no shuffles.
+    Those checks ask whether the sample can be trusted, so a random score passes them. Pass
+    `min_auroc` or `temporal` to judge the score too.
+
+    Parameters
+    ----------
+    columns : Columns
+        Which column plays each role.
+    policy : Policy, optional
+        The thresholds. The default is the standard mode.
+    seed : int, optional
+        The seed of the shuffles and the resamples.
+    rescore : str, optional
+        The import path of the scoring pipeline, as in "scoring:rescore".
+    scope : {"window", "month"}, optional
+        A month is one part of a larger sample, so it has no minimum size and no shuffles.
+    conventions : Conventions, optional
+        How text cells are written, where a column alone cannot tell.
+    name : str, optional
+        The suite's name. The default is "bancada_" and the scope.
+    min_auroc : float, optional
+        Adds `ExpectMinimumAuroc` with this minimum.
+    temporal : bool, optional
+        Adds `ExpectNoTemporalDegradation`, which needs a date column.
+
+    Returns
+    -------
+    ExpectationSuite
+
+    Examples
+    --------
+    >>> import great_expectations as gx
+    >>> context = gx.get_context(mode="ephemeral")
+    >>> suite = build_suite(Columns(score="score", outcome="fraud"), min_auroc=0.7)
+    >>> suite.expectations[-1].expectation_type
+    'expect_minimum_auroc'
     """
+    if temporal and columns.date is None:
+        raise InputError("temporal: check 8 needs a date column. Map one in `columns`.")
     if scope not in _RULES:
         raise InputError(f"scope: {scope!r} is neither 'window' nor 'month'.")
     settings = {
@@ -59,14 +97,28 @@ def build_suite(
         "rescore": rescore,
         "scope": scope,
         "conventions": conventions,
+        "min_auroc": min_auroc,
     }
+    kinds = [kind for kind in (*_RULES[scope], *_PROBES) if not _unmapped(kind, columns)]
+    kinds += [performance.ExpectMinimumAuroc] if min_auroc is not None else []
+    kinds += [performance.ExpectNoTemporalDegradation] if temporal else []
     expectations = [
         kind(**{key: value for key, value in settings.items() if key in kind.__fields__})
-        for kind in (*_RULES[scope], *_PROBES)
-        if all(key in settings for key, field in kind.__fields__.items() if field.required)
+        for kind in kinds
     ]
     return ExpectationSuite(
         name=name or f"bancada_{scope}",
         expectations=expectations,
         meta={MANIFEST: [expectation.expectation_type for expectation in expectations]},
     )
+
+
+def left_out(columns: Columns, scope: Scope) -> dict[str, list[str]]:
+    """Return each expectation that `build_suite` omits, with the unmapped roles that it needs."""
+    kinds = (*_RULES[scope], *_PROBES)
+    return {kind.__name__: roles for kind in kinds if (roles := _unmapped(kind, columns))}
+
+
+def _unmapped(kind: type[SampleExpectation], columns: Columns) -> list[str]:
+    required = (role for role, field in kind.__fields__.items() if field.required)
+    return [role for role in required if getattr(columns, role) is None]

@@ -7,9 +7,9 @@ import pytest
 from receivers import mailbox, webhook
 from scenario import BAD, GOOD, Scenario, months_of
 
+from dagster_bancada.alerting.failures import clear_failure, record_failure
 from dagster_bancada.alerting.health import problems
 from dagster_bancada.core import InputError
-from dagster_bancada.pipeline.alerts import clear_failure, record_failure
 
 FALL = months_of(GOOD, BAD)
 RAISED = "2025-02.degradation.1.warning"

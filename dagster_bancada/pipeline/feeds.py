@@ -1,4 +1,4 @@
-"""A file, a query or an upstream asset's value, asked for one month."""
+"""Sources of one month's rows: a file, a query or an upstream asset's value."""
 
 import re
 from collections.abc import Mapping
@@ -9,13 +9,13 @@ from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 import pandas as pd
-from upath import UPath
 
 from ..core.monitoring.calendar import bounds
 from ..io.parsing import ParsedTable
-from ..io.parsing.headers import match_columns
+from ..io.parsing.headers import find_columns
 from ..io.parsing.kinds import Kind
 from ..io.reading import MonthFilter, ReadOptions, read_header, read_query, read_table
+from ..io.reading.files import text_revision
 from ..settings import SqlQuery, UpstreamAsset, reveal
 
 Kinds = Mapping[str, Kind]
@@ -24,13 +24,13 @@ Kinds = Mapping[str, Kind]
 class Feed(Protocol):
     @property
     def by_month(self) -> bool:
-        """The source itself picks the month's rows, and shows no others."""
+        """Whether the source selects the month's rows itself, and returns no others."""
 
     def has(self, column: str) -> bool | None:
-        """None when the source cannot tell before it is read."""
+        """Tell whether the source has the column, or return None if only reading can tell."""
 
     def read(self, kinds: Kinds, month: str, date: str | None = None) -> ParsedTable:
-        """At least the month's rows. Given the `date` column, other months' may be skipped."""
+        """Read at least the month's rows. If `date` names a column, others may be skipped."""
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,17 @@ class FileFeed:
         return _is_in(read_header(self.path, self.options), column)
 
     def read(self, kinds: Kinds, month: str, date: str | None = None) -> ParsedTable:
-        path = UPath(self.path)
-        if path.suffix == ".parquet" or not path.is_file():
-            months = MonthFilter(date, month, month) if date else None
-            return read_table(self.path, kinds, self.options, months=months)
-        path.fs.invalidate_cache()
-        return _whole_file(self.path, path.fs.ukey(path.path), tuple(kinds.items()), self.options)
+        if revision := text_revision(self.path):
+            return _whole_file(self.path, revision, tuple(kinds.items()), self.options)
+        months = MonthFilter(date, month, month) if date else None
+        return read_table(self.path, kinds, self.options, months=months)
 
 
 @lru_cache(maxsize=2)
 def _whole_file(
-    path: str, revision: str, kinds: tuple[tuple[str, Kind], ...], options: ReadOptions
+    path: str, revision: tuple[str, ...], kinds: tuple[tuple[str, Kind], ...], options: ReadOptions
 ) -> ParsedTable:
-    """Text cannot skip to a month, so a run of many months parses each revision once."""
+    """Parse each revision of a file once, since text cannot be read a month at a time."""
     return read_table(path, dict(kinds), options)
 
 
@@ -93,7 +91,7 @@ class TableFeed:
 
 
 def upstream_feed(value: Any, options: ReadOptions, *, partitioned: bool) -> Feed:
-    """An IO manager gives a dict when several partitions, such as days, make up the month."""
+    """Wrap an upstream asset's value, which is a dict if several partitions make up the month."""
     if isinstance(value, dict):
         frames = [
             part if isinstance(part, pd.DataFrame) else part.to_pandas() for part in value.values()
@@ -103,11 +101,11 @@ def upstream_feed(value: Any, options: ReadOptions, *, partitioned: bool) -> Fee
 
 
 def own_feed(source: str | SqlQuery | UpstreamAsset, options: ReadOptions) -> Feed | None:
-    """None for an upstream asset, whose value only Dagster can hand over."""
+    """Return the feed of a file or a query. An upstream asset has none outside Dagster."""
     if isinstance(source, UpstreamAsset):
         return None
     return QueryFeed(source, options) if isinstance(source, SqlQuery) else FileFeed(source, options)
 
 
 def _is_in(header: list[str], column: str) -> bool:
-    return column in match_columns(header, {column: "raw"})[0]
+    return column in find_columns(header, [column])[0]

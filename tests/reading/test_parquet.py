@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, datetime
 
 import pandas as pd
 import pyarrow as pa
@@ -48,8 +48,41 @@ def test_folders_that_would_be_misread(tmp_path, refusal):
     assert "In b.parquet: Column 'd' was not found" in refusal(read_table, tmp_path, KINDS)
     write(tmp_path / "b.parquet", s=["1"], d=[date(2025, 1, 1)])
     assert "do not agree" in refusal(read_table, tmp_path, KINDS)
-    write(tmp_path / "_delta_log" / "0.json", s=[1])
-    assert "Delta" in refusal(read_table, tmp_path, KINDS)
+
+
+def test_every_writers_name_for_a_part(tmp_path):
+    names = ["part-0-a1.c000", "a.parquet.gzip", "b.snappy.parquet", "c.parquet.zst"]
+    for name in [*names, "a.parquet.bak", "b.parquet.crc"]:
+        write(tmp_path / name, s=[1.0])
+    assert len(read_table(tmp_path, {"s": "score"}).frame) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("writer", "zone", "expected"),
+    [
+        ("spark", None, "2025-01-31 22:30"),
+        ("arrow", "UTC", "2025-01-31 22:30"),
+        ("arrow", None, "2025-02-01 01:30"),
+        ("impala", None, "2025-02-01 01:30"),
+    ],
+)
+def test_int96_is_an_instant_unless_written_as_a_local_time(tmp_path, writer, zone, expected):
+    path = tmp_path / "a.parquet"
+    table = pa.table({"d": pa.array([datetime(2025, 2, 1, 1, 30)], pa.timestamp("us", zone))})
+    pq.write_table(table, path, flavor="spark", store_schema=writer == "arrow")
+    if writer == "impala":
+        path.write_bytes(path.read_bytes().replace(b"parquet-cpp", b"impala     "))
+    assert pq.read_metadata(path).schema.column(0).physical_type == "INT96"
+    months = MonthFilter("d", expected[:7], expected[:7])
+    options = ReadOptions(time_zone="America/Sao_Paulo")
+    frame = read_table(path, {"d": "date"}, options, months=months).frame
+    assert frame["d"].tolist() == [pd.Timestamp(expected)]
+
+
+def test_a_far_int96_date_does_not_wrap_around(tmp_path, refusal):
+    table = pa.table({"d": [datetime(9999, 12, 31)]})
+    pq.write_table(table, tmp_path / "a.parquet", flavor="spark", store_schema=False)
+    assert "9999-12-31" in refusal(read_table, tmp_path, {"d": "date"})
 
 
 @pytest.mark.parametrize("zone", [None, "America/Sao_Paulo", "Pacific/Kiritimati"])

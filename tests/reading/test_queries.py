@@ -37,6 +37,14 @@ def test_only_named_parameters_are_bound_and_stay_values(url, refusal):
     assert ":start" in refusal(read_query, url, query, KINDS)
 
 
+def test_a_bit_outcome_and_a_joins_repeated_column(url, refusal):
+    query = "select x'01' y, 7 id, 7 id union all select x'00', 8, 8 union all select null, 9, 9"
+    frame = read_query(url, query, {"y": "outcome", "id": "id"}).frame
+    assert frame["y"].fillna(-1).tolist() == [1, 0, -1]
+    assert frame["id"].tolist() == ["7", "8", "9"]
+    assert "appears 2 times" in refusal(read_query, url, "select 1 id, 2 id", {"id": "id"})
+
+
 def test_nothing_is_committed(url, refusal):
     refusal(read_query, url, "delete from cases", KINDS)
     assert len(read_query(url, "select * from cases", KINDS).frame) == 12

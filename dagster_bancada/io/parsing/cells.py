@@ -17,10 +17,12 @@ from .kinds import Kind
 from .words import PADDING
 
 TEXT = pa.large_string()
+# MySQL's drivers return a BIT(1) as one byte.
+_BITS = {b"\x00": 0, b"\x01": 1}
 
 
 def plain_array(column: pd.Series | pa.ChunkedArray, kind: Kind) -> pa.Array:
-    """Categories are unpacked, all text has one type, and decimals lose no digit that matters."""
+    """Convert a column to one Arrow array, with categories unpacked and all text of one type."""
     if isinstance(column, pd.Series):
         column = _from_pandas(column, kind)
     if pa.types.is_dictionary(column.type):
@@ -71,6 +73,8 @@ def _from_objects(cells: list[Any], kind: Kind) -> pa.Array:
     types = set(map(type, cells)) - {type(None)}
     if types in ({str}, {float}, {bool}):
         return pa.array(cells)
+    if kind == "outcome" and types <= {bytes, bytearray, memoryview}:
+        cells = [cell and _BITS.get(bytes(cell), cell) for cell in cells]
     if kind not in ("score", "amount"):
         return pa.array([None if cell is None else cell_text(cell) for cell in cells], TEXT)
     if types <= {int, float, Decimal}:
@@ -79,7 +83,7 @@ def _from_objects(cells: list[Any], kind: Kind) -> pa.Array:
 
 
 def cell_text(cell: object) -> str:
-    """A cell of any type, written so that the text parsers read it back as what it was."""
+    """Write a cell of any type as text that the parsers read back to the same value."""
     if isinstance(cell, float | np.floating) and cell.is_integer():
         # With its ".0", a float too big to be an exact id is still known for one.
         return f"{cell:.0f}" if abs(float(cell)) < 1e15 else f"{cell:.1f}"
@@ -94,7 +98,7 @@ def cell_text(cell: object) -> str:
 
 
 def _number_text(cell: object) -> str:
-    """A true number among text is written with no mark (1299e-3), so either mark reads it."""
+    """Write a number with no decimal mark (1299e-3), so that it fits a column with either."""
     if isinstance(cell, float | np.floating | Decimal) and math.isfinite(cell):
         sign, digits, exponent = Decimal(str(cell)).as_tuple()
         return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
@@ -106,7 +110,7 @@ def is_number(values: pa.Array) -> bool:
 
 
 def number_as_text(values: pa.Array) -> pa.Array:
-    """123 and 123.0 both give "123"."""
+    """Write numbers as text, so that 123 and 123.0 both give "123"."""
     if pa.types.is_integer(values.type):
         return values.cast(TEXT)
     whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63))
@@ -115,7 +119,7 @@ def number_as_text(values: pa.Array) -> pa.Array:
 
 
 def tidy(text: pa.Array, blanks: Sequence[str]) -> pa.Array:
-    """The text without padding or the ="..." that protects it from Excel; blanks become null."""
+    """Remove padding and Excel's ="..." wrapper, and turn the `blanks` into nulls."""
     text = pc.utf8_trim(text, PADDING)
     if pc.any(pc.starts_with(text, "=")).as_py():
         text = pc.utf8_trim(pc.replace_substring_regex(text, '^="(.*)"$', r"\1"), PADDING)
@@ -128,7 +132,7 @@ def without(text: pa.Array, blanks: Sequence[str]) -> pa.Array:
 
 
 def as_mask(condition: pa.Array) -> Mask:
-    """Null counts as false."""
+    """Convert to a NumPy mask in which a null is false."""
     mask: Mask = condition.fill_null(False).to_numpy(zero_copy_only=False)
     return mask
 
@@ -138,12 +142,12 @@ def matches(text: pa.Array, pattern: str) -> Mask:
 
 
 def text_buffers(text: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
-    """Where each value starts (and the last one ends), and all their bytes end to end."""
+    """Return the offsets at which the values start and end, and all their bytes."""
     _, offsets, data = text.buffers()
     starts = np.frombuffer(offsets, np.int64, len(text) + 1, text.offset * 8)
     return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
 
 
 def has_only(text: pa.Array, characters: bytes) -> bool:
-    """Whether the whole column is written with these characters: far quicker than a pattern."""
+    """Tell whether the column uses only these characters, much faster than a pattern can."""
     return not len(text) or not text_buffers(text)[1].tobytes().translate(None, characters)

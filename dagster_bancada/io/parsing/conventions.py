@@ -1,7 +1,7 @@
 """How a table's values are written, where the table itself cannot tell."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -16,20 +16,53 @@ _DIRECTIVE = re.compile("|".join(_DIRECTIVES))
 
 
 class Conventions(Frozen):
-    """Every setting is optional: a column that shows its own convention needs none."""
+    """How a table's values are written, for what its columns cannot show by themselves.
+
+    Parameters
+    ----------
+    decimal : {".", ","}, optional
+        The decimal mark of numbers that are written as text.
+    date_format : str, optional
+        A `strptime` format such as ``%d/%m/%Y``, or a pattern such as ``DD/MM/YYYY``.
+    event_labels, non_event_labels, unknown_labels : sequence of str, optional
+        Outcomes to accept beside the usual ones, such as 1 and 0 or "yes" and "no".
+    time_zone : str, optional
+        The zone in which days are counted, such as "America/Sao_Paulo".
+    missing_scores : sequence of float, optional
+        Codes that stand for no score, such as -9999. They are read as blanks.
+    blank_is_non_event : bool, default False
+        Whether a blank outcome is a non-event. Otherwise it is unknown.
+    date_origin : date or str, optional
+        The day from which a column of numbers counts days: 1960-01-01 for SAS and Stata.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from dagster_bancada.io.parsing import parse_table
+    >>> table = pd.DataFrame({"score": [710, -9999], "dispute": ["fraudulent", None]})
+    >>> conventions = Conventions(missing_scores=[-9999], blank_is_non_event=True)
+    >>> parse_table(table, {"score": "score", "dispute": "outcome"}, conventions).frame
+       score  dispute
+    0  710.0      1.0
+    1    NaN      0.0
+    """
 
     decimal: Literal[".", ","] | None = None
     date_format: str | None = None
-    """A `strptime` format such as `%d/%m/%Y`, or a pattern such as `DD/MM/YYYY`."""
     event_labels: tuple[str, ...] = ()
     non_event_labels: tuple[str, ...] = ()
     unknown_labels: tuple[str, ...] = ()
     time_zone: str | None = None
+    missing_scores: tuple[float, ...] = ()
+    blank_is_non_event: bool = False
+    date_origin: date | None = None
 
-    @field_validator("event_labels", "non_event_labels", "unknown_labels", mode="before")
+    @field_validator(
+        "event_labels", "non_event_labels", "unknown_labels", "missing_scores", mode="before"
+    )
     @classmethod
     def _labels_as_typed(cls, labels: object) -> object:
-        """Take one label for a list of one, and YAML's booleans for their words."""
+        """Accept a single value in place of a list, and turn YAML's booleans back into words."""
         if isinstance(labels, str | int | float):
             labels = [labels]
         if isinstance(labels, list | tuple):
@@ -69,7 +102,12 @@ class Conventions(Frozen):
             for label in getattr(self, field):
                 key = label_key(label)
                 if not key and field != "unknown_labels":
-                    raise ValueError(f"{field} holds a blank, but a blank outcome is unknown")
+                    raise ValueError(
+                        f"{field} holds a blank, but a blank outcome is unknown unless "
+                        "blank_is_non_event is set"
+                    )
+                if not key and self.blank_is_non_event:
+                    raise ValueError("unknown_labels holds a blank, against blank_is_non_event")
                 if field_of.setdefault(key, field) != field:
                     raise ValueError(
                         f"{quoted(label)} is in both {field_of[key]} and {field}; keep it in one"

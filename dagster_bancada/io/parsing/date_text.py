@@ -63,11 +63,15 @@ def read_dates(text: pa.Array, date_format: str | None, faults: Faults) -> Writt
         unsettled = _read_by_layout(text, order, written, faults)
         if date_format and order:
             _read_by_format(text, filled & np.isnat(written.clock), date_format, written)
+    unread = filled & np.isnat(written.clock) & ~unsettled
+    cure = f"Correct them, or give their format with {option('date_format')}"
+    if unread.any() and has_only(text.filter(unread), b"0123456789."):
+        cure += f". If they count days, as in SAS and Stata, give {option('date_origin')}"
     faults.flag(
-        filled & np.isnat(written.clock) & ~unsettled,
+        unread,
         text,
         "that cannot be read as a date" + (f" in the format {date_format}" if date_format else ""),
-        f"Correct them, or give their format with {option('date_format')}",
+        cure,
     )
     return written
 

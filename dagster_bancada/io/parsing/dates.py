@@ -1,25 +1,34 @@
 """Dates on the wall clock, and instants in UTC."""
 
+from datetime import date
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from .cells import TEXT, is_number, number_as_text
+from .cells import TEXT, as_mask, has_only, is_number, matches, number_as_text, tidy
 from .conventions import Conventions
-from .date_text import Moments, read_dates
+from .date_text import Moments, Written, read_dates
 from .faults import Faults
+from .words import BLANK_MARKERS
 
 # Outside these lie typing slips and stand-ins for "no date" (1900-01-01, 9999-12-31). One of them
 # would move the temporal cut past every real case.
 _EARLIEST, _LATEST = np.datetime64("1901-01-01", "us"), np.datetime64("2200-01-01", "us")
+# Trino writes "10:30:00.000 America/Sao_Paulo", and Java "10:30-03:00[America/Sao_Paulo]".
+_WITH_ZONE_NAME = r"^(?P<clock>.*\d:\d\d.*)[ \[](?P<zone>[A-Za-z]+/[A-Za-z][\w/+-]*)\]?\s*$"
 
 
 def parse_dates(
     values: pa.Array, kind: Literal["date", "instant"], conventions: Conventions, faults: Faults
 ) -> tuple[Moments, str]:
-    """A date's wall clock or an instant's time in UTC, NaT where blank, and how it was read."""
+    """Return the moments, with NaT for blanks, and a phrase that says how they were read.
+
+    A date is returned as the local clock shows it, and an instant in UTC.
+    """
     zone = conventions.time_zone
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         own_zone = getattr(values.type, "tz", None)
@@ -34,7 +43,8 @@ def parse_dates(
         offset = None
     elif values.type == TEXT or is_number(values):
         text = number_as_text(values) if is_number(values) else values
-        written = read_dates(text, conventions.date_format, faults)
+        origin = conventions.date_origin
+        written = (origin and _count_days(text, origin)) or _read_text(text, conventions, faults)
         moments, how = written.clock, written.how
         if not _all_likely(moments, text, faults):
             return moments, how
@@ -56,6 +66,37 @@ def parse_dates(
     return converted, f"{how}, converted to {zone}"
 
 
+def _count_days(text: pa.Array, origin: date) -> Written | None:
+    """Read a column of numbers as days since `origin`. Return None for any other column."""
+    text = tidy(text, BLANK_MARKERS)
+    if not matches(text.drop_null(), r"^-?\d+([.,]\d+)?$").all():
+        return None
+    days = pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+    written = Written.blank(len(text))
+    # A million days is refused later as unlikely, whereas more could overflow into a likely date.
+    seconds = np.rint(days.clip(-1e6, 1e6) * 86_400).astype("m8[s]")
+    written.clock, written.how = np.datetime64(origin, "us") + seconds, f"days since {origin}"
+    return written
+
+
+def _read_text(text: pa.Array, conventions: Conventions, faults: Faults) -> Written:
+    """Read dates from text, turning the name of a zone at the end into its offset."""
+    if has_only(text, b"0123456789-/:. TZ+") or not matches(text, _WITH_ZONE_NAME).any():
+        return read_dates(text, conventions.date_format, faults)
+    clock, zones = pc.extract_regex(text, _WITH_ZONE_NAME).flatten()
+    written = read_dates(pc.coalesce(clock, text), conventions.date_format, faults)
+    for zone in pc.unique(zones).drop_null().to_pylist():
+        rows = as_mask(pc.equal(zones, zone))
+        try:
+            ZoneInfo(zone)
+        except (KeyError, ValueError, OSError):
+            faults.flag(rows, text, "in an unknown time zone", "Use a name such as Europe/Lisbon")
+            break
+        rows = rows & np.isnat(written.offset)
+        written.offset[rows] = written.clock[rows] - _in_utc(written.clock[rows], zone)
+    return written
+
+
 def _all_likely(moments: Moments, values: pa.Array, faults: Faults) -> bool:
     unlikely = (moments < _EARLIEST) | (moments >= _LATEST)
     if not unlikely.any():
@@ -75,7 +116,7 @@ def _wall_clock(utc: Moments, zone: str) -> Moments:
 
 
 def _in_utc(clock: Moments, zone: str) -> Moments:
-    """An hour that the clocks repeat is its first pass; one that they skip ends at the jump."""
+    """Convert to UTC. A repeated hour counts as its first pass, and a skipped one as its end."""
     zoned = pd.DatetimeIndex(clock).tz_localize(
         zone, ambiguous=np.ones(len(clock), bool), nonexistent="shift_forward"
     )

@@ -21,9 +21,14 @@ class Origin:
     """Each row's line in a text file or a sheet. Without them, messages count rows from 1."""
     delimiter: str | None = None
     spreadsheet: bool = False
+    files: Sequence[tuple[int, str]] = ()
+    """For a folder, each file's first row and its name."""
 
     def place(self, row: int) -> str:
-        return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        if self.lines is None:
+            return f"row {row + 1}"
+        file = next((f" of {name}" for first, name in reversed(self.files) if first <= row), "")
+        return f"line {self.lines[row]}{file}"
 
 
 @dataclass
@@ -49,5 +54,5 @@ class Faults:
 
 
 def listed(shown: Sequence[str], count: int) -> str:
-    """The first few of `count` things."""
+    """Join the things shown, and say how many more of `count` there are."""
     return ", ".join(shown) + (f" and {count - len(shown):,} more" if count > len(shown) else "")

@@ -1,34 +1,67 @@
 """Finding the mapped columns among a table's own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from typing import TypeAlias
+
+import pandas as pd
+import pyarrow as pa
 
 from .faults import listed
 from .words import fold, quoted
 
+Column: TypeAlias = pd.Series | pa.ChunkedArray
+
 _NAMES_SHOWN = 30
 
 
-def match_columns(header: Sequence[str], names: Iterable[str]) -> tuple[dict[str, int], list[str]]:
-    """The position of each name that the header has once, and a problem for each other name."""
+def find_columns(
+    header: Sequence[str], names: Iterable[str]
+) -> tuple[dict[str, list[int]], list[str]]:
+    """Return the positions of each name in the header, and a problem for each that is absent."""
     folded = [fold(title) for title in header]
-    positions: dict[str, int] = {}
+    positions: dict[str, list[int]] = {}
     problems = []
     for name in names:
         key = fold(name)
-        alike = [at for at, title in enumerate(folded) if title == key]
-        found = [at for at in alike if header[at].strip() == name.strip()] or alike
-        if len(found) == 1:
-            positions[name] = found[0]
-        elif found:
-            places = listed([str(at + 1) for at in found[:_NAMES_SHOWN]], len(found))
-            problems.append(
-                f"Column {quoted(name)} appears {len(found)} times, at positions {places}. "
-                "Rename or remove all but one."
-            )
+        if alike := [at for at, title in enumerate(folded) if title == key]:
+            positions[name] = [at for at in alike if header[at].strip() == name.strip()] or alike
         else:
             problems.append(_missing(name, dict(zip(folded, header, strict=True))))
     return positions, problems
+
+
+def match_columns(header: Sequence[str], names: Iterable[str]) -> tuple[dict[str, int], list[str]]:
+    """Return the position of each name that the header has once, and a problem for each other."""
+    positions, problems = find_columns(header, names)
+    problems += [_repeated(name, found) for name, found in positions.items() if found[1:]]
+    return {name: found[0] for name, found in positions.items() if not found[1:]}, problems
+
+
+def pick_columns(
+    positions: Mapping[str, list[int]], column_at: Callable[[int], Column]
+) -> tuple[dict[str, Column], list[str]]:
+    """Return each name's column, and a problem for each repeated name whose columns differ."""
+    columns, problems = {}, []
+    for name, found in positions.items():
+        first, *twins = map(column_at, found)
+        if all(_series(first).equals(_series(twin)) for twin in twins):
+            columns[name] = first
+        else:
+            problems.append(_repeated(name, found))
+    return columns, problems
+
+
+def _repeated(name: str, positions: Sequence[int]) -> str:
+    places = listed([str(at + 1) for at in positions[:_NAMES_SHOWN]], len(positions))
+    return (
+        f"Column {quoted(name)} appears {len(positions)} times, at positions {places}. "
+        "Rename or remove all but one."
+    )
+
+
+def _series(column: Column) -> pd.Series:
+    return column if isinstance(column, pd.Series) else column.to_pandas(integer_object_nulls=True)
 
 
 def _missing(name: str, titles: dict[str, str]) -> str:

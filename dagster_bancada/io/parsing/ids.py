@@ -62,7 +62,7 @@ def _tidy_ids(text: pa.Array, faults: Faults) -> pa.Array:
 
 
 def _first_inexact(dtype: np.dtype[np.floating], faults: Faults) -> float:
-    """From here on, different ids share one float. Spreadsheets keep only 15 digits."""
+    """Return the size from which different ids share a float. Spreadsheets keep 15 digits."""
     return 1e15 if faults.origin.spreadsheet else 2.0 ** (np.finfo(dtype).nmant + 1)
 
 

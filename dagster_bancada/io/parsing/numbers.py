@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import TEXT, has_only, is_number, matches
+from .cells import TEXT, has_only, is_number, matches, tidy
+from .conventions import Conventions
 from .faults import Faults, Mask
 from .shapes import Shapes, tidy_with_shapes, with_decimal_point
 from .words import BLANK_MARKERS, option
@@ -27,7 +28,7 @@ _MARK_NAMES = {".": "a decimal point", ",": "a decimal comma"}
 
 
 def _grammar(mark: str, thousands: str) -> str:
-    """Every way to write one number under a decimal mark."""
+    """Build the pattern for every way to write a number with this decimal mark."""
     grouped = rf"[1-9]\d{{0,2}}(?:(?:[{thousands}]\d{{3}})+|(?:[{_GAPS}]\d{{3}})+)"
     lakhs = rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}[{mark}]\d+" if mark == "." else ""
     plain = rf"(?:\d+[{mark}]?\d*|[{mark}]\d+)"
@@ -51,7 +52,7 @@ _OTHER = {".": ",", ",": "."}
 def parse_numbers(
     values: pa.Array, kind: Literal["score", "amount"], declared: str | None, faults: Faults
 ) -> tuple[Floats, str]:
-    """The numbers, NaN where blank, and how they were read."""
+    """Return the numbers, with NaN for blanks, and a phrase that says how they were read."""
     if values.type == TEXT:
         numbers, how = _from_text(values, kind, declared, faults)
     elif is_number(values) or pa.types.is_boolean(values.type):
@@ -62,6 +63,21 @@ def parse_numbers(
         return np.empty(0), ""
     faults.flag(np.isinf(numbers), values, "out of range", "Give a finite number or a blank")
     return numbers, how
+
+
+def parse_scores(values: pa.Array, conventions: Conventions, faults: Faults) -> tuple[Floats, str]:
+    """Read scores as `parse_numbers` does, with NaN for the codes that stand for no score."""
+    codes = conventions.missing_scores
+    written = [f"{code:.15g}" for code in codes]
+    if codes and values.type == TEXT:
+        # A code says nothing of the scores' own scale or decimal mark.
+        values = tidy(values, written)
+    scores, how = parse_numbers(values, "score", conventions.decimal, faults)
+    if not codes:
+        return scores, how
+    stored = np.array(codes, np.float32 if values.type == pa.float32() else np.float64)
+    scores = np.where(np.isin(scores, stored), np.nan, scores)
+    return scores, f"{how}, with {' or '.join(written)} for no score"
 
 
 def _from_text(
@@ -112,7 +128,7 @@ def _settle_mark(
     declared: str | None,
     faults: Faults,
 ) -> tuple[str | None, str]:
-    """The decimal mark, if the column needs one, and the reason where it is not evident."""
+    """Return the column's decimal mark, if it needs one, and the reason if it is not evident."""
     proves = {mark: fits[mark] & ~fits[_OTHER[mark]] for mark in fits}
     proven = [mark for mark in fits if proves[mark].any()]
     if len(proven) == 2:

@@ -19,10 +19,10 @@ _BLANKS = frozenset({"na", *map(label_key, NULL_MARKERS)})
 
 
 def label_meanings(conventions: Conventions) -> dict[str, float]:
-    """What each label stands for."""
+    """Map each known label to 1, 0 or NaN."""
     events = set(map(label_key, conventions.event_labels))
     non_events = set(map(label_key, conventions.non_event_labels))
-    meanings = dict.fromkeys(_BLANKS, math.nan)
+    meanings = dict.fromkeys(_BLANKS, 0.0 if conventions.blank_is_non_event else math.nan)
     # Once 0 or "no" is the event, the usual meaning of 1 or "yes" cannot be trusted.
     if not (events & NON_EVENT_LABELS or non_events & EVENT_LABELS):
         meanings |= dict.fromkeys(EVENT_LABELS, 1.0) | dict.fromkeys(NON_EVENT_LABELS, 0.0)
@@ -30,16 +30,17 @@ def label_meanings(conventions: Conventions) -> dict[str, float]:
     return meanings | dict.fromkeys(map(label_key, conventions.unknown_labels), math.nan)
 
 
-def relabels_zero_or_one(conventions: Conventions) -> bool:
+def changes_parsed_outcomes(conventions: Conventions) -> bool:
+    """Tell whether 1, 0 or a blank is declared to mean something else than it usually does."""
     meanings = label_meanings(conventions)
-    return (meanings.get("1"), meanings.get("0")) != (1, 0)
+    return conventions.blank_is_non_event or (meanings.get("1"), meanings.get("0")) != (1, 0)
 
 
 def parse_outcomes(
     values: pa.Array, conventions: Conventions, faults: Faults
 ) -> tuple[Floats, str]:
-    """The outcomes, and how they were read."""
-    if is_number(values) and not relabels_zero_or_one(conventions):
+    """Return the outcomes, and a phrase that says how they were read."""
+    if is_number(values) and not changes_parsed_outcomes(conventions):
         numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         if ((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all():
             return numbers, "outcomes, 1 for an event and 0 for a non-event"
@@ -72,7 +73,8 @@ def parse_outcomes(
         )
         return np.empty(0), ""
     outcomes = np.array([meanings[key] for key in keys], dtype=np.float64)[codes]
-    return outcomes, _describe({label: meanings[key] for key, label in spelling.items() if key})
+    how = _describe({label: meanings[key] for key, label in spelling.items() if key})
+    return outcomes, how + (", a blank for a non-event" if conventions.blank_is_non_event else "")
 
 
 def _describe(meanings: dict[str, float]) -> str:

@@ -47,7 +47,7 @@ class Shapes:
 
 
 def tidy_with_shapes(text: pa.Array, blanks: Sequence[str]) -> tuple[pa.Array, Shapes]:
-    """As `tidy`, which most columns are spared because their shapes need none."""
+    """Do what `tidy` does, but skip the work when the shapes show that none is needed."""
     shapes = Shapes.of(text)
     if tidy(shapes.distinct, blanks).equals(shapes.distinct):
         return text, shapes

@@ -1,8 +1,7 @@
-"""From a table to a frame of typed columns, or to every reason why not."""
+"""Convert a table's columns to their types, or report all the problems that prevent it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,16 +12,15 @@ from .cells import TEXT, matches, plain_array, tidy
 from .conventions import Conventions
 from .dates import parse_dates
 from .faults import Faults, Origin
-from .headers import match_columns
+from .headers import Column, find_columns, pick_columns
 from .ids import parse_ids
 from .kinds import Kind
-from .numbers import parse_numbers
-from .outcomes import parse_outcomes, relabels_zero_or_one
+from .numbers import parse_numbers, parse_scores
+from .outcomes import changes_parsed_outcomes, parse_outcomes
 from .words import quoted
 
-Column: TypeAlias = pd.Series | pa.ChunkedArray
-
-# Where 0 is declared the event, parsing twice would flip it back, so the frame remembers.
+# If 0 or a blank has a declared meaning, parsing twice would apply it twice. The frame
+# therefore records which of its columns are parsed already.
 _RELABELLED = "bancada_relabelled"
 # Leading zeros, or more digits than a float keeps, mark a code rather than a quantity.
 _CODE = r"^0\d+$|^\d{16,}$"
@@ -62,7 +60,7 @@ def parse_table(
     if problems:
         raise InputError(*problems)
     frame = pd.DataFrame(parsed, index=pd.RangeIndex(len(table)), copy=False)
-    if relabelled or relabels_zero_or_one(conventions):
+    if relabelled or changes_parsed_outcomes(conventions):
         frame.attrs[_RELABELLED] = [name for name, kind in kinds.items() if kind == "outcome"]
     return ParsedTable(frame, tuple(notes))
 
@@ -71,17 +69,19 @@ def _find_columns(
     table: pd.DataFrame | pa.Table, kinds: Mapping[str, Kind]
 ) -> tuple[dict[str, Column], list[str]]:
     if isinstance(table, pa.Table):
-        positions, problems = match_columns(table.column_names, kinds)
-        return {name: table.column(at) for name, at in positions.items()}, problems
+        positions, problems = find_columns(table.column_names, kinds)
+        columns, repeated = pick_columns(positions, table.column)
+        return columns, problems + repeated
     if not isinstance(table, pd.DataFrame):
         raise InputError(
             f"The data is a {type(table).__name__}. Give a pandas DataFrame or an Arrow table."
         )
     if levels := [name for name in table.index.names if name in kinds and name not in table]:
         table = table.reset_index(levels)
-    positions, problems = match_columns([str(title) for title in table.columns], kinds)
+    positions, problems = find_columns([str(title) for title in table.columns], kinds)
     rows = pd.RangeIndex(len(table))
-    return {name: table.iloc[:, at].set_axis(rows) for name, at in positions.items()}, problems
+    columns, repeated = pick_columns(positions, lambda at: table.iloc[:, at].set_axis(rows))
+    return columns, problems + repeated
 
 
 def _parse(
@@ -104,13 +104,15 @@ def _parse(
         return dates, how
     if kind == "outcome":
         numbers, how = parse_outcomes(values, conventions, faults)
+    elif kind == "score":
+        numbers, how = parse_scores(values, conventions, faults)
     else:
         numbers, how = parse_numbers(values, kind, conventions.decimal, faults)
     return _as_series(numbers, column), how
 
 
 def _as_series(values: np.ndarray, source: Column) -> pd.Series:
-    """Share the source's memory where nothing changed; Arrow's own is read-only, so copy that."""
+    """Reuse the source's memory if nothing changed. Arrow's is read-only, so it is copied."""
     if (
         isinstance(source, pd.Series)
         and source.dtype == values.dtype
@@ -121,7 +123,7 @@ def _as_series(values: np.ndarray, source: Column) -> pd.Series:
 
 
 def _carry(column: Column, conventions: Conventions, faults: Faults) -> tuple[pd.Series, str]:
-    """A column for the user's own code. Text files have no types, so numbers get theirs back."""
+    """Pass a column on to the user's code. Numbers from a text file become numbers again."""
     if isinstance(column, pd.Series):
         return column.infer_objects() if faults.origin.spreadsheet else column, "it is"
     if faults.origin.delimiter is None:

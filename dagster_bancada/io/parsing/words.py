@@ -22,7 +22,7 @@ def fold(text: str) -> str:
 
 
 def quoted(value: object) -> str:
-    """A user's value for a message: short, and with control characters escaped."""
+    """Quote a user's value for a message, shortened and with control characters escaped."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
@@ -32,6 +32,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def option(field: str) -> str:
-    """A reading option in both of its spellings."""
-    flag = field.replace("_", "-").replace("labels", "label")
+    """Name a reading option as a flag and as a YAML setting."""
+    flag = field.replace("_", "-").replace("labels", "label").replace("scores", "score")
     return f"--{flag} (in YAML, read.{field})"

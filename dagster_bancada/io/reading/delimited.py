@@ -1,4 +1,4 @@
-"""The mapped columns of a CSV file, with every row read, left out by name or refused."""
+"""The mapped columns of a CSV file. Every row is read, or named in a note or an error."""
 
 from collections.abc import Callable, Collection
 
@@ -11,33 +11,36 @@ from pyarrow import csv as arrow_csv
 from dagster_bancada.errors import InputError
 from dagster_bancada.io.parsing.cells import TEXT, as_mask
 from dagster_bancada.io.parsing.faults import EXAMPLES, Mask, Origin, listed
-from dagster_bancada.io.parsing.headers import match_columns
+from dagster_bancada.io.parsing.headers import find_columns, pick_columns
 from dagster_bancada.io.parsing.words import PADDING, counted, fold, option, quoted
 
 from . import limits
+from .column_order import check_later_header, check_one_order
 from .extract import Extract
 from .margins import (
     is_blank,
     repeated_header_notes,
 )
-from .records import record_lines, split_line
+from .records import escape_hint, record_lines, records, sample_runs, split_line
 from .text_layout import DelimitedText, named_width
 
 
 def read_delimited(text: DelimitedText, names: Collection[str]) -> Extract:
-    positions, problems = match_columns(text.header, names)
+    positions, problems = find_columns(text.header, names)
     if not positions:
         cure = f"If those columns look wrong, give {option('delimiter')} or {option('encoding')}."
         raise InputError(*problems, cure)
     beyond = range(len(text.header), text.width)
-    needed = sorted({*positions.values(), text.named - 1, *beyond})
+    mapped = [at for found in positions.values() for at in found]
+    needed = sorted({*mapped, text.named - 1, *beyond})
     table, odd = _read_even_rows(text, needed)
 
     lines = _lines(text, len(table) + len(odd))
     odd_rows = {int(lines[at]): split_line(row, text.delimiter) for at, row in odd.items()}
     lines = np.delete(lines, list(odd))
     _check_field_lengths(table, lines)
-    repeats = _repeats_header(table, text.header, positions.values())
+    repeats = _repeats_header(table, text.header, mapped)
+    _check_order(text, mapped, lines[_holds_titles(table, text.header, mapped) & ~repeats])
     notes = text.notes + repeated_header_notes(lines[repeats].tolist())
     overflows = ~_blank_rows(table.select([str(at) for at in beyond]))
     wrong = dict.fromkeys(lines[overflows].tolist(), text.width)
@@ -55,8 +58,8 @@ def read_delimited(text: DelimitedText, names: Collection[str]) -> Extract:
         order = np.argsort(lines)
         table = pa.concat_tables([table, pa.table(cells, table.schema)]).take(order)
         lines = lines[order]
-    mapped = pa.table({name: table[str(at)] for name, at in positions.items()})
-    return Extract(mapped, Origin(lines, text.delimiter), notes, problems)
+    columns, repeated = pick_columns(positions, lambda at: table[str(at)])
+    return Extract(pa.table(columns), Origin(lines, text.delimiter), notes, problems + repeated)
 
 
 def _arrow_options(
@@ -83,7 +86,7 @@ def _arrow_options(
 
 
 def _read_even_rows(text: DelimitedText, columns: list[int]) -> tuple[pa.Table, dict[int, str]]:
-    """The rows of the usual width, and the text of each other one by its position."""
+    """Return the rows of the usual width, and the text of each other row by its position."""
     odd: dict[int, str] = {}
     if not text.body:
         return pa.table({str(at): pa.array([], TEXT) for at in columns}), odd
@@ -126,7 +129,7 @@ def _blank_rows(table: pa.Table | pa.RecordBatch) -> Mask:
 
 
 def _empty_rows(text: DelimitedText, table: pa.Table) -> Mask:
-    """A row with anything in any column is a case, even if its mapped cells are all blank."""
+    """Mark the rows that are blank in every column, not only in the mapped ones."""
     blank = _blank_rows(table)
     if not blank.any() or table.num_columns == text.width:
         return blank
@@ -136,7 +139,7 @@ def _empty_rows(text: DelimitedText, table: pa.Table) -> Mask:
 
 
 def _repeats_header(table: pa.Table, header: list[str], columns: Collection[int]) -> Mask:
-    """Files that were joined end to end keep their headers."""
+    """Mark the rows that repeat the header, as files that were joined end to end do."""
     repeats = np.full(len(table), table.num_columns > 1)
     for at in {*columns, named_width(header) - 1}:
         if repeats.any():
@@ -145,10 +148,29 @@ def _repeats_header(table: pa.Table, header: list[str], columns: Collection[int]
     return repeats
 
 
+def _holds_titles(table: pa.Table, header: list[str], columns: Collection[int]) -> Mask:
+    """Mark the rows in which each of the columns holds one of the header's names."""
+    titles = pa.array([*header, *(f"\ufeff{title}" for title in header)], TEXT)
+    holds = np.ones(len(table), bool)
+    for at in columns:
+        if holds.any():
+            holds &= as_mask(pc.is_in(table[str(at)], titles))
+    return holds
+
+
+def _check_order(text: DelimitedText, mapped: list[int], suspects: NDArray[np.int64]) -> None:
+    """Refuse columns that change order. `suspects` are the lines that may be another header."""
+    if wanted := set(suspects.tolist()):
+        for line, _, cells in records(text.body, text.delimiter, text.first_line):
+            if line in wanted:
+                check_later_header(text.header, line, cells)
+    check_one_order(text.header, mapped, sample_runs(text.body, text.delimiter, text.first_line))
+
+
 def _sort_odd_rows(
     text: DelimitedText, odd: dict[int, list[str]], table: pa.Table
 ) -> tuple[dict[int, list[str]], dict[int, int]]:
-    """The rows that differ only in trailing delimiters, and the width of each faulty one.
+    """Return the rows that differ only in trailing delimiters, and the faulty ones' widths.
 
     A stray delimiter inside a row would push a blank last cell out, and look just the same. So a
     longer row is sound only where the last column is never blank.
@@ -171,8 +193,11 @@ def _sort_odd_rows(
 
 def _uneven_problem(widths: dict[int, int], text: DelimitedText) -> str:
     shown = [f"line {line} has {widths[line]}" for line in sorted(widths)[:EXAMPLES]]
+    row_names = ""
+    if widths.get(text.first_line) == len(text.header) + 1:
+        row_names = f" If every row starts with a name, as in R, give {option('row_names')}."
     return (
         f"The header has {counted(len(text.header), 'field')}, but {listed(shown, len(widths))}. "
         "Complete or remove each such line, and put quotes around any value that holds "
-        f"the delimiter, {quoted(text.delimiter)}."
+        f"the delimiter, {quoted(text.delimiter)}.{escape_hint(text.body)}{row_names}"
     )

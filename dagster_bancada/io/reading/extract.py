@@ -22,7 +22,7 @@ class Extract:
     problems: list[str] = field(default_factory=list)
 
     def parse(self, kinds: Mapping[str, Kind], conventions: Conventions) -> ParsedTable:
-        """Raises the file's problems and its columns' together."""
+        """Parse the cells. One error reports the problems of the file and of its columns."""
         table = self.table
         names = table.column_names if isinstance(table, pa.Table) else list(table.columns)
         found = {name: kinds[name] for name in names}

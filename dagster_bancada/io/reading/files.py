@@ -1,4 +1,4 @@
-"""One way in for every file and in-memory table."""
+"""Reading any file, folder or in-memory table."""
 
 import zlib
 from collections.abc import Iterator, Mapping
@@ -16,23 +16,19 @@ from dagster_bancada.io.parsing.kinds import Kind
 
 from . import limits
 from .delimited import read_delimited
+from .delta import DeltaRows
+from .folders import Parts, is_delta_table, list_parts, refuse_part_of_table
 from .options import MonthFilter, ReadOptions
 from .parquet import ParquetFiles
-from .text import unpack
 from .text_layout import open_text
+from .text_parts import header_of_parts, read_parts
 from .workbook import open_sheet, read_sheet
 
 Location = str | PathLike[str] | UPath
 Source: TypeAlias = Location | pd.DataFrame | pa.Table
-Format = Literal["parquet", "workbook", "gzip", "text"]
+Columnar = ParquetFiles | DeltaRows
 
-# A file's first bytes are a better guide than its name: "report.xls" is often tab-separated text.
-_SIGNATURES: dict[bytes, Format] = {
-    b"PAR1\x15": "parquet",
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-    b"\x1f\x8b": "gzip",
-}
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
@@ -42,9 +38,45 @@ def read_table(
     *,
     months: MonthFilter | None = None,
 ) -> ParsedTable:
-    """Read the columns in `kinds` from a file, a Parquet folder or a table in memory.
+    """Read the mapped columns of a file, a folder or a table in memory, each as its type.
 
-    With `months`, the result holds the rows of those months and the rows with a blank date.
+    Parameters
+    ----------
+    source : path, URL, pandas.DataFrame or pyarrow.Table
+        A CSV, xlsx or Parquet file, a folder of Parquet or CSV files, a Delta table's folder,
+        or a table in memory.
+    kinds : mapping of str to str
+        The columns to read, and the kind of each: "score", "amount", "outcome", "id", "date",
+        "instant" or "raw". `Columns.kinds` builds this mapping.
+    options : ReadOptions, optional
+        What the file cannot show by itself, such as the order of day and month.
+    months : MonthFilter, optional
+        Keep only the rows of these months, and the rows with a blank date.
+
+    Returns
+    -------
+    ParsedTable
+        The columns as `frame`, and `notes` on how each was read.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be read or is ambiguous. The error names every problem found.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     file = Path(folder, "cases.csv")
+    ...     _ = file.write_text("score;fraud\\n0,85;yes\\n0,1;no\\n")
+    ...     table = read_table(file, {"score": "score", "fraud": "outcome"})
+    >>> table.frame
+       score  fraud
+    0   0.85    1.0
+    1   0.10    0.0
+    >>> table.notes[1]
+    "Column 'score' was read as numbers with a decimal comma."
     """
     options = options or ReadOptions()
     if months and kinds.get(months.column) not in ("date", "instant"):
@@ -60,65 +92,108 @@ def read_table(
 
 
 def read_header(source: Source, options: ReadOptions | None = None) -> list[str]:
-    """The names of the source's columns. Of several sheets, the longest is taken."""
+    """List the names of a source's columns.
+
+    Parameters
+    ----------
+    source : path, URL, pandas.DataFrame or pyarrow.Table
+        Anything that `read_table` takes.
+    options : ReadOptions, optional
+        How to read the file. If no sheet is named, a workbook's longest one is used.
+
+    Returns
+    -------
+    list of str
+        The names, in the source's order.
+
+    Examples
+    --------
+    >>> read_header(pd.DataFrame({"score": [0.85], "fraud": [1]}))
+    ['score', 'fraud']
+    """
     options = options or ReadOptions()
     if not isinstance(source, str | PathLike | UPath):
         titles = source.column_names if isinstance(source, pa.Table) else source.columns
         return [str(title) for title in titles]
     with _reading(source) as path:
-        found = _format(path)
-        if found == "parquet":
-            return ParquetFiles(path).header()
-        if found == "workbook":
+        found = _identify(path)
+        if isinstance(found, Columnar):
+            return found.header()
+        if isinstance(found, Parts):
+            header = header_of_parts(found, options)
+        elif found == "workbook":
             with path.open("rb") as file:
                 header = open_sheet(file, (), options.sheet).header
         else:
-            header = open_text(_text_bytes(path, found), (), options).header
+            header = open_text(path, (), options).header
     return [title.strip() for title in header if title.strip()]
+
+
+def text_revision(source: Location) -> tuple[str, ...] | None:
+    """Return a key that changes whenever a CSV or xlsx source does, or None for a columnar one."""
+    with _reading(source) as path:
+        if not path.is_dir():
+            return None if _file_format(path) == "parquet" else (path.fs.ukey(path.path),)
+        if is_delta_table(path) or (parts := list_parts(path)).format == "Parquet":
+            return None
+        return tuple(path.fs.ukey((path / name).path) for name in parts.names)
 
 
 def _read_path(
     path: UPath, kinds: Mapping[str, Kind], options: ReadOptions, months: MonthFilter | None
 ) -> ParsedTable:
-    found = _format(path)
-    if found == "parquet":
-        files = ParquetFiles(path)
+    found = _identify(path)
+    if isinstance(found, Columnar):
         if months:
             # After an error the whole is read, so that the message has the file's own row numbers.
-            extract = files.read(kinds, months)
+            extract = found.read(kinds, months)
             with suppress(InputError):
                 return extract.parse(kinds, options)
-        extract = files.read(kinds, None)
+        extract = found.read(kinds, None)
+    elif isinstance(found, Parts):
+        extract = read_parts(found, kinds, options)
     elif found == "workbook":
         with path.open("rb") as file:
             extract = read_sheet(open_sheet(file, kinds, options.sheet))
     else:
-        extract = read_delimited(open_text(_text_bytes(path, found), kinds, options), kinds)
+        extract = read_delimited(open_text(path, kinds, options), kinds)
     return extract.parse(kinds, options)
 
 
-def _format(path: UPath) -> Format:
-    if path.is_dir():
-        return "parquet"
+def _identify(path: UPath) -> Columnar | Parts | Literal["workbook", "text"]:
+    """Open a columnar source, list a folder of CSV files, or name any other file's format."""
+    if not path.is_dir():
+        if (found := _file_format(path)) != "parquet":
+            return found
+        parts = Parts(path.parent, [path.name], "Parquet", [])
+    elif is_delta_table(path):
+        return DeltaRows(path)
+    elif (parts := list_parts(path)).format == "CSV":
+        return parts
+    refuse_part_of_table(path)
+    return ParquetFiles(parts)
+
+
+def _file_format(path: UPath) -> Literal["parquet", "workbook", "text"]:
+    """Go by the first bytes rather than the name, since "report.xls" is often plain text."""
     with path.open("rb") as file:
         start = file.read(8)
-    if start.startswith(b"PAR1") and path.suffix == ".parquet":  # with no rows, no page follows
+    # A Parquet file with no rows has no page header after its signature.
+    if start.startswith(b"PAR1" if path.suffix == ".parquet" else b"PAR1\x15"):
         return "parquet"
-    return next((name for mark, name in _SIGNATURES.items() if start.startswith(mark)), "text")
-
-
-def _text_bytes(path: UPath, found: Format) -> bytes:
-    limits.check_unpacked(path.stat().st_size)
-    with path.open("rb") as file:
-        return unpack(file) if found == "gzip" else file.read()
+    return "workbook" if start.startswith(_WORKBOOK_SIGNATURES) else "text"
 
 
 @contextmanager
 def _reading(source: Location) -> Iterator[UPath]:
-    """The source as a path, with the failures of storage and of damaged files put into words."""
+    """Yield the source as a path, and turn failures of storage or damaged files into messages."""
     try:
         path = UPath(source)
-        path = path if path.protocol else path.expanduser()
+        if path.protocol in ("", "file"):
+            path = path if path.protocol else path.expanduser()
+        else:
+            # A worker outlives any listing, which would then name files that have changed.
+            path = UPath(path, use_listings_cache=False)
         path.fs  # noqa: B018 (loads the package for this kind of storage)
     except (ImportError, ValueError) as error:
         raise InputError(

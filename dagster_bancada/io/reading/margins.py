@@ -16,7 +16,7 @@ _SENTENCE = re.compile(r"^[#*]|[^\W\d_]{3}\.?[ :]|\d [^\W\d_]{4}|^[-=_`]{3}")
 
 
 def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> int:
-    """The first row with the most mapped names; short of any, the first with the most words."""
+    """Find the first row with the most mapped names or, failing that, the most words."""
     wanted = set(map(fold, names))
 
     def likeness(at: int) -> tuple[int, int]:
@@ -36,7 +36,7 @@ def is_blank(cells: Iterable[str]) -> bool:
 
 
 def footer_length(tail: Sequence[Sequence[str]], columns: int) -> int:
-    """How many of a table's last rows are totals, notes or blank."""
+    """Count how many of a table's last rows are totals, notes or blank."""
     starts = [next(filter(None, map(fold, cells)), "") for cells in tail]
     length = 0
     for at in reversed(range(len(tail))):
@@ -52,7 +52,7 @@ def footer_length(tail: Sequence[Sequence[str]], columns: int) -> int:
 
 
 def footer_notes(rows: Iterable[tuple[int, Sequence[str]]]) -> list[str]:
-    """What was left out below the table, given each row with its line."""
+    """Name the rows that were left out below the table, each given with its line."""
     shown = [
         f"line {line} ({quoted(' '.join(filter(None, cells)))})"
         for line, cells in rows

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from pydantic import field_validator
@@ -12,12 +13,35 @@ from dagster_bancada.io.parsing.words import quoted
 
 
 class ReadOptions(Conventions):
-    """Each setting replaces something that is otherwise found from the file."""
+    """How to read a file. Every setting is optional, and those of `Conventions` apply too.
+
+    Parameters
+    ----------
+    encoding : str, optional
+        A Python codec, such as "cp850". UTF-8, UTF-16 and Windows-1252 need no setting.
+    delimiter : str, optional
+        One character, or the word "tab". By default it is taken from the header.
+    sheet : str, optional
+        A workbook's sheet, by its name or its position counted from 1.
+    escape : {"quote", "backslash"}, optional
+        What precedes a quote inside a quoted field. The default is a backslash in files named
+        as Spark names them (``part-00000...``), and a second quote in all others.
+    row_names : bool, default False
+        Whether each row starts with a name that has no title in the header. R's quoted row
+        numbers need no setting.
+
+    Examples
+    --------
+    >>> options = ReadOptions(delimiter="tab", date_format="DD/MM/YYYY", missing_scores=[-9999])
+    >>> options.date_format, options.missing_scores
+    ('%d/%m/%Y', (-9999.0,))
+    """
 
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
-    """A sheet's name, or its position counted from 1."""
+    escape: Literal["quote", "backslash"] | None = None
+    row_names: bool = False
 
     @field_validator("encoding")
     @classmethod
@@ -44,7 +68,20 @@ class ReadOptions(Conventions):
 
 @dataclass(frozen=True)
 class MonthFilter:
-    """The months from `first` to `last` inclusive, as keys like "2018-05", by a date column."""
+    """A range of months to read.
+
+    Parameters
+    ----------
+    column : str
+        The date column that gives each row its month.
+    first, last : str
+        The first and the last month to keep, written like "2018-05".
+
+    Examples
+    --------
+    >>> [str(moment)[:10] for moment in MonthFilter("day", "2018-05", "2018-06").bounds()]
+    ['2018-05-01', '2018-07-01']
+    """
 
     column: str
     first: str
@@ -58,6 +95,6 @@ class MonthFilter:
             raise InputError(f"The first month, {self.first}, is after the last, {self.last}.")
 
     def bounds(self) -> tuple[np.datetime64, np.datetime64]:
-        """The first moment inside, and the first one after."""
+        """Return the first moment of the range, and the first moment after it."""
         end = np.datetime64(self.last) + np.timedelta64(1, "M")
         return np.datetime64(self.first).astype("M8[us]"), end.astype("M8[us]")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from dagster_bancada.errors import InputError
 from dagster_bancada.io.parsing import ParsedTable
-from dagster_bancada.io.parsing.headers import match_columns
+from dagster_bancada.io.parsing.headers import find_columns, pick_columns
 from dagster_bancada.io.parsing.kinds import Kind
 
 from . import limits
@@ -34,9 +34,31 @@ def read_query(
     *,
     parameters: Mapping[str, object] | None = None,
 ) -> ParsedTable:
-    """Run `query` at a SQLAlchemy URL, binding the `parameters` that it names, like :start.
+    """Read the result of a SQL query as typed columns. Nothing is committed.
 
-    Nothing is committed.
+    Parameters
+    ----------
+    url : str
+        The database's SQLAlchemy URL.
+    query : str
+        The query. It names its parameters with a colon, as in ``day >= :start``.
+    kinds : mapping of str to str
+        The columns to read and the kind of each, as for `read_table`.
+    options : ReadOptions, optional
+        How the values are written.
+    parameters : mapping, optional
+        The values of the query's parameters. Those that it does not name are ignored.
+
+    Returns
+    -------
+    ParsedTable
+        The columns as `frame`, and `notes` on how each was read.
+
+    Examples
+    --------
+    >>> read_query("sqlite://", "select 0.85 as score", {"score": "score"}).frame
+       score
+    0   0.85
     """
     from sqlalchemy import NullPool, create_engine
     from sqlalchemy.exc import NoSuchModuleError, SQLAlchemyError
@@ -104,24 +126,24 @@ def _fetch(
     result = connection.execution_options(stream_results=True).execute(statement, bound)
     header = list(result.keys())
     limits.check_columns(len(header))
-    positions, problems = match_columns(header, kinds)
+    positions, problems = find_columns(header, kinds)
     # Kept as Python objects: a data frame would turn big integers beside a NULL into floats.
-    cells: dict[str, list[Any]] = {name: [] for name in positions}
+    cells: dict[int, list[Any]] = {at: [] for found in positions.values() for at in found}
     count = 0
     for rows in result.partitions(_BATCH_ROWS):
         count += len(rows)
         limits.check_rows(count)
-        for name, at in positions.items():
-            cells[name] += [row[at] for row in rows]
-    columns = {name: pd.Series(values, dtype=object) for name, values in cells.items()}
+        for at, values in cells.items():
+            values.extend(row[at] for row in rows)
+    columns, repeated = pick_columns(positions, lambda at: pd.Series(cells[at], dtype=object))
     for name in columns:
         if kinds[name] == "raw":
             columns[name] = columns[name].infer_objects()
-    return Extract(pd.DataFrame(columns), problems=problems)
+    return Extract(pd.DataFrame(columns), problems=problems + repeated)
 
 
 def _for_sqlite(value: object) -> object:
-    """SQLite compares dates as text, and the bare day sorts first among the ways to write it."""
+    """Write midnight as the bare day, which sorts first when SQLite compares dates as text."""
     if not isinstance(value, datetime):
         return value
     return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")

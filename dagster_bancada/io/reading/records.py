@@ -1,20 +1,23 @@
-"""The records of a delimited text, one by one: slow, and so kept for its edges and oddities."""
+"""Reading CSV record by record. It is slow, so it serves only for a few rows and for errors."""
 
 import csv
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dagster_bancada.errors import InputError
+from dagster_bancada.io.parsing.words import option
 
 from . import limits
+from .column_order import RUN_ROWS, RUNS
 from .margins import TAIL_ROWS
 
 
 def records(data: bytes, delimiter: str, line: int = 1) -> Iterator[tuple[int, int, list[str]]]:
-    """Each record's first line, the byte at which it ends, and its cells."""
+    """Yield each record's first line, the byte at which it ends, and its cells."""
     stream, first = BytesIO(data), line
 
     def lines() -> Iterator[str]:
@@ -38,8 +41,13 @@ def split_line(line: bytes | str, delimiter: str) -> list[str]:
     return next(csv.reader([text[: limits.MAX_FIELD_CHARACTERS]], delimiter=delimiter), [])
 
 
+def escape_hint(body: bytes) -> str:
+    hint = f" If a backslash escapes quotes, as in Spark, set {option('escape')} to backslash."
+    return hint if b'\\"' in body else ""
+
+
 def last_lines(body: bytes) -> list[bytes]:
-    """The last lines, back to any that may be part of a quoted field."""
+    """Return the last lines, stopping at one that may be part of a quoted field."""
     lines: list[bytes] = []
     end = len(body)
     while end > 0 and len(lines) < TAIL_ROWS:
@@ -51,8 +59,20 @@ def last_lines(body: bytes) -> list[bytes]:
     return lines[::-1]
 
 
+def sample_runs(body: bytes, delimiter: str, line: int) -> Iterator[tuple[int, list[list[str]]]]:
+    """Yield evenly spread runs of lines, from the first to the last, each with its last line."""
+    stream, counted_to = BytesIO(body), 0
+    last_run = len(body) - sum(len(text) + 1 for text in last_lines(body)[-RUN_ROWS:])
+    for start in sorted({max(last_run, 0) * step // RUNS for step in range(RUNS + 1)}):
+        stream.seek(start and body.find(b"\n", start) + 1)
+        line += body.count(b"\n", counted_to, stream.tell())
+        counted_to = stream.tell()
+        run = [split_line(text, delimiter) for text in islice(stream, RUN_ROWS)]
+        yield line + len(run) - 1, run
+
+
 def record_lines(body: bytes, delimiter: str, first: int) -> NDArray[np.int64]:
-    """The line on which each record starts, where quoted fields run over line ends.
+    """Return the line on which each record starts, as quoted fields may span lines.
 
     A quote that is opened by mistake swallows the rows after it, so those fields are checked.
     """
@@ -65,6 +85,7 @@ def record_lines(body: bytes, delimiter: str, first: int) -> NDArray[np.int64]:
                 raise InputError(
                     f"Line {line} opens a quote that is not closed where its field ends, and so "
                     "takes in the lines after it. Close the quote, or remove it."
+                    + escape_hint(body)
                 ) from None
         lines.append(line)
         start = end

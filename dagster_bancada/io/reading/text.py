@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import IO
 
 from charset_normalizer import from_bytes
+from upath import UPath
 
 from dagster_bancada.errors import InputError
 from dagster_bancada.io.parsing.words import option
@@ -24,8 +25,17 @@ _ANY_DELIMITER = re.compile(f'[{_DELIMITERS}"]')
 _DECLARED_DELIMITER = re.compile(r'"?sep=([ -~\t])', re.IGNORECASE)
 
 
-def unpack(file: IO[bytes]) -> bytes:
-    """A gzip file's content, read piece by piece so that one past a limit is refused early."""
+def read_bytes(path: UPath) -> bytes:
+    """Return a text file's content, unpacked if it is gzipped."""
+    limits.check_unpacked(path.stat().st_size)
+    with path.open("rb") as file:
+        packed = file.read(2) == b"\x1f\x8b"
+        file.seek(0)
+        return _unpack(file) if packed else file.read()
+
+
+def _unpack(file: IO[bytes]) -> bytes:
+    """Unpack piece by piece, so that a file past a limit is refused early."""
     stream = gzip.GzipFile(fileobj=file)
     data, lines = BytesIO(), 0
     while piece := stream.read(limits.MAX_LINE_BYTES):
@@ -40,11 +50,11 @@ def unpack(file: IO[bytes]) -> bytes:
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8, and the encoding that it had."""
+    """Return the text as UTF-8, and the name of the encoding that it had."""
     cure = f"If it is CSV, give its encoding with {option('encoding')}"
     if encoding is None:
-        # A table is no prose, and judged as prose good UTF-8 can lose to Windows-1252. With
-        # nothing to judge, the library takes the first candidate that decodes the whole file.
+        # The library scores text as prose, by which a table in UTF-8 can lose to Windows-1252.
+        # These settings turn that off, so it takes the first encoding that decodes the file.
         match = from_bytes(
             data,
             cp_isolation=_ENCODINGS,
@@ -75,6 +85,22 @@ def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if b"\r" in data:
         data = re.sub(rb"\r(?!\n)", b"\n", data)
     return data.removeprefix("\ufeff".encode()).removesuffix(b"\x1a"), encoding.replace("_", "-")
+
+
+def double_escaped_quotes(data: bytes, delimiter: str) -> bytes:
+    r"""Inside quoted fields, rewrite a backslash and a quote as the two quotes of standard CSV.
+
+    Arrow's own `escape_char` also drops backslashes outside quotes, where Spark and R escape
+    nothing. It would turn the null marker \N into N, a non-event.
+    """
+    edge = re.escape(delimiter.encode()) + rb"\r\n"
+    field = rb'(?<![^%b])"[^"\\]*+(?:\\.[^"\\]*+)++"(?![^%b])' % (edge, edge)
+    plain = {b"\\\\": b"\\", b'\\"': b'""'}
+
+    def rewrite(found: re.Match[bytes]) -> bytes:
+        return re.sub(rb'\\[\\"]', lambda pair: plain[pair[0]], found[0])
+
+    return re.sub(field, rewrite, data, flags=re.DOTALL) if b"\\" in data else data
 
 
 def find_delimiter(data: bytes, names: Collection[str]) -> str:

@@ -20,10 +20,11 @@ from python_calamine import (
 from dagster_bancada.errors import InputError
 from dagster_bancada.io.parsing.cells import cell_text
 from dagster_bancada.io.parsing.faults import Origin, listed
-from dagster_bancada.io.parsing.headers import match_columns
+from dagster_bancada.io.parsing.headers import find_columns, pick_columns
 from dagster_bancada.io.parsing.words import fold, option, quoted
 
 from .archive import check_archive
+from .column_order import RUN_ROWS, RUNS, check_later_header, check_one_order
 from .extract import Extract
 from .margins import (
     HEAD_ROWS,
@@ -44,11 +45,11 @@ class Sheet:
         head = _head(cells)
         self.header_at = find_header(head, names)
         self.header = head[self.header_at]
-        self.positions, self.problems = match_columns(self.header, names)
+        self.positions, self.problems = find_columns(self.header, names)
 
 
 def open_sheet(file: IO[bytes], names: Collection[str], wanted: str | None) -> Sheet:
-    """The sheet that was named, or else the only visible one that has the columns."""
+    """Open the sheet that was named, or else the only visible one that has the columns."""
     with _workbook(file) as book:
         worksheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         titles = [s.name for s in worksheets if s.visible == SheetVisibleEnum.Visible]
@@ -77,9 +78,11 @@ def open_sheet(file: IO[bytes], names: Collection[str], wanted: str | None) -> S
 def read_sheet(sheet: Sheet) -> Extract:
     if not sheet.positions:
         raise InputError(*sheet.problems)
-    positions = list(sheet.positions.values())
+    positions = [at for found in sheet.positions.values() for at in found]
     titles = [sheet.header[at] for at in positions]
     lines, picked, repeats = [], [], []
+    runs: list[tuple[int, list[list[str]]]] = []
+    step = max(sheet.cells.height // RUNS, RUN_ROWS)
     tail: deque[tuple[int, list[Any]]] = deque(maxlen=TAIL_ROWS)
     rows = enumerate(sheet.cells.iter_rows(), 1)
     for line, row in islice(rows, sheet.header_at + 1, None):
@@ -87,14 +90,20 @@ def read_sheet(sheet: Sheet) -> Extract:
         if cells == titles and _texts(row) == sheet.header:
             repeats.append(line)
         elif not all(isinstance(cell, str) and not cell.strip() for cell in row):
+            if all(cell in sheet.header for cell in cells):
+                check_later_header(sheet.header, line, _texts(row))
             lines.append(line)
             picked.append(cells)
             tail.append((line, row))
+            if len(lines) % step == RUN_ROWS % step:
+                runs.append((line, [_texts(row) for _, row in tail][-RUN_ROWS:]))
 
     named = sum(not is_blank([title]) for title in sheet.header)
     last_rows = [(line, _texts(row)) for line, row in tail]
     length = footer_length([cells for _, cells in last_rows], named)
     kept = len(lines) - length
+    runs += [(line, [cells for _, cells in last_rows[-RUN_ROWS:]]) for line in lines[-1:]]
+    check_one_order(sheet.header, positions, runs)
     table = np.array(picked[:kept], dtype=object).reshape(kept, len(positions))
     table[table == ""] = None
     origin = Origin(np.array(lines[:kept], np.int64), spreadsheet=True)
@@ -104,8 +113,10 @@ def read_sheet(sheet: Sheet) -> Extract:
         *repeated_header_notes(repeats),
         *footer_notes(last_rows[len(last_rows) - length :]),
     ]
-    frame = pd.DataFrame(table, columns=list(sheet.positions), dtype=object)
-    return Extract(frame, origin, notes, sheet.problems)
+    columns, repeated = pick_columns(
+        sheet.positions, lambda at: pd.Series(table[:, positions.index(at)], dtype=object)
+    )
+    return Extract(pd.DataFrame(columns), origin, notes, sheet.problems + repeated)
 
 
 def _head(cells: CalamineSheet) -> list[list[str]]:
@@ -119,7 +130,7 @@ def _texts(row: list[Any]) -> list[str]:
 def _fill_merged(
     table: np.ndarray, lines: np.ndarray, positions: list[int], cells: CalamineSheet
 ) -> None:
-    """A cell merged over several rows shows its value in all, but stores it only in the first."""
+    """Copy a merged cell's value, which is stored in its first row only, to its other rows."""
     first_column = cells.start[1] if cells.start else 0
     for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
         start, end = np.searchsorted(lines, [top + 1, bottom + 2])

@@ -1,14 +1,10 @@
 """What `bancada validate` does with its flags."""
 
 import sys
-from collections.abc import Mapping
 from contextlib import redirect_stdout
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import PurePath
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
 
 from .. import text as messages
 from ..core.bench import Bench
@@ -23,23 +19,21 @@ from ..core.results import Result
 from ..core.sample import Sample
 from ..core.validation import judge, require_declaration
 from ..errors import InputError
-from ..frozen import Frozen
 from ..io.reading import ReadOptions, read_table
 from ..pipeline.one_off import SampleRounds
-from ..storage.files import Files
 from ..storage.fingerprints import fingerprint
 from .console import progress, say, say_aside, say_json
+from .flags import Flags, filled
+from .number_flags import number_or_word
+from .report_folder import replace_report
 from .summaries import show_operating_point, show_result
-
-Flags = Mapping[str, Any]
-S = TypeVar("S", bound=Frozen)
 
 
 def validate_file(flags: Flags) -> Result:
     declared_by = require_declaration(flags.get("declared_by"))
-    columns = _filled(Columns, flags, higher_is_riskier=not flags["lower_is_riskier"])
-    options, assumptions = _filled(ReadOptions, flags), _filled(Assumptions, flags)
-    policy = _filled(Policy, flags, **_overrides(flags.get("policy", ())))
+    columns = filled(Columns, flags, higher_is_riskier=not flags["lower_is_riskier"])
+    options, assumptions = filled(ReadOptions, flags), filled(Assumptions, flags)
+    policy = filled(Policy, flags, **_overrides(flags.get("policy", ())))
     rescore = _rescore(flags.get("rescore"))
     name = flags.get("name") or PurePath(flags["file"]).name
     asks_more = bool(assumptions.model_fields_set - {"cutoff"})
@@ -97,17 +91,11 @@ def validate_file(flags: Flags) -> Result:
     return result
 
 
-def _filled(kind: type[S], flags: Flags, **more: Any) -> S:
-    try:
-        return kind.model_validate({n: flags[n] for n in kind.model_fields if n in flags} | more)
-    except ValidationError as error:
-        raise InputError.from_validation(error) from None
-
-
 def _overrides(pairs: list[str]) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise InputError("--policy takes NAME=VALUE, as in --policy max_drop=0.03.")
-    return {name.strip(): value.strip() for name, _, value in (p.partition("=") for p in pairs)}
+    parts = (pair.partition("=") for pair in pairs)
+    return {name.strip(): number_or_word(value.strip()) for name, _, value in parts}
 
 
 def _rescore(path: str | None) -> Rescore | None:
@@ -137,7 +125,4 @@ def _write_report(
         round=round_,
         package_version=version("dagster-bancada"),
     )
-    folder = Files(str(flags["report"]))
-    for name, content in report_files([Report(dossier, flags["language"])], sample):
-        folder.write(name, content)
-        say_aside(f"Wrote {flags['report'] / name}")
+    replace_report(flags["report"], report_files([Report(dossier, flags["language"])], sample))

@@ -5,52 +5,48 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from . import flags as shared
 from .console import AsJson
+from .flags import column, given, panel
+from .number_flags import number, number_or_word, whole_number
+
+_protocol, _output = panel("Protocol"), panel("Output")
+_operating = panel("Operating point (no figure is assumed for you)")
 
 
-def _flags(panel: str) -> Any:
-    def flag(help: str, *names: str, metavar: str | None = None) -> Any:
-        return typer.Option(
-            *names, help=help, metavar=metavar, rich_help_panel=panel, show_default=False
-        )
-
-    return flag
+def _figure(help: str) -> Any:
+    return _operating(help, metavar="NUMBER", parser=number)
 
 
-def _column(help: str, *names: str) -> Any:
-    return _flags("Columns")(help, *names, metavar="COL")
-
-
-_protocol, _reading, _output = _flags("Protocol"), _flags("Reading the file"), _flags("Output")
-_operating = _flags("Operating point (no figure is assumed for you)")
+def _count(help: str) -> Any:
+    return _operating(help, metavar="COUNT", parser=whole_number)
 
 
 def validate(
     file: Annotated[
-        str, typer.Argument(help="CSV, TSV, .csv.gz, xlsx, or a Parquet file or folder.")
+        str,
+        typer.Argument(help="A CSV, xlsx or Parquet file, a folder of parts, or a Delta table."),
     ],
-    score: Annotated[str, _column("The score.")],
-    outcome: Annotated[str, _column("Whether the case was an event, such as a fraud.")],
-    amount: Annotated[str | None, _column("The amount. Check 7 needs it.")] = None,
-    group: Annotated[str | None, _column("The customer. Intervals resample it.")] = None,
-    date: Annotated[str | None, _column("The case's own date. Check 8 needs it.")] = None,
-    case_id: Annotated[str | None, _column("The case's id. Repeats are refused.")] = None,
-    scored_at: Annotated[str | None, _column("When the score was made.")] = None,
-    outcome_at: Annotated[str | None, _column("When the outcome became known.")] = None,
-    source: Annotated[str | None, _column("The channel, country or acquirer.")] = None,
+    score: Annotated[str, column("The score.")],
+    outcome: Annotated[str, column("Whether the case was an event, such as a fraud.")],
+    amount: Annotated[str | None, column("The amount. Check 7 needs it.")] = None,
+    group: Annotated[str | None, column("The customer. Intervals resample it.")] = None,
+    date: Annotated[str | None, column("The case's own date. Check 8 needs it.")] = None,
+    case_id: Annotated[str | None, column("The case's id. Repeats are refused.")] = None,
+    scored_at: Annotated[str | None, column("When the score was made.")] = None,
+    outcome_at: Annotated[str | None, column("When the outcome became known.")] = None,
+    source: Annotated[str | None, column("The channel, country or acquirer.")] = None,
     ablated_score: Annotated[
-        str | None, _column("The score with its intended signal masked.")
+        str | None, column("The score with its intended signal masked.")
     ] = None,
-    similarity: Annotated[str | None, _column("Similarity to the training set.")] = None,
+    similarity: Annotated[str | None, column("Similarity to the training set.")] = None,
     challenger_scores: Annotated[
-        list[str] | None, _column("A rival score. Repeatable.", "--challenger")
+        list[str] | None, column("A rival score. Repeatable.", "--challenger")
     ] = None,
     features: Annotated[
-        list[str] | None, _column("A column that --rescore reads. Repeatable.", "--feature")
+        list[str] | None, column("A column that --rescore reads. Repeatable.", "--feature")
     ] = None,
-    lower_is_riskier: Annotated[
-        bool, _column("A lower score means more risk.", "--lower-is-riskier")
-    ] = False,
+    lower_is_riskier: shared.LowerIsRiskier = False,
     declared_by: Annotated[
         str | None,
         _protocol(
@@ -80,40 +76,36 @@ def validate(
     ] = None,
     name: Annotated[str | None, _protocol("The sample's name; the file's by default.")] = None,
     reason: Annotated[str | None, _protocol("Why the settings differ from round one's.")] = None,
-    decimal: Annotated[str | None, _reading("The decimal mark: . or ,")] = None,
-    date_format: Annotated[str | None, _reading("Such as DD/MM/YYYY or %m/%d/%Y.")] = None,
-    event_labels: Annotated[
-        list[str] | None, _reading("An outcome that is an event. Repeatable.", "--event-label")
-    ] = None,
-    non_event_labels: Annotated[
-        list[str] | None, _reading("One that is not. Repeatable.", "--non-event-label")
-    ] = None,
-    unknown_labels: Annotated[
-        list[str] | None, _reading("One that is not known. Repeatable.", "--unknown-label")
-    ] = None,
-    time_zone: Annotated[
-        str | None, _reading("In which days are counted, such as America/Sao_Paulo.")
-    ] = None,
-    encoding: Annotated[str | None, _reading("Such as utf-8 or cp1252.")] = None,
-    delimiter: Annotated[str | None, _reading("One character, or the word tab.")] = None,
-    sheet: Annotated[str | None, _reading("A workbook's sheet, by name or number.")] = None,
-    cutoff: Annotated[float | None, _operating("The score from which you flag cases.")] = None,
-    review_cost: Annotated[float | None, _operating("What one review costs.")] = None,
+    decimal: shared.Decimal = None,
+    date_format: shared.DateFormat = None,
+    date_origin: shared.DateOrigin = None,
+    missing_scores: shared.MissingScores = None,
+    event_labels: shared.EventLabels = None,
+    non_event_labels: shared.NonEventLabels = None,
+    unknown_labels: shared.UnknownLabels = None,
+    blank_is_non_event: shared.BlankIsNonEvent = False,
+    time_zone: shared.TimeZone = None,
+    encoding: shared.Encoding = None,
+    delimiter: shared.Delimiter = None,
+    escape: shared.Escape = None,
+    row_names: shared.RowNames = False,
+    sheet: shared.Sheet = None,
+    cutoff: Annotated[float | None, _figure("The score from which you flag cases.")] = None,
+    review_cost: Annotated[float | None, _figure("What one review costs.")] = None,
     review_efficacy: Annotated[
-        float | None, _operating("The share of a loss that a review saves.")
+        float | None, _figure("The share of a loss that a review saves.")
     ] = None,
-    monthly_volume: Annotated[int | None, _operating("Cases scored in a month.")] = None,
-    monthly_capacity: Annotated[
-        int | None, _operating("Cases that you can review in a month.")
-    ] = None,
+    monthly_volume: Annotated[int | None, _count("Cases scored in a month.")] = None,
+    monthly_capacity: Annotated[int | None, _count("Cases that you can review in a month.")] = None,
     currency: Annotated[str | None, _operating("Such as BRL or USD.")] = None,
-    daily_cards: Annotated[int | None, _operating("The k of card precision.")] = None,
-    false_negative_cost: Annotated[str | None, _operating("A sum, or the word amount.")] = None,
-    false_positive_cost: Annotated[float | None, _operating("What a false alarm costs.")] = None,
-    true_positive_cost: Annotated[float | None, _operating("What a caught event costs.")] = None,
-    true_negative_cost: Annotated[
-        float | None, _operating("What a passed non-event costs.")
+    daily_cards: Annotated[int | None, _count("The k of card precision.")] = None,
+    false_negative_cost: Annotated[
+        str | None,
+        _operating("A sum, or the word amount.", metavar="NUMBER", parser=number_or_word),
     ] = None,
+    false_positive_cost: Annotated[float | None, _figure("What a false alarm costs.")] = None,
+    true_positive_cost: Annotated[float | None, _figure("What a caught event costs.")] = None,
+    true_negative_cost: Annotated[float | None, _figure("What a passed non-event costs.")] = None,
     best_by: Annotated[
         str | None, _operating("Find the best cut-off by this metric, such as f1.")
     ] = None,
@@ -130,7 +122,7 @@ def validate(
 
     Exits 0 for certified, 1 for any other verdict, 2 for unusable input and 3 for a crash.
     """
-    flags = {flag: value for flag, value in locals().items() if value is not None and value != []}
+    flags = given(locals())
     from .one_sample import validate_file
 
     raise typer.Exit(0 if validate_file(flags).verdict == "certified" else 1)

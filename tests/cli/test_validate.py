@@ -3,9 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from dagster_bancada.cli.report_folder import replace_report
 from dagster_bancada.core import POPULATION_COLUMNS, population, validate
 from dagster_bancada.core.synthetic.populations import RECIPES
 
@@ -83,6 +85,12 @@ def test_labels_and_direction_can_be_declared(judge):
         (["--seed", "-1"], "seed"),
         (["--rescore", "nowhere:nothing"], "nowhere"),
         (["--currency", "reais"], "ISO 4217"),
+        (["--review-cost", "1,250"], "thousands"),
+        (["--monthly-volume", "10.000"], "digits"),
+        (["--monthly-volume", "10,5"], "decimals"),
+        (["--cutoff", "high"], "'high'"),
+        (["--policy", "max_drop=1,250"], "thousands"),
+        (["--date-origin", "SAS"], "date_origin"),
         (["--group", "day"], "cannot be both"),
     ],
 )
@@ -127,6 +135,7 @@ def test_a_report_and_the_operating_point(judge):
         "20",
     ]
     done = judge("--report", "out", "--language", "pt", "--currency", "BRL", *costs)
+    assert all(b"dagster-bancada" in page.read_bytes() for page in Path("out").glob("*.html"))
     assert "Best within capacity: at the cut-off" in done.out
     assert {path.name for path in Path("out").iterdir()} == {
         "executive.pt.html",
@@ -138,6 +147,44 @@ def test_a_report_and_the_operating_point(judge):
     assert json.loads(judge("--json", *costs).out)["operating_point"]["cost"]["best"][
         "monthly_saving"
     ]
+
+
+def test_numbers_in_flags_may_have_a_decimal_comma(judge):
+    flags = (
+        "--json --review-cost 12.50 --review-efficacy 0.8 --cutoff -0.5 --monthly-volume 700 "
+        "--monthly-capacity 20 --false-negative-cost 99.9 --false-positive-cost 1.5 "
+        "--policy max_drop=0.04"
+    )
+    points = judge(*flags.split()).out
+    assert json.loads(points)["policy"]["max_drop"] == 0.04
+    assert judge(*flags.replace(".", ",").split()).out == points
+
+
+def test_an_export_is_read_as_declared(judge):
+    unscored = HIGH.index % 100 == 0
+    export = HIGH.assign(
+        score=HIGH.score.mask(unscored, -9999),
+        outcome=HIGH.outcome.map({1: "fraudulent"}),
+        day=(HIGH.day - pd.Timestamp("1960-01-01")).dt.days,
+    )
+    flags = ["--missing-score", "-9999", "--blank-is-non-event", "--date-origin", "1960-01-01"]
+    result = json.loads(judge("--json", *flags, frame=export).out)
+    scored = HIGH[~unscored]
+    assert result["auroc"]["estimate"] == pytest.approx(roc_auc_score(scored.outcome, scored.score))
+    assert result["counts"]["rows_without_score"] == unscored.sum()
+    assert result["counts"]["first_day"] == str(scored.day.min().date())
+
+
+def test_a_reused_folder_keeps_nothing_of_the_earlier_report(tmp_path):
+    page = b"<p>dagster-bancada 0.1.0</p>"
+    theirs = {"notes.txt": page, "executive.pt.html": b"mine", "thresholds-old.csv": b"1"}
+    for name, content in (theirs | {"thresholds.csv": b"mine"}).items():
+        (tmp_path / name).write_bytes(content)
+    replace_report(tmp_path, [("report.pt.html", page)])
+    assert (tmp_path / "thresholds.csv").read_bytes() == b"mine"
+    replace_report(tmp_path, [("report.pt.html", page), ("thresholds.csv", b"1")])
+    replace_report(tmp_path, [("report.en.html", page)])
+    assert {path.name for path in tmp_path.iterdir()} == {*theirs, "report.en.html"}
 
 
 @pytest.mark.parametrize(

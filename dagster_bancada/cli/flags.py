@@ -1,0 +1,85 @@
+"""The flags that `validate` and `init` share. Each takes the name of the setting that it fills."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from .number_flags import number
+
+if TYPE_CHECKING:
+    from ..frozen import Frozen
+
+Flags = Mapping[str, Any]
+S = TypeVar("S", bound="Frozen")
+
+
+def panel(title: str) -> Callable[..., Any]:
+    """Return a maker of flags that `--help` lists under this title."""
+
+    def flag(help: str, *names: str, **more: Any) -> Any:
+        return typer.Option(*names, help=help, rich_help_panel=title, show_default=False, **more)
+
+    return flag
+
+
+def column(help: str, *names: str) -> Any:
+    return panel("Columns")(help, *names, metavar="COL")
+
+
+def given(arguments: Flags) -> Flags:
+    """Drop the flags that were left out, so that each setting keeps its own default."""
+    return {name: value for name, value in arguments.items() if value is not None and value != []}
+
+
+def filled(kind: type[S], flags: Flags, **more: Any) -> S:
+    """Build a settings object from the flags that bear the names of its fields."""
+    from pydantic import ValidationError
+
+    from ..errors import InputError
+
+    try:
+        return kind.model_validate({n: flags[n] for n in kind.model_fields if n in flags} | more)
+    except ValidationError as error:
+        raise InputError.from_validation(error) from None
+
+
+_reading = panel("Reading the file")
+
+LowerIsRiskier = Annotated[bool, column("A lower score means more risk.", "--lower-is-riskier")]
+Decimal = Annotated[str | None, _reading("The decimal mark: . or ,")]
+DateFormat = Annotated[str | None, _reading("Such as DD/MM/YYYY or %m/%d/%Y.")]
+DateOrigin = Annotated[
+    str | None, _reading("Dates count days from this one, such as 1960-01-01.", metavar="DATE")
+]
+MissingScores = Annotated[
+    list[float] | None,
+    _reading(
+        "A code for no score, such as -9999. Repeatable.",
+        "--missing-score",
+        metavar="NUMBER",
+        parser=number,
+    ),
+]
+EventLabels = Annotated[
+    list[str] | None, _reading("An outcome that is an event. Repeatable.", "--event-label")
+]
+NonEventLabels = Annotated[
+    list[str] | None, _reading("One that is not. Repeatable.", "--non-event-label")
+]
+UnknownLabels = Annotated[
+    list[str] | None, _reading("One that is not known. Repeatable.", "--unknown-label")
+]
+BlankIsNonEvent = Annotated[
+    bool, _reading("A blank outcome is a non-event, not unknown.", "--blank-is-non-event")
+]
+TimeZone = Annotated[str | None, _reading("In which days are counted, such as America/Sao_Paulo.")]
+Encoding = Annotated[str | None, _reading("Such as utf-8 or cp1252.")]
+Delimiter = Annotated[str | None, _reading("One character, or the word tab.")]
+Escape = Annotated[
+    str | None, _reading("What precedes a quote inside a field: quote or backslash.")
+]
+RowNames = Annotated[
+    bool, _reading("Rows start with a name that the header lacks, as in R.", "--row-names")
+]
+Sheet = Annotated[str | None, _reading("A workbook's sheet, by name or number.")]

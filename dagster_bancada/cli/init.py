@@ -1,50 +1,52 @@
-"""`bancada init`: a starting YAML, with each column's role guessed from its name."""
+"""`bancada init`: a starting YAML, with the columns whose names fit each role."""
 
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from . import flags as shared
 from .console import say, say_aside
+from .flags import column, filled, given
 
-# A role takes the first column that matches its first pattern, else its second, and so on.
-_PATTERNS = {
-    "score": ("^(score|escore|nota)$", "(?<![a-z])e?score(?!d)|pontua|prob|risk|risco|pred"),
-    "outcome": (
-        "outcome|desfecho|label|target|^y$",
-        "fraude?$|chargeback|charged_off|default",
-        "fraud|status",
-    ),
-    "amount": ("amount|amnt|^valor|^value$|^vl_",),
-    "date": ("date|^data|^dia$|^day$|timestamp", "time|^dt_|month|_at$|_d$"),
-    "group": ("customer|client|cpf", "card|cart[aã]o|account|conta|user"),
-    "case_id": (
-        "^(id|case|caso)$",
-        "(transac|case|caso|order|pedido|loan|tx).*id$|^id.*(transa|caso|pedido)",
-    ),
+if TYPE_CHECKING:
+    from ..io.reading import ReadOptions
+
+# The names that a column of each role may have, in lower case.
+_FITS = {
+    "score": r"(?<![a-z])e?score(?!d)|^nota$|pontua|prob|risk|risco|pred",
+    "outcome": r"outcome|desfecho|label|target|^y$|y_true|actual|truth|^class$|fraud|chargeback"
+    r"|charged_off|default|disput|status",
+    "amount": r"amount|amnt|^valor|^value$|^vl_",
+    "date": r"date|^data|^dia$|^day$|time|^dt_|month|_at$|_d$",
+    "group": r"customer|client|cpf|card|cart[aã]o|account|conta|user",
+    "case_id": r"^(id|case|caso)$|(transac|case|caso|order|pedido|loan|tx).*id$"
+    r"|^id.*(transa|caso|pedido)",
 }
+# The model's own output, taken for the outcome, would certify any score.
+_NEVER_AN_OUTCOME = r"pred|prev|prob|score(?!d)|model|date|_at$"
 _REQUIRED = ("score", "outcome", "date")
 # A file with newer rows than this is taken to be still growing, and gets no `end`.
 _DAYS_WITHOUT_ROWS = 120
 _TEMPLATE = """\
 name: {name}
 data: {data}
-# Guessed from the names; check each one. The file has: {header}
+# Chosen by their names; check each one. The file has: {header}
 columns:
 {columns}
-start: {start}
+{read}start: {start}
 {end}
 # Who declares that the sample is not just the cases that this score sent to review.
 no_selection_bias_declared_by: {declared_by}
 storage: bancada-data
 window_months: 6
 label_maturity_days: 90
-time_zone: UTC
+time_zone: {time_zone}
 mode: standard
 report_url: http://127.0.0.1:3001
 # Apprise URLs, or the names of environment variables that hold them.
@@ -63,24 +65,45 @@ def init(
             "--declare-no-selection-bias", metavar="NAME", help="Fills in the declaration."
         ),
     ] = "",
+    score: Annotated[str | None, column("The score.")] = None,
+    outcome: Annotated[str | None, column("Whether the case was an event.")] = None,
+    amount: Annotated[str | None, column("The amount.")] = None,
+    date: Annotated[str | None, column("The case's own date.")] = None,
+    group: Annotated[str | None, column("The customer.")] = None,
+    case_id: Annotated[str | None, column("The case's id.")] = None,
+    lower_is_riskier: shared.LowerIsRiskier = False,
+    decimal: shared.Decimal = None,
+    date_format: shared.DateFormat = None,
+    date_origin: shared.DateOrigin = None,
+    missing_scores: shared.MissingScores = None,
+    event_labels: shared.EventLabels = None,
+    non_event_labels: shared.NonEventLabels = None,
+    unknown_labels: shared.UnknownLabels = None,
+    blank_is_non_event: shared.BlankIsNonEvent = False,
+    time_zone: shared.TimeZone = None,
+    encoding: shared.Encoding = None,
+    delimiter: shared.Delimiter = None,
+    escape: shared.Escape = None,
+    row_names: shared.RowNames = False,
+    sheet: shared.Sheet = None,
 ) -> None:
-    """Write a starting YAML for `bancada run` from a file's columns."""
+    """Write a starting YAML for `bancada run` from a file's columns.
+
+    Where several columns fit a role, the YAML lists them and does not load until you keep one.
+    """
+    flags = given(locals())
     from ..core.monitoring.calendar import last_month_ended
     from ..errors import InputError
-    from ..io.reading import read_header
+    from ..io.reading import ReadOptions, read_header
     from ..storage.files import Files
 
-    header = read_header(file)
-    roles = _guess(header)
-    start, end = _span(file, roles.get("date"))
+    options = filled(ReadOptions, flags)
+    header = read_header(file, options)
+    roles = _candidates(header, {role: flags[role] for role in _FITS if role in flags})
+    dates = roles["date"]
+    start, end = _span(file, dates[0], options) if len(dates) == 1 else (None, None)
     if end and end >= last_month_ended(datetime.now(UTC), "UTC", _DAYS_WITHOUT_ROWS):
         end = None
-    lines = [
-        f"  {role}: {_quoted(roles[role])}"
-        if role in roles
-        else f"  {'' if role in _REQUIRED else '# '}{role}:"
-        for role in _PATTERNS
-    ]
     text = _TEMPLATE.format(
         name=_quoted(
             re.sub(r"\W+", "_", Path(file).name.partition(".")[0], flags=re.ASCII).strip("_")[:80]
@@ -88,7 +111,10 @@ def init(
         ),
         data=_quoted(file if "://" in file else os.path.relpath(file, output.absolute().parent)),
         header=", ".join(map(_quoted, header)),
-        columns="\n".join(lines),
+        columns="\n".join(_line(role, names) for role, names in roles.items())
+        + ("\n  higher_is_riskier: false" if lower_is_riskier else ""),
+        read=_read_section(options),
+        time_zone=options.time_zone or "UTC",
         start=start or " # the first month, such as 2026-01",
         end=f"end: {end}  # The file's last month. Remove this line if the file will grow."
         if end
@@ -97,35 +123,72 @@ def init(
     )
     if not Files(str(output.absolute().parent)).create(output.name, text.encode()):
         raise InputError(f"{output} exists already. Choose another name with --output.")
-    to_do = "Check its columns" + ("" if declared_by else " and fill in the declaration")
+    undecided = {role: names for role, names in roles.items() if len(names) > 1}
+    for role, names in undecided.items():
+        say(f"Several columns fit {role}: {', '.join(names)}.")
+    if undecided:
+        choices = ", ".join(f"--{role.replace('_', '-')}" for role in undecided)
+        say(f"Keep one of each in the YAML, or delete it and run init again with {choices}.")
+    to_do = (
+        "Check its columns"
+        + ("" if start else ", give the first month")
+        + ("" if declared_by else " and fill in the declaration")
+    )
     say(f"Wrote {output}. {to_do}, then: bancada run {output}")
 
 
-def _guess(header: Sequence[str]) -> dict[str, str]:
-    roles: dict[str, str] = {}
-    for role, patterns in _PATTERNS.items():
-        free = [name for name in header if name not in roles.values()]
-        matches = (
-            name for pattern in patterns for name in free if re.search(pattern, name.lower())
-        )
-        if name := next(matches, None):
-            roles[role] = name
-    return roles
+def _candidates(header: Sequence[str], named: Mapping[str, str]) -> dict[str, list[str]]:
+    """List the columns that fit each role, leaving out those that another role has settled on."""
+    from ..errors import InputError
+    from ..io.parsing.headers import find_columns
+
+    positions, problems = find_columns(header, named.values())
+    if problems:
+        raise InputError(*problems)
+    settled = {role: header[positions[name][0]] for role, name in named.items()}
+
+    def free(role: str) -> list[str]:
+        return [n for n in dict.fromkeys(header) if n not in settled.values() and _fits(n, role)]
+
+    while role := next((r for r in _FITS if r not in settled and len(free(r)) == 1), None):
+        settled[role] = free(role)[0]
+    return {role: [settled[role]] if role in settled else free(role) for role in _FITS}
 
 
-def _span(file: str, date: str | None) -> tuple[str | None, str | None]:
+def _fits(name: str, role: str) -> bool:
+    if role == "outcome" and re.search(_NEVER_AN_OUTCOME, name.lower()):
+        return False
+    return bool(re.search(_FITS[role], name.lower()))
+
+
+def _line(role: str, names: Sequence[str]) -> str:
+    if len(names) > 1:
+        return f"  {role}: [{', '.join(map(_quoted, names))}]  # Keep one, without the brackets."
+    if names:
+        return f"  {role}: {_quoted(names[0])}"
+    return f"  {role}:" if role in _REQUIRED else f"  # {role}:"
+
+
+def _read_section(options: "ReadOptions") -> str:
+    import yaml
+
+    read = options.model_dump(mode="json", exclude_defaults=True, exclude={"time_zone"})
+    return yaml.safe_dump({"read": read}, allow_unicode=True, sort_keys=False) if read else ""
+
+
+def _span(file: str, date: str, options: "ReadOptions") -> tuple[str | None, str | None]:
     from ..core.monitoring.calendar import month_of
     from ..errors import InputError
     from ..io.reading import read_table
 
     try:
-        dates = read_table(file, {date: "date"}).frame[date].dropna() if date else ()
+        dates = read_table(file, {date: "date"}, options).frame[date].dropna()
     except InputError as error:
         say_aside(f"Fill in start yourself. {error}")
         return None, None
-    return (month_of(dates.min()), month_of(dates.max())) if len(dates) else (None, None)  # type: ignore[union-attr]
+    return (month_of(dates.min()), month_of(dates.max())) if len(dates) else (None, None)
 
 
 def _quoted(text: str) -> str:
-    """A JSON string is a YAML string, whatever the text holds."""
+    """Quote as JSON does, which YAML reads back whatever the text holds."""
     return json.dumps(text, ensure_ascii=not text.isprintable())

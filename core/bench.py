@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import InputError
+from .checks.sample_size import is_valid
 from .estimators.arrays import Flags, Floats
 from .estimators.auroc import WeightedAuroc
 from .inference.bootstrap import TAIL, Bootstrap, expanded_tail
 from .inference.randomness import stream
 from .inference.shuffles import null_aurocs
 from .methods import FIRST_METHOD, Method
-from .policy import DEFAULT_SEED, Policy
+from .policy import DEFAULT_SEED, MIN_GROUPS_WITH_EVENTS, Policy
 from .records import Interval
 from .results import Counts
 from .sample import Sample
@@ -66,7 +67,26 @@ class Bench:
     def auroc(self) -> Interval | None:
         if not self.counts.events or not self.counts.non_events:
             return None
-        return self.bootstrap.interval(self.auroc_replicates)
+        return self.supported(self.auroc_interval(self.auroc_replicates))
+
+    def supported(self, figure: Interval | None) -> Interval | None:
+        """A figure of the whole sample, with its interval only if the sample can support one."""
+        if figure is None or (self.supports_interval() and is_valid(self.counts, self.policy)):
+            return figure
+        return figure.without_ends()
+
+    def auroc_interval(self, replicates: Floats, among: Flags | None = None) -> Interval | None:
+        """An AUROC, with its interval only where the cases in `among` can support one."""
+        auroc = self.bootstrap.interval(replicates)
+        if auroc is None or (auroc.width and self.supports_interval(among)):
+            return auroc
+        return auroc.without_ends()
+
+    def supports_interval(self, among: Flags | None = None) -> bool:
+        event, group = self.sample.event, self.sample.group
+        cases = np.ones(len(event), np.bool_) if among is None else among
+        victims, non_events = len(np.unique(group[event & cases])), (~event & cases).sum()
+        return bool(min(victims, non_events) >= MIN_GROUPS_WITH_EVENTS)
 
     @cached_property
     def null_aurocs(self) -> Floats:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from .checks.sample_size import few_repeated_rows, is_valid
 from .columns import Columns
-from .policy import Policy
+from .policy import MIN_GROUPS_WITH_EVENTS, Policy
 from .records import Finding, Interval
 from .results import Check, Counts
 
@@ -23,6 +24,8 @@ def estimate_caveats(
 ) -> Iterator[Finding]:
     if auroc is None:
         return
+    if auroc.width is None:
+        yield why_no_interval(counts, policy)
     if auroc.is_below(0.5):
         yield Finding.of("maybe_inverted", auroc=auroc.estimate)
     # The control's noise is independent by row, so check 4 cannot see this.
@@ -30,13 +33,21 @@ def estimate_caveats(
         yield Finding.of("wide_interval", width=auroc.width, limit=policy.max_interval_width)
     if columns.group is None:
         yield Finding.of("independence_assumed")
-    if counts.groups_with_events < _FEW_GROUPS_WITH_EVENTS:
+    if auroc.width is not None and counts.groups_with_events < _FEW_GROUPS_WITH_EVENTS:
         yield Finding.of("few_groups", groups=counts.groups_with_events)
     if auroc.dropped:
         yield Finding.of("resamples_dropped", resamples=auroc.dropped)
 
 
-def blank_caveats(counts: Counts) -> Iterator[Finding]:
+def why_no_interval(counts: Counts, policy: Policy) -> Finding:
+    if not is_valid(counts, policy):
+        return Finding.of("no_interval_invalid")
+    if min(counts.groups_with_events, counts.non_events) < MIN_GROUPS_WITH_EVENTS:
+        return Finding.of("no_interval_few_groups", minimum=MIN_GROUPS_WITH_EVENTS)
+    return Finding.of("no_interval_no_variation")
+
+
+def data_caveats(counts: Counts, policy: Policy) -> Iterator[Finding]:
     if counts.left_out:
         yield Finding.of(
             "rows_left_out",
@@ -47,3 +58,10 @@ def blank_caveats(counts: Counts) -> Iterator[Finding]:
     for code in ("blank_groups", "blank_amounts", "blank_dates"):
         if rows := getattr(counts, code):
             yield Finding.of(code, rows=rows)
+    if counts.stray_dates:
+        days = [day.isoformat() for day in counts.stray_days]
+        yield Finding.of("stray_dates", rows=counts.stray_dates, days=days)
+    if counts.score_codes:
+        yield Finding.of("score_code", rows=counts.rows_with_score_code, scores=counts.score_codes)
+    if counts.repeated_rows and not few_repeated_rows(counts, policy):
+        yield Finding.of("some_repeated_rows", rows=counts.repeated_rows)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from .bench import Bench
-from .caveats import blank_caveats, check_caveats, estimate_caveats
+from .caveats import check_caveats, data_caveats, estimate_caveats
 from .checks.control import positive_control
 from .checks.gain import incremental_gain
 from .checks.permutation import permutation_p
@@ -101,7 +101,7 @@ def conclude(
             *caveats,
             *check_caveats(checks),
             *estimate_caveats(auroc, counts, columns, policy),
-            *blank_caveats(counts),
+            *data_caveats(counts, policy),
         ),
         missing=next((check.missing for check in checks if check.status == "failed"), None),
         counts=counts,

@@ -55,6 +55,10 @@ class Interval(Record):
     def width(self) -> float | None:
         return None if self.low is None or self.high is None else self.high - self.low
 
+    def without_ends(self) -> Self:
+        """The estimate alone, for a sample that cannot support an interval."""
+        return self.model_copy(update={"low": None, "high": None, "dropped": 0})
+
     def is_above(self, value: float) -> bool:
         return self.low is not None and self.low > value
 

@@ -62,6 +62,17 @@ class Counts(Record):
     last_day: date | None
     months: float | None
     """The time that the cases span, which gives their pace."""
+    repeated_rows: int = 0
+    """With no case id, the cases that repeat another in every column, beyond chance."""
+    repeated_events: int = 0
+    """The same count among the events alone."""
+    stray_dates: int = 0
+    """The cases dated far from all the others. They are treated as having no date."""
+    stray_days: tuple[date, ...] = ()
+    """The first few of those dates."""
+    score_codes: tuple[float, ...] = ()
+    """Repeated scores far outside the rest, which may stand for "not scored"."""
+    rows_with_score_code: int = 0
 
     @property
     def non_events(self) -> int:

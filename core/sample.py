@@ -12,8 +12,12 @@ from ..io.parsing import Conventions, parse_table
 from .columns import Columns
 from .estimators.arrays import Codes, Flags, Floats
 from .results import Counts
+from .screening.repeats import FEWEST_REPEATS, chance_of_a_match, row_hashes, unexplained_repeats
+from .screening.score_codes import suspected_codes
+from .screening.strays import day_numbers, stray_days
 
 _DAYS_IN_MONTH = 365.25 / 12
+_STRAYS_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,11 @@ class Sample:
     group: Codes
     amount: Floats | None
     day: Floats | None
-    """Days since 1970."""
+    """Days since 1970. A stray date is NaN too."""
+    strays: Floats
+    """The day of each case whose date was set aside."""
+    table: Any
+    """The table as it was given, whose unmapped columns can tell look-alike rows apart."""
 
     @classmethod
     def from_table(
@@ -40,12 +48,17 @@ class Sample:
         score = frame[columns.score].to_numpy() * (1.0 if columns.higher_is_riskier else -1.0)
         outcome = frame[columns.outcome].to_numpy()
         amount = frame[columns.amount].to_numpy() if columns.amount else None
-        day = _days(frame[columns.date]) if columns.date else None
+        day = day_numbers(frame[columns.date]) if columns.date else None
         named = pd.factorize(frame[columns.group], sort=True)[0] if columns.group else None
 
         rows = np.flatnonzero(~np.isnan(score) & ~np.isnan(outcome))
         rows = rows[np.argsort(score[rows])]
         _settle_ties(rows, score, [outcome, named, amount, day], frame, columns)
+        strays = np.empty(0)
+        if day is not None:
+            day = day[rows]
+            strays = day[stray := stray_days(day)]
+            day[stray] = np.nan
         return cls(
             columns=columns,
             frame=frame,
@@ -54,7 +67,9 @@ class Sample:
             event=outcome[rows] == 1,
             group=_group_codes(np.full(len(rows), -1) if named is None else named[rows]),
             amount=None if amount is None else amount[rows],
-            day=None if day is None else day[rows],
+            day=day,
+            strays=strays,
+            table=table,
         )
 
     def column(self, name: str) -> pd.Series:
@@ -67,6 +82,8 @@ class Sample:
         no_score = frame[columns.score].isna()
         ids = frame[columns.case_id].dropna() if columns.case_id else pd.Series()
         days = np.empty(0) if self.day is None else pd.unique(self.day[~np.isnan(self.day)])
+        codes, direction = suspected_codes(self.score), 1 if columns.higher_is_riskier else -1
+        repeated_rows, repeated_events = (0, 0) if len(ids) else self._repeats()
         return Counts(
             rows=len(frame),
             cases=len(self.rows),
@@ -84,7 +101,43 @@ class Sample:
             first_day=as_date(days.min()) if len(days) else None,
             last_day=as_date(days.max()) if len(days) else None,
             months=_months_spanned(days) if len(days) else None,
+            repeated_rows=repeated_rows,
+            repeated_events=repeated_events,
+            stray_dates=len(self.strays),
+            stray_days=tuple(map(as_date, np.unique(self.strays)[:_STRAYS_NAMED])),
+            score_codes=tuple(sorted(code * direction + 0.0 for code in codes)),
+            rows_with_score_code=sum(codes.values()),
         )
+
+    def _repeats(self) -> tuple[int, int]:
+        """The cases, and the events, that repeat another in every column beyond chance."""
+        # Ties are sorted by these columns, so a copy lies next to its original.
+        after = np.flatnonzero(self.score[1:] == self.score[:-1])
+        group = self.group if self.columns.group and not self._blanks(self.columns.group) else None
+        for values in (self.event, group):
+            after = after if values is None else after[values[after] == values[after + 1]]
+        for values in (self.amount, self.day):
+            after = (
+                after if values is None else after[~(np.abs(values[after] - values[after + 1]) > 0)]
+            )
+        if len(after) < FEWEST_REPEATS:
+            return 0, 0
+        alike = np.zeros(len(self.rows), np.bool_)
+        alike[after] = alike[after + 1] = True
+        hashes = row_hashes(self.table, self.rows[alike])
+
+        def among(cases: Flags) -> int:
+            copies = np.bincount(pd.factorize(hashes[cases[alike]])[0])
+            copies = np.r_[copies, np.ones(np.count_nonzero(cases & ~alike), np.int64)]
+            if self.day is None or not cases.any():
+                return unexplained_repeats(copies, None)
+            # The other columns may all follow from the finest one; the day is taken to be free.
+            others = (each for each in (self.score, self.amount, group) if each is not None)
+            finest = min(chance_of_a_match(values[cases]) for values in others)
+            return unexplained_repeats(copies, finest * chance_of_a_match(self.day[cases]))
+
+        events = among(self.event)
+        return events + among(~self.event), events
 
     def _blanks(self, name: str | None) -> int:
         return int(self.frame[name].isna().to_numpy()[self.rows].sum()) if name else 0
@@ -92,13 +145,6 @@ class Sample:
 
 def as_date(day: float) -> date:
     return date(1970, 1, 1) + timedelta(days=int(day))
-
-
-def _days(moments: pd.Series) -> Floats:
-    if moments.dt.tz is not None:  # The column also serves as scored_at.
-        moments = moments.dt.tz_localize(None)
-    days = moments.to_numpy().astype("datetime64[D]")
-    return np.where(np.isnat(days), np.nan, days.astype(np.int64))
 
 
 def _months_spanned(days: Floats) -> float:

@@ -205,6 +205,30 @@ class ExpectFewRowsLeftOut(EntryExpectation):
         return f"At most {share} of the rows, and of the events, may lack $score or $outcome."
 
 
+class ExpectFewRepeatedRows(EntryExpectation):
+    """Expect few rows to repeat another in every column. This serves where there is no case id.
+
+    The observed value is the number of repeats that chance does not explain.
+
+    Examples
+    --------
+    >>> ExpectFewRepeatedRows(score="score", outcome="fraud").expectation_type
+    'expect_few_repeated_rows'
+    """
+
+    def _observe(self, metrics: Metrics) -> int:
+        return counts_in(metrics).repeated_rows
+
+    def _object(self, metrics: Metrics) -> Finding | None:
+        return rules.few_repeated_rows(counts_in(metrics), self._policy())
+
+    def _sentence(self) -> str:
+        return (
+            f"At most {rules.MAX_REPEATED:.0%} of the rows, and of the events, may repeat another "
+            "in every column, beyond what chance explains."
+        )
+
+
 class ExpectUniqueCaseIds(EntryExpectation):
     """Expect no value of the `case_id` column to repeat.
 
@@ -223,7 +247,9 @@ class ExpectUniqueCaseIds(EntryExpectation):
         return counts_in(metrics).repeated_ids
 
     def _object(self, metrics: Metrics) -> Finding | None:
-        return rules.unique_ids(counts_in(metrics), self._policy())
+        counts, policy = counts_in(metrics), self._policy()
+        # When every id is blank, only the rows themselves can show a copy.
+        return rules.unique_ids(counts, policy) or rules.few_repeated_rows(counts, policy)
 
     def _doubt(self, metrics: Metrics) -> str | None:
         return None if rows_with(metrics, self.case_id) else "No case has an id."

@@ -100,6 +100,8 @@ def build_suite(
         "min_auroc": min_auroc,
     }
     kinds = [kind for kind in (*_RULES[scope], *_PROBES) if not _unmapped(kind, columns)]
+    if columns.case_id is None:
+        kinds.insert(kinds.index(entry.ExpectFewRowsLeftOut), entry.ExpectFewRepeatedRows)
     kinds += [performance.ExpectMinimumAuroc] if min_auroc is not None else []
     kinds += [performance.ExpectNoTemporalDegradation] if temporal else []
     expectations = [

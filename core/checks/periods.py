@@ -1,5 +1,6 @@
 """Check 8's rule on two tables, such as a frozen reference and one month."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..policy import DEFAULT_SEED, Policy
 from ..records import Finding
 from ..results import Temporal
 from ..sample import Sample
-from .sample_size import few_left_out, unique_ids
+from .sample_size import few_left_out, few_repeated_rows, unique_ids
 from .temporal import Split, compare
 
 
@@ -42,14 +43,16 @@ def compare_periods(
     is_later = sample.column(period).to_numpy(np.bool_)
     compared = compare(Bench(sample, policy, seed, method), Split(~is_later, is_later))
 
-    if objections := tuple(f for side in sides for f in _objections(side, needed, policy)):
+    tables = zip(sides, (earlier, later), strict=True)
+    if objections := tuple(f for side in tables for f in _objections(*side, needed, policy)):
         unmeasured = {"fired": None, "status": "inconclusive", "drop": None, "missing": None}
         return compared.model_copy(update=unmeasured | {"findings": objections})
     return compared
 
 
-def _objections(side: pd.DataFrame, columns: Columns, policy: Policy) -> list[Finding]:
-    if columns.case_id is None and not side.isna().any(axis=None):
-        return []  # Neither rule could object, so the sort is spared.
-    counts = Sample.from_table(side, columns).counts
-    return [finding for rule in (unique_ids, few_left_out) if (finding := rule(counts, policy))]
+def _objections(side: pd.DataFrame, table: Any, columns: Columns, policy: Policy) -> list[Finding]:
+    if columns.case_id is None and side[columns.score].is_unique and not side.isna().any(axis=None):
+        return []  # No rule could object, so the sort is spared.
+    counts = replace(Sample.from_table(side, columns), table=table).counts
+    rules = (unique_ids, few_repeated_rows, few_left_out)
+    return [finding for rule in rules if (finding := rule(counts, policy))]

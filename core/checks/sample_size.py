@@ -9,6 +9,9 @@ from ..results import Check, Counts
 
 Rule = Callable[[Counts, Policy], Finding | None]
 
+# Fewer copies than this barely narrow an interval, and earn only a caveat.
+MAX_REPEATED = 0.2
+
 
 def both_outcomes(counts: Counts, policy: Policy) -> Finding | None:
     if counts.cases and not counts.events:
@@ -26,6 +29,15 @@ def score_varies(counts: Counts, policy: Policy) -> Finding | None:
 
 def unique_ids(counts: Counts, policy: Policy) -> Finding | None:
     return Finding.of("repeated_ids", rows=counts.repeated_ids) if counts.repeated_ids else None
+
+
+def few_repeated_rows(counts: Counts, policy: Policy) -> Finding | None:
+    if (
+        counts.repeated_rows > MAX_REPEATED * counts.cases
+        or counts.repeated_events > MAX_REPEATED * counts.events
+    ):
+        return Finding.of("repeated_rows", rows=counts.repeated_rows, events=counts.repeated_events)
+    return None
 
 
 def few_left_out(counts: Counts, policy: Policy) -> Finding | None:
@@ -63,7 +75,7 @@ def _at_least(code: str, count: int, minimum: int) -> Finding | None:
 
 
 # A month alone may hold no events and still be a sound part of its window.
-MONTH_RULES: tuple[Rule, ...] = (score_varies, unique_ids, few_left_out)
+MONTH_RULES: tuple[Rule, ...] = (score_varies, unique_ids, few_repeated_rows, few_left_out)
 ENTRY_RULES: tuple[Rule, ...] = (both_outcomes, *MONTH_RULES)
 SIZE_RULES: tuple[Rule, ...] = (enough_cases, enough_events, enough_groups)
 
@@ -76,6 +88,11 @@ def sample_size(counts: Counts, policy: Policy) -> Check:
             update={"missing": to_enter(counts, policy)}
         )
     return _acceptance("sample_is_enough", counts)
+
+
+def is_valid(counts: Counts, policy: Policy) -> bool:
+    """Whether the sample is free of the faults that give `invalid_sample`."""
+    return not _objections(ENTRY_RULES, counts, policy)
 
 
 def month_entry(counts: Counts, policy: Policy) -> Check:

@@ -25,7 +25,9 @@ def stability(bench: Bench) -> Check:
     scarce = [fewer_outcome(sample.event, band) for band in bands]
     measured = [number for number, count in enumerate(scarce) if count >= _MIN_IN_BAND]
     aurocs = bench.bootstrap.replicate(*(bench.auroc_of(among=bands[n]) for n in measured))
-    intervals = dict(zip(measured, map(bench.bootstrap.interval, aurocs), strict=True))
+    intervals = {
+        n: bench.auroc_interval(a, bands[n]) for n, a in zip(measured, aurocs, strict=True)
+    }
     figures: dict[str, Any] = {
         "bands": [
             {

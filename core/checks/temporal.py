@@ -57,7 +57,7 @@ def compare(bench: Bench, split: Split) -> Temporal:
     sides, event = (split.earlier, split.later), bench.sample.event
     aurocs = bench.bootstrap.replicate(*(bench.auroc_of(among=side) for side in sides))
     earlier, later = (
-        Period(cases=side.sum(), events=event[side].sum(), auroc=bench.bootstrap.interval(auroc))
+        Period(cases=side.sum(), events=event[side].sum(), auroc=bench.auroc_interval(auroc, side))
         for side, auroc in zip(sides, aurocs, strict=True)
     )
     scarce = min(fewer_outcome(event, side) for side in sides)

@@ -69,7 +69,9 @@ def _monthly_savings(
     saved = (np.where(place <= top, efficacy * lost - price, 0.0) for top in tops)
     totals = GroupTotals(sample.group, counts.groups, chain([place > 0], saved))
     cases, *savings = bench.bootstrap.replicate(totals)[0]
-    intervals = (bench.bootstrap.interval(saving / cases * volume) for saving in savings)
+    intervals = (
+        bench.supported(bench.bootstrap.interval(saving / cases * volume)) for saving in savings
+    )
     return [interval for interval in intervals if interval]
 
 

@@ -3,6 +3,9 @@
 from typing import Any
 
 from ..bench import Bench
+from ..checks.null_mean import null_mean
+from ..checks.probes import measure_probes
+from ..checks.sample_size import sample_size
 from ..records import Finding
 from .assumptions import FOR_EXPECTED_COST, Assumptions
 from .cards import card_precision_of
@@ -27,8 +30,20 @@ def has_both_outcomes(bench: Bench) -> bool:
     return bool(bench.counts.events and bench.counts.non_events)
 
 
-def measure_operating_point(bench: Bench, assumptions: Assumptions | None = None) -> OperatingPoint:
-    """Every part that the columns and assumptions allow, and a finding for each of the others."""
+def supports_advice(bench: Bench) -> bool:
+    """Whether the sample passes check 1 and the leakage probes."""
+    if sample_size(bench.counts, bench.policy).status != "passed":
+        return False
+    return null_mean(None, measure_probes(bench.sample), bench.policy).status == "passed"
+
+
+def measure_operating_point(
+    bench: Bench, assumptions: Assumptions | None = None, *, gate_is_open: bool = True
+) -> OperatingPoint:
+    """Every part that the columns and assumptions allow, and a finding for each of the others.
+
+    `gate_is_open` is False when the caller saw an entry check fail, as only it can with `rescore`.
+    """
     assumed, counts = assumptions or Assumptions(), bench.counts
     known: dict[str, Any] = {
         "assumptions": assumed,
@@ -41,6 +56,8 @@ def measure_operating_point(bench: Bench, assumptions: Assumptions | None = None
         return OperatingPoint(**known, findings=(why,))
     if counts.distinct_scores == 1:
         return OperatingPoint(**known, findings=(Finding.of("operating_needs_a_ranking"),))
+    if not (gate_is_open and supports_advice(bench)):
+        return OperatingPoint(**known, findings=(Finding.of("operating_needs_entry_checks"),))
 
     ranked = replicate_ranking(bench, TOP_SHARES)
     capture = capture_slices(bench, ranked, TOP_SHARES)

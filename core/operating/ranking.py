@@ -33,7 +33,7 @@ def capture_slices(
     for share, events, amount in zip(
         shares, ranked.event_capture, ranked.amount_capture, strict=True
     ):
-        event_share = bench.bootstrap.interval(events)
+        event_share = bench.supported(bench.bootstrap.interval(events))
         assert event_share is not None, "callers ensure that there are events"
         captured = event_share.estimate * bench.counts.events
         slices.append(
@@ -42,7 +42,7 @@ def capture_slices(
                 cases=share * bench.counts.cases,
                 events=captured,
                 event_share=event_share,
-                amount_share=bench.bootstrap.interval(amount),
+                amount_share=bench.supported(bench.bootstrap.interval(amount)),
                 interval_only=round(captured, 6) < MIN_EVENTS_IN_SLICE,
             )
         )
@@ -50,8 +50,10 @@ def capture_slices(
 
 
 def average_precision_of(bench: Bench, ranked: Ranked) -> AveragePrecision:
-    precision = bench.bootstrap.interval(ranked.average_precision)
-    multiple = bench.bootstrap.interval(ranked.average_precision / ranked.prevalence)
+    precision = bench.supported(bench.bootstrap.interval(ranked.average_precision))
+    multiple = bench.supported(
+        bench.bootstrap.interval(ranked.average_precision / ranked.prevalence)
+    )
     assert precision is not None, "callers ensure that there are events"
     assert multiple is not None
     return AveragePrecision(

@@ -10,14 +10,15 @@ from ...errors import InputError
 from ...io.parsing import Conventions
 from ..bench import Bench
 from ..columns import Columns
-from ..policy import DEFAULT_SEED
+from ..policy import DEFAULT_SEED, Policy
+from ..records import Finding
 from ..sample import Sample
 from .assumptions import Assumptions
 from .cards import card_precision_of
 from .cost import expected_cost_of
 from .loss import weighted_loss_of
 from .metrics import Metric
-from .point import has_both_outcomes, measure_operating_point
+from .point import has_both_outcomes, measure_operating_point, supports_advice
 from .ranking import TOP_SHARES, average_precision_of, capture_slices, replicate_ranking
 from .records import (
     AveragePrecision,
@@ -37,11 +38,12 @@ def operating_point(
     columns: Columns,
     assumptions: Assumptions | None = None,
     *,
+    policy: Policy | None = None,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
 ) -> OperatingPoint:
     """Every part that the columns and assumptions allow, and a finding for each of the others."""
-    return measure_operating_point(_bench(frame, columns, conventions, seed), assumptions)
+    return measure_operating_point(_bench(frame, columns, conventions, seed, policy), assumptions)
 
 
 def capture(
@@ -126,9 +128,10 @@ def weighted_loss(
         _require(columns, "A miss that costs its amount", "amount")
     bench = _bench(frame, columns, conventions)
     loss = weighted_loss_of(Sweep.of(bench.sample), matrix) if has_both_outcomes(bench) else None
-    if loss is None or not by_amount:
-        return loss
-    return loss.model_copy(update={"findings": (*loss.findings, *amount_caveats(bench.sample))})
+    if loss is None:
+        return None
+    caveats = [*_advice_caveat(bench), *(amount_caveats(bench.sample) if by_amount else ())]
+    return loss.model_copy(update={"findings": (*loss.findings, *caveats)})
 
 
 def expected_cost(
@@ -157,7 +160,8 @@ def expected_cost(
     if not has_both_outcomes(bench) or sweep.caught is None:
         return None
     cost = expected_cost_of(bench, sweep, assumed)
-    return cost.model_copy(update={"findings": (*cost.findings, *amount_caveats(bench.sample))})
+    caveats = [*_advice_caveat(bench), *amount_caveats(bench.sample)]
+    return cost.model_copy(update={"findings": (*cost.findings, *caveats)})
 
 
 def card_precision(
@@ -170,10 +174,18 @@ def card_precision(
     return card_precision_of(Sample.from_table(frame, columns, conventions), cards)
 
 
+def _advice_caveat(bench: Bench) -> list[Finding]:
+    return [] if supports_advice(bench) else [Finding.of("arithmetic_only")]
+
+
 def _bench(
-    frame: Any, columns: Columns, conventions: Conventions | None, seed: int = DEFAULT_SEED
+    frame: Any,
+    columns: Columns,
+    conventions: Conventions | None,
+    seed: int = DEFAULT_SEED,
+    policy: Policy | None = None,
 ) -> Bench:
-    return Bench(Sample.from_table(frame, columns, conventions), seed=seed)
+    return Bench(Sample.from_table(frame, columns, conventions), policy or Policy(), seed)
 
 
 def _assume(required: tuple[str, ...], **given: Any) -> Assumptions:

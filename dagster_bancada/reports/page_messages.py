@@ -172,4 +172,8 @@ MESSAGES = {
         "Procure a causa do deslocamento na carga de dados e nas variáveis do score.",
     ),
     "test_was_gated": Message("needs checks 1 and 2 passed", "exige passar nas verificações 1 e 2"),
+    "no_interval": Message(
+        "no interval",
+        "sem intervalo",
+    ),
 }

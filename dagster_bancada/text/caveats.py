@@ -71,4 +71,28 @@ MESSAGES = {
         "Rounds were not counted: nothing records whether other settings were tried on this sample.",
         "As rodadas não foram contadas: nada registra se outras configurações foram tentadas nesta amostra.",
     ),
+    "no_interval_invalid": Message(
+        "No interval is given, because the sample is invalid. The AUROC describes only these rows.",
+        "Nenhum intervalo é dado, pois a amostra é inválida. A AUROC descreve apenas estas linhas.",
+    ),
+    "no_interval_few_groups": Message(
+        "No interval is given: one needs at least {minimum:int} groups with events and {minimum:int} non-events. The AUROC describes only these rows, and may be far from the truth.",
+        "Nenhum intervalo é dado: são necessários ao menos {minimum:int} grupos com eventos e {minimum:int} não eventos. A AUROC descreve apenas estas linhas e pode estar longe da verdadeira.",
+    ),
+    "no_interval_no_variation": Message(
+        "No interval is given: every event ranks alike in this sample, so the sample cannot show how uncertain the AUROC is.",
+        "Nenhum intervalo é dado: todos os eventos ocupam a mesma posição nesta amostra, que por isso não mostra a incerteza da AUROC.",
+    ),
+    "stray_dates": Message(
+        "Cases dated far from all the others, left out of the figures that need a date: {rows:int}, such as {days}. Correct these dates at the source.",
+        "Casos com data muito distante das demais, fora das medidas que dependem de data: {rows:int}, como {days}. Corrija essas datas na origem.",
+    ),
+    "score_code": Message(
+        "{rows:int} cases have a score far outside the rest ({scores:code}), and were ranked by it. If it stands for a case that was not scored, declare it: --missing-score, or missing_scores in YAML.",
+        "{rows:int} casos têm um score muito distante dos demais ({scores:code}) e foram ordenados por ele. Se ele indica um caso sem score, declare-o: --missing-score, ou missing_scores no YAML.",
+    ),
+    "some_repeated_rows": Message(
+        "Rows that repeat another in every column that was read, more than chance explains: {rows:int}. They were kept. Map a case id to tell copies from distinct cases.",
+        "Linhas que repetem outra em todas as colunas lidas, mais do que o acaso explica: {rows:int}. Elas foram mantidas. Mapeie um identificador de caso para distinguir cópias de casos distintos.",
+    ),
 }

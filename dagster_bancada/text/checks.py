@@ -160,4 +160,8 @@ MESSAGES = {
         "Decay over time was not checked: no date column is mapped.",
         "A degradação temporal não foi verificada: não há coluna de data mapeada.",
     ),
+    "repeated_rows": Message(
+        "Rows that repeat another in every column that was read: {rows:int}, with {events:int} events. That is far more than chance explains. Look for a join or an export that duplicates cases; if the rows are distinct cases, map a case id.",
+        "Linhas que repetem outra em todas as colunas lidas: {rows:int}, com {events:int} eventos. É muito mais do que o acaso explica. Procure uma junção ou exportação que duplique casos; se as linhas forem casos distintos, mapeie um identificador de caso.",
+    ),
 }

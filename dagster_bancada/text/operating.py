@@ -110,4 +110,12 @@ MESSAGES = {
     "metric.fdr": Message("False discovery rate", "Taxa de falsas descobertas"),
     "metric.false_omission_rate": Message("False omission rate", "Taxa de falsas omissões"),
     "metric.f1": Message("F1", "F1"),
+    "operating_needs_entry_checks": Message(
+        "No cut-off or saving is given: the sample did not pass checks 1 and 2, so it cannot support a recommendation.",
+        "Nenhum ponto de corte ou economia é indicado: a amostra não passou nas verificações 1 e 2 e não sustenta uma recomendação.",
+    ),
+    "arithmetic_only": Message(
+        "These figures describe only the rows given. The sample does not pass checks 1 and 2, so do not choose a cut-off from them.",
+        "Estes números descrevem apenas as linhas fornecidas. A amostra não passa nas verificações 1 e 2; não escolha um ponto de corte com base neles.",
+    ),
 }

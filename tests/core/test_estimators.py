@@ -51,10 +51,9 @@ def test_the_fast_bootstrap_agrees_with_a_loop_over_the_same_resamples(frame):
         [pairwise_auroc(sample.score, sample.event, w[sample.group]) for w in resamples]
     )
     np.testing.assert_allclose(bench.auroc_replicates[1:], looped, atol=1e-12)
-    assert [bench.auroc.low, bench.auroc.high] == pytest.approx(
-        np.nanpercentile(looped, [2.5, 97.5])
-    )
-    assert bench.auroc.dropped == np.isnan(looped).sum()
+    auroc = bench.bootstrap.interval(bench.auroc_replicates)
+    assert [auroc.low, auroc.high] == pytest.approx(np.nanpercentile(looped, [2.5, 97.5]))
+    assert auroc.dropped == np.isnan(looped).sum()
 
 
 def test_a_resample_equals_scikit_learn_on_the_repeated_rows():

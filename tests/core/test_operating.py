@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from sklearn import metrics
 
-from dagster_bancada.core import POPULATION_COLUMNS, Columns, InputError, population
+from dagster_bancada.core import POPULATION_COLUMNS, Columns, InputError, Policy, population
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.operating import (
     Assumptions,
@@ -31,6 +31,8 @@ PRICED = Columns(score="s", outcome="y", amount="v")
 EXAMPLE = pd.DataFrame(
     {"y": [1, 1] + [0] * 8, "s": [0.9, 0.35, 0.45, 0.4, 0.2, 0.2, 0.2, 0.1, 0.1, 0]}
 )
+# The example's scores, on enough distinct cases to pass the entry checks.
+ENOUGH = pd.concat([EXAMPLE] * 30, ignore_index=True).reset_index()
 COSTS = {"review_cost": 8, "review_efficacy": 0.8, "monthly_volume": 700, "monthly_capacity": 10}
 EVERYTHING = Assumptions(
     **COSTS, cutoff=2, daily_cards=3, false_negative_cost="amount", false_positive_cost=5
@@ -66,7 +68,7 @@ def test_a_constraint_moves_the_best_threshold_or_leaves_none():
     assert best_threshold(EXAMPLE, PLAIN, "precision", "TPR >= 80%").threshold.cutoff == 0.35
     assert best_threshold(EXAMPLE, PLAIN, "tpr", "fpr<=0,125").threshold.cutoff == 0.9
     unmet = Assumptions(best_by="tpr", constraint="f1>=0.9")
-    assert "constraint_unmet" in codes(operating_point(EXAMPLE, PLAIN, unmet))
+    assert "constraint_unmet" in codes(operating_point(ENOUGH, PLAIN, unmet))
 
 
 def test_the_threshold_table_agrees_with_scikit_learn(high):
@@ -152,18 +154,18 @@ def test_a_miss_may_cost_a_fixed_sum():
     loss = weighted_loss(EXAMPLE, PLAIN, **matrix, cutoff=0.5)
     assert (loss.best.cutoff, loss.best.total, loss.best.per_case) == (0.35, 12, 1.2)
     assert (loss.at_cutoff.total, loss.flagging_nothing.total) == (18, 28)
-    assert codes(loss) == {"right_decisions_are_free"}
+    assert codes(loss) == {"right_decisions_are_free", "arithmetic_only"}
 
 
 @pytest.mark.parametrize("cells", [1, 300, weighted._CACHED_CELLS])
 def test_intervals_agree_with_a_plain_loop_over_the_same_resamples(high, monkeypatch, cells):
     monkeypatch.setattr(weighted, "_CACHED_CELLS", cells)
-    frame = high.head(600).assign(score=lambda f: f["score"].round(1))
-    bench = Bench(Sample.from_table(frame, POPULATION_COLUMNS))
+    frame = high.head(900).assign(score=lambda f: f["score"].round(1))
+    bench = Bench(Sample.from_table(frame, POPULATION_COLUMNS), Policy(min_events=10))
     point, sample = measure_operating_point(bench, EVERYTHING), bench.sample
     figures = []
     for weights in np.hstack(list(bench.bootstrap.batches())).T:
-        rows = np.repeat(np.arange(600), weights[sample.group].astype(int))
+        rows = np.repeat(np.arange(900), weights[sample.group].astype(int))
         s, y, lost = sample.score[rows], sample.event[rows], (sample.amount * sample.event)[rows]
         if not y.any():
             continue
@@ -200,12 +202,13 @@ def test_thresholds_keep_the_users_direction():
     table = threshold_table(mirrored, columns)
     assert table["threshold"].tolist() == [-np.inf, 100, 550, 600, 650, 800, 900, 1000]
     assert table.iloc[:, 1:].equals(threshold_table(EXAMPLE, PLAIN).iloc[:, 1:])
+    mirrored = ENOUGH.assign(s=1000 - 1000 * ENOUGH["s"])
     at = operating_point(mirrored, columns, Assumptions(cutoff=600)).at_cutoff
-    assert (at.cutoff, at.tp, at.fp) == (600, 1, 2)
+    assert (at.cutoff, at.tp, at.fp) == (600, 30, 60)
 
 
 def test_without_assumptions_nothing_is_invented():
-    point = operating_point(EXAMPLE, PLAIN, Assumptions(review_cost=0, cutoff=70))
+    point = operating_point(ENOUGH, PLAIN, Assumptions(review_cost=0, cutoff=70))
     assert (point.cost, point.weighted_loss, point.card_precision) == (None, None, None)
     assert point.capture[0].amount_share is None
     assert {"cost_needs_amount", "loss_needs_matrix", "cutoff_flags_nothing"} <= codes(point)
@@ -222,7 +225,7 @@ def test_without_assumptions_nothing_is_invented():
     ],
 )
 def test_odd_amounts_are_named(amounts, code, priced):
-    point = operating_point(EXAMPLE.assign(v=amounts + [1] * 8), PRICED, EVERYTHING)
+    point = operating_point(ENOUGH.assign(v=(amounts + [1] * 8) * 30), PRICED, EVERYTHING)
     assert code in codes(point)
     assert (point.cost is not None, point.weighted_loss is not None) == (priced, priced)
 

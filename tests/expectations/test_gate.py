@@ -98,6 +98,14 @@ def test_check_2_neither_crashes_nor_passes_on_a_degenerate_sample(timed, spoil)
     assert {(each.success, each.observed) for each in outcome.expectations[-5:]} == {(False, None)}
 
 
+def test_repeated_rows_fail_in_both_scopes_when_no_case_has_an_id(high, timed):
+    twice = pd.concat([high[:2000]] * 2, ignore_index=True)
+    assert "few_repeated_rows" in unmet(assert_agrees(twice))
+    assert unmet(gate(twice, scope="month")) == {"few_repeated_rows"}
+    blank_ids = pd.concat([timed[:500].assign(case=None)] * 2, ignore_index=True)
+    assert unmet(gate(blank_ids, TIMED, scope="month")) == {"unique_case_ids"}
+
+
 def test_a_month_needs_rows_but_no_size_and_no_events(high):
     quiet = gate(high[:20].assign(outcome=0), scope="month")
     assert [check.status for check in quiet.checks] == ["passed", "passed"]

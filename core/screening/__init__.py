@@ -1,0 +1,1 @@
+"""Faults of an export that no column declares, found from the values alone."""

@@ -116,10 +116,9 @@ class Sample:
         group = self.group if self.columns.group and not self._blanks(self.columns.group) else None
         for values in (self.event, group):
             after = after if values is None else after[values[after] == values[after + 1]]
-        for values in (self.amount, self.day):
-            after = (
-                after if values is None else after[~(np.abs(values[after] - values[after + 1]) > 0)]
-            )
+        for numbers in (self.amount, self.day):
+            if numbers is not None:  # Two blanks are alike.
+                after = after[~(np.abs(numbers[after] - numbers[after + 1]) > 0)]
         if len(after) < FEWEST_REPEATS:
             return 0, 0
         alike = np.zeros(len(self.rows), np.bool_)

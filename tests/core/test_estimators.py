@@ -75,7 +75,7 @@ def test_more_pairs_than_32_bits_hold():
 
 def test_repeating_each_customers_rows_does_not_narrow_the_interval():
     frame = population("high")
-    repeated = pd.concat([frame] * 4)
+    repeated = pd.concat([frame] * 4).assign(row=range(16_000))
     grouped = bench_of(repeated, POPULATION_COLUMNS).auroc.width
     assert grouped == pytest.approx(bench_of(frame, POPULATION_COLUMNS).auroc.width)
     assert bench_of(repeated, Columns(score="score", outcome="outcome")).auroc.width < 0.6 * grouped

@@ -26,7 +26,11 @@ def estimate_caveats(
         return
     if auroc.width is None:
         yield why_no_interval(counts, policy)
-    if auroc.is_below(0.5):
+    # A model is least sure about rare events, so its confidence looks like an inverted score.
+    events_score_lower = auroc.is_below(0.5) if columns.higher_is_riskier else auroc.is_above(0.5)
+    if counts.scores_from_half_to_one and events_score_lower:
+        yield Finding.of("maybe_confidence")
+    elif auroc.is_below(0.5):
         yield Finding.of("maybe_inverted", auroc=auroc.estimate)
     # The control's noise is independent by row, so check 4 cannot see this.
     if (auroc.width or 0) > policy.max_interval_width:

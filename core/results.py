@@ -73,6 +73,8 @@ class Counts(Record):
     score_codes: tuple[float, ...] = ()
     """Repeated scores far outside the rest, which may stand for "not scored"."""
     rows_with_score_code: int = 0
+    scores_from_half_to_one: bool = False
+    """Whether the scores have the range of a confidence in the predicted class."""
 
     @property
     def non_events(self) -> int:

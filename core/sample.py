@@ -12,6 +12,7 @@ from ..io.parsing import Conventions, parse_table
 from .columns import Columns
 from .estimators.arrays import Codes, Flags, Floats
 from .results import Counts
+from .screening.confidence import runs_from_half_to_one
 from .screening.repeats import FEWEST_REPEATS, chance_of_a_match, row_hashes, unexplained_repeats
 from .screening.score_codes import suspected_codes
 from .screening.strays import day_numbers, stray_days
@@ -107,6 +108,7 @@ class Sample:
             stray_days=tuple(map(as_date, np.unique(self.strays)[:_STRAYS_NAMED])),
             score_codes=tuple(sorted(code * direction + 0.0 for code in codes)),
             rows_with_score_code=sum(codes.values()),
+            scores_from_half_to_one=runs_from_half_to_one(self.score * direction),
         )
 
     def _repeats(self) -> tuple[int, int]:

@@ -177,7 +177,9 @@ def _read_section(options: "ReadOptions") -> str:
 
 
 def _span(file: str, date: str, options: "ReadOptions") -> tuple[str | None, str | None]:
+    """Return the file's first and last months, leaving out dates far from all the others."""
     from ..core.monitoring.calendar import month_of
+    from ..core.screening.strays import stray_dates
     from ..errors import InputError
     from ..io.reading import read_table
 
@@ -186,6 +188,12 @@ def _span(file: str, date: str, options: "ReadOptions") -> tuple[str | None, str
     except InputError as error:
         say_aside(f"Fill in start yourself. {error}")
         return None, None
+    if (stray := stray_dates(dates)).any():
+        say_aside(
+            f"Dates far from all the others, left out of start and end: {stray.sum():,}, "
+            f"such as {dates[stray].iloc[0]:%Y-%m-%d}. Correct them at the source."
+        )
+        dates = dates[~stray]
     return (month_of(dates.min()), month_of(dates.max())) if len(dates) else (None, None)
 
 

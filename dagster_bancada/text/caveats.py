@@ -15,6 +15,10 @@ MESSAGES = {
         "An AUROC of {auroc:f3} is clearly under 0.5, so the score may be inverted. If lower means riskier, declare it: --lower-is-riskier, or higher_is_riskier: false among the columns.",
         "A AUROC de {auroc:f3} fica claramente abaixo de 0,5: o score pode estar invertido. Se menor significa mais risco, declare: --lower-is-riskier, ou higher_is_riskier: false nas colunas.",
     ),
+    "maybe_confidence": Message(
+        "The score runs from a half to one and is lower for events, so it may be the model's confidence in whichever class it predicted. Reversing such a score does not mend it: export the probability of the event instead. If it is the probability of a non-event, it needs --lower-is-riskier, or higher_is_riskier: false among the columns.",
+        "O score vai de meio a um e é menor nos eventos: pode ser a confiança do modelo na classe que ele previu, qualquer que seja. Inverter um score assim não resolve: exporte a probabilidade do evento. Se ele é a probabilidade de não haver evento, precisa de --lower-is-riskier, ou higher_is_riskier: false nas colunas.",
+    ),
     "wide_interval": Message(
         "The score's own interval is {width:f3} wide, over the policy's {limit:f3}.",
         "O intervalo do próprio score tem largura de {width:f3}, acima dos {limit:f3} da política.",

@@ -1,13 +1,16 @@
 import inspect
+import json
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from sklearn.metrics import roc_auc_score
 
 from dagster_bancada import ModelSettings
 from dagster_bancada.cli.init import init as init_command
 from dagster_bancada.cli.validate import validate
+from dagster_bancada.core import population
 from dagster_bancada.errors import InputError
 from dagster_bancada.reading import ReadOptions, read_table
 
@@ -107,3 +110,27 @@ def test_reading_flags_serve_init_and_are_written_for_the_months(bancada):
 def test_no_reading_flag_writes_no_reading_option(init):
     init("score fraud day")
     assert "read" not in written()
+
+
+@pytest.mark.parametrize("stray", ["1970-01-01", "2099-12-31", "2021-03-05"])
+def test_a_stray_date_moves_neither_start_nor_end(init, stray):
+    done = init("score fraud day", days=[stray, *DAYS])
+    assert (written()["start"], written()["end"]) == ("2024-01", "2024-06")
+    assert stray in done.err
+
+
+@pytest.mark.slow
+def test_a_month_is_judged_as_the_flags_declared(bancada):
+    cases = population("high")[["score", "outcome"]]
+    coded = cases.index % 100 == 0
+    cases.assign(
+        score=cases.score.mask(coded, -9999),
+        outcome=cases.outcome.map({1: "fraudulent"}),
+        day=23742 + cases.index % 31,
+    ).to_csv("cases.csv", index=False)
+    flags = "--missing-score -9999 --blank-is-non-event --date-origin 1960-01-01"
+    bancada("init", "cases.csv", *flags.split(), "--declare-no-selection-bias", "tests")
+    (month,) = json.loads(bancada("run", "bancada.yaml", "--json").out)
+    assert (month["month"], month["cases"]) == ("2025-01", (~coded).sum())
+    expected = roc_auc_score(cases.outcome[~coded], cases.score[~coded])
+    assert month["auroc"]["estimate"] == pytest.approx(expected)

@@ -10,9 +10,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core import Columns, validate
-from dagster_bancada.core.bench import Bench
-from dagster_bancada.core.confidence import looks_like_confidence
-from dagster_bancada.core.sample import Sample
 from dagster_bancada.io.parsing import Conventions, parse_table
 from dagster_bancada.io.reading import ReadOptions, read_header, read_table
 from dagster_bancada.pipeline.feeds import FileFeed
@@ -226,14 +223,27 @@ def test_columns_that_change_without_trading_places_are_read(save):
 
 @pytest.mark.parametrize("higher_is_riskier", [True, False])
 def test_a_confidence_is_told_from_an_inverted_probability(higher_is_riskier):
-    def recognized(score):
+    def hints(score):
         columns = Columns(score="score", outcome="fraud", higher_is_riskier=higher_is_riskier)
-        sample = Sample.from_table(CASES.assign(score=score), columns)
-        return looks_like_confidence(sample, Bench(sample).auroc)
+        result = validate(CASES.assign(score=score), columns, declared_by="tests")
+        return [caveat.code for caveat in result.caveats if caveat.code.startswith("maybe_")]
 
     probability = CASES["score"]
     confidence = np.maximum(probability, 1 - probability)
-    assert recognized(confidence)
-    assert recognized(confidence * 100)
-    assert not recognized(1 - probability)
-    assert not recognized(1.5 - confidence)
+    assert hints(confidence) == hints(confidence * 100) == ["maybe_confidence"]
+    assert hints(1 - probability) == ["maybe_inverted"] * higher_is_riskier
+    assert hints(1.5 - confidence) == ["maybe_inverted"] * (not higher_is_riskier)
+
+
+@pytest.mark.parametrize(
+    ("cells", "hinted"),
+    [
+        (["fraud", None], True),
+        ([1, None], True),
+        (["fraud", "legit", None], False),
+        ([1, 1], False),
+    ],
+)
+def test_only_events_and_blanks_earn_a_hint(cells, hinted):
+    (note,) = parse_table(pd.DataFrame({"y": cells}), {"y": "outcome"}).notes
+    assert ("--blank-is-non-event" in note) == hinted

@@ -17,18 +17,27 @@ from .ids import parse_ids
 from .kinds import Kind
 from .numbers import parse_numbers, parse_scores
 from .outcomes import changes_parsed_outcomes, parse_outcomes
-from .words import quoted
+from .words import option, quoted
 
 # If 0 or a blank has a declared meaning, parsing twice would apply it twice. The frame
 # therefore records which of its columns are parsed already.
 _RELABELLED = "bancada_relabelled"
 # Leading zeros, or more digits than a float keeps, mark a code rather than a quantity.
 _CODE = r"^0\d+$|^\d{16,}$"
+_BLANK_HINT = f" None is a non-event. If a blank means one, give {option('blank_is_non_event')}."
 
 
 @dataclass(frozen=True)
 class ParsedTable:
-    """The mapped columns under their mapped names, and a sentence on how each was read."""
+    """A table that has been read.
+
+    Attributes
+    ----------
+    frame : pandas.DataFrame
+        The mapped columns, each under the name that was asked for.
+    notes : tuple of str
+        Sentences that say how the source and each column were read.
+    """
 
     frame: pd.DataFrame
     notes: tuple[str, ...]
@@ -41,9 +50,35 @@ def parse_table(
     *,
     origin: Origin | None = None,
 ) -> ParsedTable:
-    """Read each column in `kinds` as its kind. Parsing a parsed frame changes nothing.
+    """Convert a table's columns to their types. Parsing a parsed frame changes nothing.
 
-    Raises one `InputError` with the problems of all columns.
+    Parameters
+    ----------
+    table : pandas.DataFrame or pyarrow.Table
+        The cells, as text or in any other type.
+    kinds : mapping of str to str
+        The columns to convert, and the kind of each: "score", "amount", "outcome", "id",
+        "date", "instant" or "raw".
+    conventions : Conventions, optional
+        What the columns cannot show by themselves, such as the order of day and month.
+    origin : Origin, optional
+        Where the rows came from, so that a message can name a line of the file.
+
+    Returns
+    -------
+    ParsedTable
+        The columns as `frame`, and `notes` on how each was read.
+
+    Raises
+    ------
+    InputError
+        If a column is absent, unreadable or ambiguous. The error names every problem found.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"amount": ["R$ 1.299,00", "35,90"]})
+    >>> parse_table(table, {"amount": "amount"}).frame["amount"].tolist()
+    [1299.0, 35.9]
     """
     conventions, origin = conventions or Conventions(), origin or Origin()
     columns, problems = _find_columns(table, kinds)
@@ -56,7 +91,8 @@ def parse_table(
         problems += faults.problems
         parsed[name] = values
         blanks = "" if kinds[name] == "raw" else _blanks(values)
-        notes.append(f"Column {quoted(name)} was read as {how}{blanks}.")
+        hint = _BLANK_HINT if kinds[name] == "outcome" and _only_events_and_blanks(values) else ""
+        notes.append(f"Column {quoted(name)} was read as {how}{blanks}.{hint}")
     if problems:
         raise InputError(*problems)
     frame = pd.DataFrame(parsed, index=pd.RangeIndex(len(table)), copy=False)
@@ -135,6 +171,10 @@ def _carry(column: Column, conventions: Conventions, faults: Faults) -> tuple[pd
     if matches(text, r"^-?\d+$").all():
         return pd.Series(numbers.astype(np.int64)), how
     return pd.Series(numbers), how
+
+
+def _only_events_and_blanks(outcomes: pd.Series) -> bool:
+    return bool(outcomes.hasnans and outcomes.min() == 1)
 
 
 def _blanks(values: pd.Series) -> str:

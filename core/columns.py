@@ -13,6 +13,7 @@ _KIND_OF_ROLE: dict[str, Kind] = {
     "amount": "amount",
     "group": "id",
     "date": "date",
+    "weight": "weight",
     "case_id": "id",
     "scored_at": "instant",
     "outcome_at": "instant",
@@ -49,6 +50,8 @@ class Columns(Frozen):
     features: tuple[str, ...] = ()
     """Further columns, carried unchanged for `rescore`."""
     higher_is_riskier: bool = True
+    weight: str | None = None
+    """The number of real cases that each row stands for."""
 
     @model_validator(mode="after")
     def _roles_agree(self) -> Self:

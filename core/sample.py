@@ -11,6 +11,7 @@ import pandas as pd
 from ..io.parsing import Conventions, parse_table
 from .columns import Columns
 from .estimators.arrays import Codes, Flags, Floats
+from .estimators.cases import Cases
 from .results import Counts
 from .screening.confidence import runs_from_half_to_one
 from .screening.repeats import FEWEST_REPEATS, chance_of_a_match, row_hashes, unexplained_repeats
@@ -40,6 +41,8 @@ class Sample:
     """The day of each case whose date was set aside."""
     table: Any
     """The table as it was given, whose unmapped columns can tell look-alike rows apart."""
+    weight: Floats | None = None
+    """The real cases that each one stands for. A row of weight 0 is no case."""
 
     @classmethod
     def from_table(
@@ -51,10 +54,12 @@ class Sample:
         amount = frame[columns.amount].to_numpy() if columns.amount else None
         day = day_numbers(frame[columns.date]) if columns.date else None
         named = pd.factorize(frame[columns.group], sort=True)[0] if columns.group else None
+        weight = frame[columns.weight].to_numpy() if columns.weight else None
 
-        rows = np.flatnonzero(~np.isnan(score) & ~np.isnan(outcome))
+        usable = ~np.isnan(score) & ~np.isnan(outcome)
+        rows = np.flatnonzero(usable if weight is None else usable & (weight > 0))
         rows = rows[np.argsort(score[rows])]
-        _settle_ties(rows, score, [outcome, named, amount, day], frame, columns)
+        _settle_ties(rows, score, [outcome, named, amount, day, weight], frame, columns)
         strays = np.empty(0)
         if day is not None:
             day = day[rows]
@@ -71,7 +76,12 @@ class Sample:
             day=day,
             strays=strays,
             table=table,
+            weight=None if weight is None else weight[rows],
         )
+
+    @cached_property
+    def cases(self) -> Cases:
+        return Cases(self.score, self.event, self.group, self.weight)
 
     def column(self, name: str) -> pd.Series:
         """A mapped column's values, in the order of the cases."""

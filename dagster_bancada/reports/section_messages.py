@@ -159,6 +159,7 @@ MESSAGES = {
     "role.score": Message("Score", "Score"),
     "role.outcome": Message("Outcome", "Desfecho"),
     "role.amount": Message("Amount", "Valor"),
+    "role.weight": Message("Weight", "Peso"),
     "role.group": Message("Group", "Grupo"),
     "role.date": Message("Date", "Data"),
     "role.case_id": Message("Case id", "Identificador do caso"),

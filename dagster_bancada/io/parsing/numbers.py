@@ -80,6 +80,15 @@ def parse_scores(values: pa.Array, conventions: Conventions, faults: Faults) -> 
     return scores, f"{how}, with {' or '.join(written)} for no score"
 
 
+def parse_weights(values: pa.Array, conventions: Conventions, faults: Faults) -> tuple[Floats, str]:
+    """Read weights as amounts are read. Every row needs one, and none may be negative."""
+    weights, how = parse_numbers(values, "amount", conventions.decimal, faults)
+    cure = "Give each row the number of cases that it stands for, which is 0 or more"
+    faults.flag(np.isnan(weights), values, "left blank", cure)
+    faults.flag(np.isfinite(weights) & (weights < 0), values, "under zero", cure)
+    return weights, how
+
+
 def _from_text(
     text: pa.Array, kind: str, declared: str | None, faults: Faults
 ) -> tuple[Floats, str]:

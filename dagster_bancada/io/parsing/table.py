@@ -15,7 +15,7 @@ from .faults import Faults, Origin
 from .headers import Column, find_columns, pick_columns
 from .ids import parse_ids
 from .kinds import Kind
-from .numbers import parse_numbers, parse_scores
+from .numbers import parse_numbers, parse_scores, parse_weights
 from .outcomes import changes_parsed_outcomes, parse_outcomes
 from .words import option, quoted
 
@@ -125,7 +125,7 @@ def _parse(
 ) -> tuple[pd.Series, str]:
     if kind == "raw":
         return _carry(column, conventions, faults)
-    values = plain_array(column, kind)
+    values = plain_array(column, "amount" if kind == "weight" else kind)
     if kind == "id":
         ids, how = parse_ids(values, faults)
         ids = pa.nulls(0, TEXT) if faults.problems else ids
@@ -140,6 +140,8 @@ def _parse(
         return dates, how
     if kind == "outcome":
         numbers, how = parse_outcomes(values, conventions, faults)
+    elif kind == "weight":
+        numbers, how = parse_weights(values, conventions, faults)
     elif kind == "score":
         numbers, how = parse_scores(values, conventions, faults)
     else:

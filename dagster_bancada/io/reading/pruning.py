@@ -23,7 +23,9 @@ def needs_all_rows(
         is_number = pa.types.is_primitive(stored) or pa.types.is_decimal(stored)
         if name == months.column and not is_date:
             return True
-        if kinds[name] in ("score", "amount", "date", "instant") and not (is_date or is_number):
+        if kinds[name] in ("score", "amount", "weight", "date", "instant") and not (
+            is_date or is_number
+        ):
             return True
     return False
 

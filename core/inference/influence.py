@@ -1,0 +1,169 @@
+"""Method 2's intervals, from how much each group moves a figure. Nothing is resampled.
+
+The variance of a figure is the sum of the squares of the groups' influences on it. Three
+corrections keep the interval honest when the events are few or come in bursts:
+
+- a group's influence is divided by one less its share of the events, as a jackknife would;
+- the quantile is Student's t on the effective number of groups that hold events;
+- the interval of a share is made on the logit scale.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from scipy import special
+
+from ..estimators.arrays import Codes, Flags, Floats, share_of
+from ..estimators.cases import Cases, effective_number
+from ..estimators.placements import placements
+from ..records import Interval
+from .estimate import TAIL, Estimate, Operation
+
+Scale = Literal["plain", "share", "multiple"]
+
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Linearized(Estimate):
+    """A figure and each group's influence on it."""
+
+    value: float
+    influence: Floats
+    """One number for each group of the sample."""
+    support: Floats
+    """The share of the figure that rests on each of the sample's groups with events."""
+    scale: Scale = "plain"
+
+    @cached_property
+    def error(self) -> float:
+        return math.sqrt(self.influence @ self.influence) if self.degrees > 0 else math.nan
+
+    @cached_property
+    def degrees(self) -> float:
+        groups = effective_number(self.support)
+        return max(groups - 1, 1) if groups > 1 + _ROUNDING else 0
+
+    def interval(self) -> Interval | None:
+        if not math.isfinite(self.value):
+            return None
+        low, high = self._ends() if math.isfinite(self.error) else (None, None)
+        return Interval(estimate=self.value, low=low, high=high)
+
+    def _ends(self) -> tuple[float, float]:
+        value, margin = self.value, float(special.stdtrit(self.degrees, 1 - TAIL)) * self.error
+        if self.scale == "plain":
+            return value - margin, value + margin
+        if self.scale == "multiple":
+            factor = math.exp(min(margin / value, 50))
+            return value / factor, value * factor
+        if not _ROUNDING < value < 1 - _ROUNDING:
+            # Nothing varies at either end, so this is the exact bound for none, or all, of n.
+            reach = 1 - TAIL ** (1 / (self.degrees + 1))
+            return (0.0, reach) if value < 0.5 else (1 - reach, 1.0)
+        centre, margin = special.logit(value), margin / (value * (1 - value))
+        if margin < _ROUNDING:
+            return value, value
+        return float(special.expit(centre - margin)), float(special.expit(centre + margin))
+
+    def as_multiple(self) -> Self:
+        return replace(self, scale="multiple")
+
+    def _combine(self, other: Self | float, how: Operation, slopes: tuple[float, float]) -> Self:
+        own, theirs = slopes
+        if not isinstance(other, Linearized):
+            value = float(how(self.value, other))
+            return type(self)(value, own * self.influence, self.support)
+        # Mixing by variance gives Welch's degrees of freedom when the two share no group.
+        first, second = (own * self.error) ** 2, (theirs * other.error) ** 2
+        mix = first / (first + second) if first + second > 0 else self.degrees < other.degrees
+        return type(self)(
+            float(how(self.value, other.value)),
+            own * self.influence + theirs * other.influence,
+            mix * self.support + (1 - mix) * other.support,
+        )
+
+
+class Influence:
+    """Make estimates from the cases of one sample, or from any part of them.
+
+    Parameters
+    ----------
+    cases : Cases
+        The whole sample. Its groups are those over which estimates are paired.
+
+    Examples
+    --------
+    >>> random = np.random.default_rng(1)
+    >>> event = np.arange(4000) < 200
+    >>> cases = Cases(random.normal(size=4000) + event, event, np.arange(4000) % 1000)
+    >>> estimator, odd = Influence(cases), np.arange(4000) % 2 == 1
+    >>> estimator.auroc(cases).interval().is_above(0.7)
+    True
+    >>> difference = estimator.auroc(cases.take(odd)) - estimator.auroc(cases.take(~odd))
+    >>> difference.interval().is_above(0)
+    False
+    """
+
+    def __init__(self, cases: Cases) -> None:
+        self.groups = int(cases.group.max(initial=-1)) + 1
+        self._victims = np.unique(cases.group[cases.event])
+
+    def auroc(self, cases: Cases) -> Linearized:
+        """Estimate the AUROC. A case's influence is its placement less the AUROC."""
+        placed, events = placements(cases), cases.take(cases.event)
+        totals = events.total(), cases.total(~cases.event)
+        if not all(totals):
+            return self.from_cases(math.nan, np.zeros(len(cases)), cases)
+        value = min(float(events.weights @ placed[cases.event]) / totals[0], 1.0)
+        placed -= value
+        placed /= totals[1]
+        placed[cases.event] *= totals[1] / totals[0]
+        return self.from_cases(value, placed, cases, "share")
+
+    def means(
+        self,
+        values: Iterable[Floats | Flags],
+        group: Codes,
+        weight: Floats | None = None,
+        *,
+        are_shares: bool = False,
+    ) -> list[Linearized]:
+        """Estimate the weighted mean of each of some values, which are given by case."""
+        held = np.bincount(group, weight, self.groups)
+        total = held.sum()
+        rest = total - held
+        estimates = []
+        for value in values:
+            sums = np.bincount(group, value if weight is None else value * weight, self.groups)
+            mean = float(share_of(sums.sum(), total))
+            influence = (sums - mean * held) / np.where(rest > _ROUNDING * total, rest, np.inf)
+            # A few large amounts, or a rare flag, leave the error resting on fewer groups.
+            support = np.abs(influence[self._victims])
+            if not support.sum() > _ROUNDING * abs(mean):
+                support = held[self._victims]
+            scale: Scale = "share" if are_shares else "plain"
+            estimates.append(Linearized(mean, influence, _as_shares(support), scale))
+        return estimates
+
+    def from_cases(
+        self, value: float, slope: Floats, cases: Cases, scale: Scale = "plain"
+    ) -> Linearized:
+        """Make the estimate of any figure, given its derivative in each case's weight."""
+        influence = np.bincount(cases.group, cases.weighted(slope), self.groups).astype(
+            np.float64, copy=False
+        )
+        events = cases.take(cases.event)
+        victim = np.searchsorted(self._victims, events.group)
+        support = _as_shares(np.bincount(victim, events.weight, len(self._victims)))
+        influence[self._victims] /= np.maximum(1 - support, _ROUNDING)
+        return Linearized(value, influence, support, scale)
+
+
+def _as_shares(weights: Floats | Codes) -> Floats:
+    shares: Floats = weights / (weights.sum() or 1)
+    return shares

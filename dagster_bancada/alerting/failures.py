@@ -11,16 +11,17 @@ def record_failure(model: Model, month: str, run: str, *, quiet: bool = False) -
     alert = Alert(
         month=month, kind="run_failed", severity="warning", findings=findings, quiet=quiet
     )
-    model.files.add(f"failures/{month}{'-quiet' if quiet else ''}.json", alert)
+    model.ledger.files.add(f"failures/{month}{'-quiet' if quiet else ''}.json", alert)
 
 
 def clear_failure(model: Model, month: str) -> None:
     """After a run that succeeds, the month's next failure is news again."""
-    for name in model.files.names("failures"):
+    for name in model.ledger.files.names("failures"):
         if name.startswith(month):
-            model.files.remove(f"failures/{name}")
+            model.ledger.files.remove(f"failures/{name}")
 
 
 def failures(model: Model) -> list[Alert]:
     """A month's loud failure outranks its quiet one, which sorts first."""
-    return list({alert.month: alert for alert in model.files.get_all("failures", Alert)}.values())
+    stored = model.ledger.files.get_all("failures", Alert)
+    return list({alert.month: alert for alert in stored}.values())

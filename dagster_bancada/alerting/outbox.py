@@ -1,50 +1,29 @@
 """Alerts on their way out. Delivery is at least once, and what was delivered is not sent again."""
 
+import math
 import time
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cache
 
-from ..core.monitoring.alerts import Alert
-from ..core.monitoring.calendar import add_months
+from ..core.methods import FIRST_METHOD
 from ..core.monitoring.months import MonthResult
-from ..core.records import Record
-from ..pipeline.alerts import current_alerts, delivered_before_upgrade
-from ..pipeline.freshness import stale_months
 from ..pipeline.model import Model
-from .destinations import Destination, destinations
-from .failures import failures
-from .wording import wording
+from ..storage.outbox import Delivery, Entry, OutboxRecords, Stories, receipt
+from .destinations import LOG, Channel, Destination, channels
+from .incidents import closes, incident
+from .news import news
+from .wording import notice_of
 
-_CLAIM_SECONDS = 120
-# A dead receiver costs a time-out for each alert, so the rest wait for the next attempt.
+# A dead receiver costs a time-out for each message, so the rest wait for the next attempt.
 _FAILURES_PER_ATTEMPT = 3
-_COMPARES_MONTHS = ("verdict_changed", "recovered")
-
-
-class Entry(Record):
-    """One turn in the story of a month and kind: raised, raised again otherwise, or withdrawn."""
-
-    alert: Alert
-    number: int
-    withdrawn: bool
-    channels: tuple[str, ...]
-    """Those set when it was raised, so that a channel added later is not paged with history."""
-    raised_at: datetime
-
-    @property
-    def name(self) -> str:
-        ending = "over" if self.alert.kind == "run_failed" else "correction"
-        state = ending if self.withdrawn else self.alert.severity
-        return f"{self.alert.month}.{self.alert.kind}.{self.number}.{state}"
-
-
-class Delivery(Record):
-    attempts: int = 0
-    delivered_at: datetime | None = None
-    problem: str | None = None
+_FIRST_WAIT, _LONGEST_WAIT = timedelta(seconds=30), timedelta(hours=1)
+# A run that hangs after its verdict must not keep that verdict's alerts back.
+_WAIT_FOR_RUN = timedelta(minutes=10)
+# The receipt that says that the backlog of a replaced channel has reached its heir.
+_HANDED_ON = "handed-on"
 
 
 @dataclass(frozen=True)
@@ -53,166 +32,200 @@ class Pending:
     destination: Destination
     delivery: Delivery
 
+    @property
+    def receipt(self) -> str:
+        return receipt(self.entry, self.destination.key)
+
     def __str__(self) -> str:
         tried = self.delivery
         why = f"{tried.problem} Attempts: {tried.attempts}." if tried.problem else "Not sent yet."
         return f"{self.entry.name} is undelivered to {self.destination.name}. {why}"
 
 
+def is_time_to_retry(tried: Delivery, now: datetime) -> bool:
+    """Each failed attempt doubles the wait for the next, up to an hour."""
+    wait = min(_FIRST_WAIT * 2 ** min(tried.attempts - 1, 20), _LONGEST_WAIT)
+    return tried.attempted_at is None or now >= tried.attempted_at + wait
+
+
 class Outbox:
     def __init__(self, model: Model) -> None:
-        self._model, self._files = model, model.files
+        self._model, self._records = model, OutboxRecords(model.ledger.files)
 
-    def stories(self) -> dict[tuple[str, str], list[Entry]]:
-        stories: dict[tuple[str, str], list[Entry]] = {}
-        for entry in self._files.get_all("outbox/entries", Entry):
-            stories.setdefault((entry.alert.month, entry.alert.kind), []).append(entry)
-        return stories
+    def stories(self) -> Stories:
+        return self._records.stories()
 
     def unqueued(self) -> list[Entry]:
-        """What the stored results say that the outbox does not say yet."""
-        model, stories = self._model, self.stories()
-        results = model.ledger.standing()
-        raised: dict[tuple[str, str], Alert] = {
-            (a.month, a.kind): a for a in (*current_alerts(model, results), *failures(model))
-        }
-        entries = []
-        for key in sorted({*stories, *raised}):
-            story, alert = stories.get(key, []), raised.get(key)
-            told = story[-1] if story and not story[-1].withdrawn else None
-            if alert and not (told and self._repeats(alert, told)):
-                entries.append(self._entry(alert, len(story) + 1, withdrawn=False))
-            elif told and not alert and _is_undone(told.alert, results):
-                entries.append(self._entry(told.alert, len(story) + 1, withdrawn=True))
-        if any(entry.number > 1 for entry in entries):
-            settled = delivered_before_upgrade(model, results)
-            entries = [
-                e.model_copy(update={"channels": ()})
-                if e.number > 1 and e.alert.month in settled and e.alert.kind != "run_failed"
-                else e
-                for e in entries
-            ]
-        if any(entry.alert.kind in _COMPARES_MONTHS for entry in entries):
-            # Half-way through a refresh, a new month beside an old one is no change.
-            stale = {add_months(m, n) for m in stale_months(model, results) for n in (0, 1)}
-            entries = [
-                e
-                for e in entries
-                if e.alert.kind not in _COMPARES_MONTHS or e.alert.month not in stale
-            ]
-        return entries
+        """Return what the stored results say that the outbox does not say yet."""
+        return news(self._model, self._model.ledger.standing(), self.stories())
 
     def pending(self) -> list[Pending]:
-        sent, current = set(self._files.names("outbox/delivered")), destinations(self._model)
-        attempted, pending = set(self._files.names("outbox/attempts")), []
-        for *earlier, entry in self.stories().values():
-            unreached = {name for name in entry.channels if _receipt(entry, name) not in sent}
-            # A channel that was replaced before it got the alert hands it on to those set now.
-            names = {destination.name for destination in current}
-            heirs = names - set(entry.channels)
-            handed_on = bool(unreached - names) and not any(
-                _receipt(entry, h) in sent for h in heirs
-            )
-            for destination in current:
-                name, receipt = destination.name, _receipt(entry, destination.name)
-                if entry.withdrawn:
-                    told = any(_receipt(each, name) in sent for each in earlier)
-                    # A failure that a later run overcame was no false alarm.
-                    due = told and bool(entry.channels) and entry.alert.kind != "run_failed"
-                else:
-                    due = name in unreached or handed_on or receipt in attempted
-                if due and receipt not in sent:
-                    tried = self._files.get(f"outbox/attempts/{receipt}", Delivery)
-                    pending.append(Pending(entry, destination, tried or Delivery()))
-        return pending
+        return [each for *_, waiting in self._open_accounts(self.stories()) for each in waiting]
 
     def account(self) -> list[tuple[Entry, str]]:
-        """Every alert ever raised, and what became of it."""
+        """Return every alert ever raised, and what became of it."""
         queued = [entry for story in self.stories().values() for entry in story]
-        sent, waiting = self._files.names("outbox/delivered"), [p.entry for p in self.pending()]
+        sent, waiting = self._records.delivered(), [p.entry for p in self.pending()]
 
         def state(entry: Entry) -> str:
             if entry in waiting or (entry.channels and entry not in queued):
                 return "undelivered"
-            if any(receipt.startswith(f"{entry.name}.") for receipt in sent):
+            if any(name.startswith(f"{entry.name}.") for name in sent):
                 return "delivered"
             return "superseded" if entry.channels else "quiet"
 
         return [(e, state(e)) for e in sorted([*queued, *self.unqueued()], key=lambda e: e.name)]
 
-    def deliver(self, seconds: float | None = None) -> list[Entry]:
-        """Queue what is new, and send what is pending. Returns what went out."""
-        for entry in self.unqueued():
-            self._files.add(
-                f"outbox/entries/{entry.alert.month}.{entry.alert.kind}.{entry.number:04}.json",
-                entry,
-            )
-        started, failed, sent = time.monotonic(), Counter[str](), []
-        for pending in sorted(self.pending(), key=lambda pending: pending.delivery.attempts):
-            name = pending.destination.name
-            if seconds is not None and time.monotonic() - started > seconds:
-                break
-            if failed[name] < _FAILURES_PER_ATTEMPT:
-                if self._send(pending):
-                    sent.append(pending.entry)
-                else:
-                    failed[name] += 1
+    def deliver(
+        self, seconds: float | None = None, *, back_off: bool = False, running: Collection[str] = ()
+    ) -> list[Entry]:
+        """Queue what is new, send what is pending, and return what went out.
+
+        Parameters
+        ----------
+        seconds : float, optional
+            No message is begun after this long.
+        back_off : bool
+            Leave a message that failed until its wait is over. For a caller that loops.
+        running : collection of str
+            Months with a run in progress, which may yet add to their one message.
+        """
+        deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+        model, results = self._model, self._model.ledger.standing()
+        for entry in news(model, results, self.stories()):
+            self._records.queue(entry)
+        stories = self.stories()
+        accounts = list(self._open_accounts(stories))
+        queues: dict[str, dict[str, Pending]] = {}
+        for each in (each for *_, waiting in accounts for each in waiting):
+            queues.setdefault(each.destination.key, {})[each.entry.name] = each
+
+        def serve(queue: dict[str, Pending]) -> list[Entry]:
+            messages = self._messages(list(queue.values()), results, running)
+            return self._serve(messages, stories, deadline, back_off)
+
+        # Side by side, so that a receiver that hangs delays no other.
+        with ThreadPoolExecutor(max(len(queues), 1)) as pool:
+            sent = [entry for entries in pool.map(serve, queues.values()) for entry in entries]
+        if accounts:
+            self._close(accounts)
         return sent
 
-    @staticmethod
-    def _repeats(alert: Alert, told: Entry) -> bool:
-        # A month loaded quietly stays quiet, but a later run of it that fails is news.
-        news = alert.kind == "run_failed" and told.alert.quiet and not alert.quiet
-        return alert.severity == told.alert.severity and not news
+    def _open_accounts(self, stories: Stories) -> Iterator[tuple[Entry, str, list[Pending]]]:
+        """Yield each entry and channel with no receipt yet, and the services of it that wait."""
+        sent, attempted = self._records.delivered(), self._records.attempted()
+        current, services_of = channels(self._model.settings.alerts), cache(Channel.destinations)
+        for *earlier, entry in stories.values():
+            for channel in current:
+                whole = receipt(entry, channel.name)
+                if whole in sent or not _may_be_owed(entry, channel, current, sent, attempted):
+                    continue
+                owed = services_of(channel)
+                if entry.withdrawn:
+                    owed = [each for each in owed if _was_told(earlier, each, sent)]
+                if owed:
+                    names = {each: receipt(entry, each.key) for each in owed}
+                    waiting = [
+                        Pending(entry, each, self._attempts(name, attempted))
+                        for each, name in names.items()
+                        if name not in sent
+                    ]
+                    yield entry, channel.name, waiting
 
-    def _entry(self, alert: Alert, number: int, *, withdrawn: bool) -> Entry:
-        model = self._model
-        quiet = alert.quiet or alert.month < (model.settings.alerts_from or alert.month)
-        names = () if quiet else tuple(destination.name for destination in destinations(model))
-        return Entry(
-            alert=alert, number=number, withdrawn=withdrawn, channels=names, raised_at=model.now
-        )
+    def _attempts(self, name: str, attempted: Collection[str]) -> Delivery:
+        return self._records.attempts(name) if name in attempted else Delivery()
 
-    def _send(self, pending: Pending) -> bool:
-        model, entry = self._model, pending.entry
-        receipt, identity = (
-            _receipt(entry, pending.destination.name),
-            f"{model.settings.name}.{entry.name}",
-        )
-        with self._claim(receipt) as is_ours:
-            if not is_ours or self._files.exists(f"outbox/delivered/{receipt}"):
-                return False
-            title, body = wording(model, entry.alert, withdrawn=entry.withdrawn)
-            body += f"\nId: {identity}"
-            severity = "info" if entry.withdrawn else entry.alert.severity
-            problem = pending.destination.send(model, identity, title, body, severity)
-            delivery = Delivery(
-                attempts=pending.delivery.attempts + 1,
-                delivered_at=None if problem else model.now,
-                problem=problem,
+    def _close(self, accounts: Sequence[tuple[Entry, str, list[Pending]]]) -> None:
+        """A channel's own receipt holds when its URLs change, and where they are not known."""
+        sent, attempted = self._records.delivered(), self._records.attempted()
+        done = Delivery(delivered_at=self._model.now)
+        for entry, channel, waiting in accounts:
+            whole = receipt(entry, channel)
+            lacking = {each.receipt for each in waiting} - sent
+            if not lacking and not entry.withdrawn and channel not in entry.channels:
+                self._records.record(receipt(entry, _HANDED_ON), done)
+            if whole not in sent and not lacking:
+                self._records.record(whole, done)
+            elif whole not in attempted and lacking & attempted:
+                self._records.record(whole, Delivery(problem="Not every service has it yet."))
+
+    def _messages(
+        self, queue: list[Pending], results: Mapping[str, MonthResult], running: Collection[str]
+    ) -> Iterator[list[Pending]]:
+        """From method 2 on, a month's alerts go together. A young month follows the latest."""
+        months: dict[str, list[Pending]] = {}
+        for each in sorted(queue, key=lambda each: (each.entry.raised_at, each.entry.name)):
+            months.setdefault(each.entry.alert.month, []).append(each)
+        for month, together in months.items():
+            judged = results.get(month) or results.get(max(results, default=""))
+            waited = self._model.now - together[0].entry.raised_at
+            if judged is None or judged.result.method_version == FIRST_METHOD:
+                yield from ([each] for each in together)
+            elif month not in running or waited >= _WAIT_FOR_RUN:
+                yield together
+
+    def _serve(
+        self, messages: Iterator[list[Pending]], stories: Stories, deadline: float, back_off: bool
+    ) -> list[Entry]:
+        sent, unsent, failures = list[Entry](), set[str](), 0
+        for message in messages:
+            if failures == _FAILURES_PER_ATTEMPT or time.monotonic() > deadline:
+                break
+            entries = [each.entry for each in message]
+            # With no URL to try there is nobody to spare, and a mended setting works at once.
+            resting = (back_off and not message[0].destination.problem) and not any(
+                is_time_to_retry(each.delivery, self._model.now) for each in message
             )
-            self._files.put(f"outbox/{'attempts' if problem else 'delivered'}/{receipt}", delivery)
+            # A recovery that overtook its degradation would leave that incident open for ever.
+            overtakes = any(closes(entry, stories) & unsent for entry in entries)
+            if resting or overtakes or not self._send(message, stories):
+                failures += not (resting or overtakes)
+                unsent.update(map(incident, entries))
+            else:
+                sent += entries
+        return sent
+
+    def _send(self, message: Sequence[Pending], stories: Stories) -> bool:
+        model, records, first = self._model, self._records, message[0]
+        with records.claim(f"{first.entry.alert.month}.{first.destination.key}", model.now) as ours:
+            message = [each for each in message if ours and not records.is_delivered(each.receipt)]
+            if not message:
+                return False
+            notice = notice_of(model, [each.entry for each in message], stories)
+            if first.destination.key == LOG:
+                text = f"{notice.title}\n{notice.body()}\n"
+                model.ledger.files.write(f"alerts/{notice.ids[0]}.txt", text.encode())
+            problem = first.destination.send(notice)
+            for each in message:
+                delivery = Delivery(
+                    attempts=each.delivery.attempts + 1,
+                    attempted_at=model.now,
+                    delivered_at=None if problem else model.now,
+                    problem=problem,
+                )
+                records.record(each.receipt, delivery)
             return problem is None
 
-    @contextmanager
-    def _claim(self, receipt: str) -> Iterator[bool]:
-        """Keeps a second sender away. The claim of a sender that died lapses with its time slot."""
-        slot = int(self._model.now.timestamp()) // _CLAIM_SECONDS
-        before, ours, after = (f"outbox/claims/{receipt}.{slot + step}" for step in (-1, 0, 1))
-        if not self._files.create(ours, b""):
-            yield False
-            return
-        try:
-            yield not (self._files.exists(before) or self._files.exists(after))
-        finally:
-            self._files.remove(ours)
+
+def _may_be_owed(
+    entry: Entry,
+    channel: Channel,
+    current: Sequence[Channel],
+    sent: Collection[str],
+    attempted: Collection[str],
+) -> bool:
+    if entry.withdrawn:
+        return bool(entry.channels) and (entry.tells_resolution or entry.alert.kind != "run_failed")
+    names = {each.name for each in current}
+    unreached = {name for name in entry.channels if receipt(entry, name) not in sent}
+    # A channel that was replaced before it got the alert hands it on to those set now.
+    heirs = {*names, _HANDED_ON} - set(entry.channels)
+    handed_on = bool(unreached - names) and not any(receipt(entry, h) in sent for h in heirs)
+    return channel.name in unreached or handed_on or receipt(entry, channel.name) in attempted
 
 
-def _is_undone(alert: Alert, results: Mapping[str, MonthResult]) -> bool:
-    """A month that can no longer be measured has not been shown to be sound."""
-    result = results.get(alert.month)
-    return alert.kind != "degradation" or bool(result and any(g.drop for g in result.gates))
-
-
-def _receipt(entry: Entry, channel: str) -> str:
-    return f"{entry.name}.{channel}.json"
+def _was_told(earlier: Sequence[Entry], destination: Destination, sent: Collection[str]) -> bool:
+    """Whether it got the alert as it was last raised, and so is owed its withdrawal."""
+    names = (destination.channel, destination.key)
+    told = [e for e in earlier if any(receipt(e, name) in sent for name in names)]
+    return bool(told) and not told[-1].withdrawn

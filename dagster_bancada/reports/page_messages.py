@@ -46,10 +46,6 @@ MESSAGES = {
         "Run the month again once its labels have matured, and sign that result instead.",
         "Repita o mês quando os rótulos tiverem maturado e assine aquele resultado, não este.",
     ),
-    "alert_step.unrecovered": Message(
-        "Keep the earlier degradation open until a month raises the recovery notice.",
-        "Mantenha aberta a ocorrência de degradação até que um mês dispare o aviso de recuperação.",
-    ),
     "tests_failed": Message("Failed a falsification test", "Falhou em teste de falsificação"),
     "step_failed_test": Message(
         "Explain each failed falsification test before relying on the score's figures.",

@@ -12,6 +12,11 @@ CATALOGUE: dict[str, Message] = {
 
 
 def say(code: str, language: Language = "en", /, **values: Any) -> str:
+    if language != "en":
+        # A verdict's code is English, so other languages give its name.
+        for field in ("verdict", "before"):
+            if name := CATALOGUE.get(f"verdict.{values.get(field)}"):
+                values[field] = name.render(language)
     return CATALOGUE[code].render(language, **values)
 
 

@@ -2,12 +2,34 @@
 
 from .message import Message
 
+# The gravest comes first, and gives its title to a message that holds several.
 _ALERTS = {
     "degradation": (
         Message("The score has decayed", "O score se degradou"),
         Message(
             "Look for a change in the score's inputs or in the fraud itself, review the cut-off, and plan a retraining.",
             "Procure mudanças nas variáveis do score ou na própria fraude, reveja o ponto de corte e planeje um retreino.",
+        ),
+    ),
+    "ack_expired": (
+        Message("The acknowledgement has expired", "A ciência do alerta expirou"),
+        Message(
+            "The degradation is still open. Mend the score, accept the lower level, or acknowledge it again with a new date.",
+            "A degradação continua aberta. Corrija o score, aceite o nível mais baixo ou registre nova ciência com outra data.",
+        ),
+    ),
+    "unrecovered": (
+        Message("The score has not recovered", "O score não se recuperou"),
+        Message(
+            "Keep the degradation open until a month shows the score back at its level, or someone accepts the lower one.",
+            "Mantenha a degradação aberta até que um mês mostre o score de volta ao seu nível, ou alguém aceite o nível mais baixo.",
+        ),
+    ),
+    "early_warning": (
+        Message("The first labels point to a decay", "Os primeiros rótulos indicam degradação"),
+        Message(
+            "This is not a verdict. Look now for a change in the score's inputs or in the fraud itself; the month will confirm or withdraw this warning once its labels mature.",
+            "Isto não é um veredito. Procure agora mudanças nas variáveis do score ou na própria fraude; o mês confirmará ou retirará este aviso quando os rótulos maturarem.",
         ),
     ),
     "blind": (
@@ -28,6 +50,15 @@ _ALERTS = {
             "Registre a causa da degradação e encerre a ocorrência.",
         ),
     ),
+    "cutoff_shift": (
+        Message(
+            "The cut-off no longer does what it did", "O ponto de corte já não faz o que fazia"
+        ),
+        Message(
+            "Check whether the score's scale has changed, and review the cut-off that production uses.",
+            "Confira se a escala do score mudou e reveja o ponto de corte usado em produção.",
+        ),
+    ),
     "score_shift": (
         Message("The scores have shifted", "Os scores se deslocaram"),
         Message(
@@ -43,6 +74,7 @@ _ALERTS = {
         ),
     ),
 }
+KINDS = tuple(_ALERTS)
 
 MESSAGES = {
     f"{part}.{kind}": message
@@ -53,15 +85,43 @@ MESSAGES = {
     "severity.warning": Message("warning", "atenção"),
     "severity.critical": Message("critical", "crítico"),
     "alert_next": Message("Next: {step}", "Próximo passo: {step}"),
-    "alert_report": Message("Report: {link}", "Laudo: {link}"),
+    "alert_report": Message("Report", "Laudo"),
     "alert_correction": Message("Correction", "Correção"),
     "alert_withdrawn": Message(
         "This alert is withdrawn: computed again, with later labels or an amended protocol, the results no longer raise it.",
         "Este alerta foi retirado: recalculados, com rótulos mais recentes ou protocolo emendado, os resultados não o disparam mais.",
     ),
+    "alert_withdrawn.early_warning": Message(
+        "This warning is withdrawn: the labels that have arrived since do not bear it out.",
+        "Este aviso foi retirado: os rótulos que chegaram depois não o confirmam.",
+    ),
+    "alert_resolved": Message("Resolved", "Resolvido"),
+    "run_succeeded": Message("The run has succeeded", "A execução foi concluída"),
+    "alert_withdrawn.run_failed": Message(
+        "A later run of this month has succeeded. Nothing more is needed.",
+        "Uma nova execução deste mês foi concluída. Nada mais é necessário.",
+    ),
+    "monitor_down": Message("The monitor is not working", "O monitor não está funcionando"),
+    "monitor_down_since": Message(
+        "Since {since}, the monitor cannot use this model's settings or storage. No other alert about it can be sent.",
+        "Desde {since}, o monitor não consegue usar a configuração ou o armazenamento deste modelo. Nenhum outro alerta sobre ele pode ser enviado.",
+    ),
+    "monitor_down_step": Message(
+        "Read the error on the model's alerts sensor in Dagster, and mend its cause.",
+        "Leia o erro no sensor de alertas do modelo, no Dagster, e corrija a causa.",
+    ),
+    "monitor_up": Message("The monitor works again", "O monitor voltou a funcionar"),
+    "monitor_up_since": Message(
+        "The fault that began at {since} is over. Alerts that waited for it are being sent.",
+        "A falha iniciada em {since} terminou. Os alertas que aguardavam estão sendo enviados.",
+    ),
     "alert_test": Message(
         "This is a test of the alert channels. Nothing is wrong.",
         "Este é um teste dos canais de alerta. Não há nada de errado.",
+    ),
+    "alert_test_filler": Message(
+        "Line {line:int} only makes this test as long as the longest alert, with figures (0.850, 12.5%) and a name like card_fraud.",
+        "A linha {line:int} só serve para deixar este teste tão longo quanto o maior alerta, com números (0,850; 12,5%) e um nome como card_fraud.",
     ),
     "run_did_not_finish": Message(
         "Run {run} did not finish, so this month's results may be missing or out of date.",

@@ -16,12 +16,6 @@ RAISED = "2025-02.degradation.1.warning"
 
 
 @pytest.fixture
-def hook():
-    with webhook() as receiver:
-        yield receiver
-
-
-@pytest.fixture
 def degraded(tmp_path, hook):
     scenario = Scenario(
         tmp_path, FALL, alerts=[hook.url], report_url="https://reports.example/fraud/"
@@ -109,14 +103,17 @@ def test_a_month_that_can_no_longer_be_measured_keeps_its_alert(degraded):
     assert degraded.deliver() == ["2025-02.blind.1.warning"]
 
 
-def test_a_failure_after_a_success_is_news_again(tmp_path):
+def test_a_failure_is_told_resolved_and_the_next_is_news_again(tmp_path):
     scenario, sent = Scenario(tmp_path, FALL), []
     for run in ("run-1", "run-2"):
         record_failure(scenario.model, "2025-01", run)
         sent += scenario.deliver()
         clear_failure(scenario.model, "2025-01")
         sent += scenario.deliver()
-    assert sent == ["2025-01.run_failed.1.warning", "2025-01.run_failed.3.warning"]
+    turns = ("1.warning", "2.over", "3.warning", "4.over")
+    assert sent == [f"2025-01.run_failed.{turn}" for turn in turns]
+    resolved = tmp_path / "store/fraud/alerts/fraud.2025-01.run_failed.2.over.txt"
+    assert resolved.read_text().startswith("[Resolved] fraud, January 2025: The run has succeeded")
 
 
 @pytest.mark.parametrize(("settings", "quiet"), [({}, True), ({"alerts_from": "2025-03"}, False)])

@@ -1,0 +1,83 @@
+"""What the stored results say that the outbox does not say yet."""
+
+from collections.abc import Mapping
+
+from ..core.monitoring.alerts import Alert
+from ..core.monitoring.calendar import add_months
+from ..core.monitoring.months import MonthResult
+from ..pipeline.alerts import current_alerts, delivered_before_upgrade
+from ..pipeline.freshness import stale_months
+from ..pipeline.model import Model
+from ..storage.outbox import Entry, Stories
+from .destinations import channels
+from .failures import failures
+
+_COMPARES_MONTHS = ("verdict_changed", "recovered")
+# The end of these is told by another alert, or was a person's own act.
+_ENDS_IN_SILENCE = ("unrecovered", "ack_expired")
+# The first release did not know these, so an upgrade finds them all through a model's history.
+_FOUND_BY_UPGRADE = ("unrecovered", "cutoff_shift")
+
+
+def news(model: Model, results: Mapping[str, MonthResult], stories: Stories) -> list[Entry]:
+    raised: dict[tuple[str, str], Alert] = {
+        (a.month, a.kind): a for a in (*current_alerts(model, results), *failures(model))
+    }
+    entries = []
+    for key in sorted({*stories, *raised}):
+        story, alert = stories.get(key, []), raised.get(key)
+        told = story[-1] if story and not story[-1].withdrawn else None
+        if alert and not (told and _repeats(alert, told)):
+            entries.append(_entry(model, alert, len(story) + 1, withdrawn=False))
+        elif told and not alert and _is_undone(told.alert, results):
+            entries.append(_entry(model, told.alert, len(story) + 1, withdrawn=True))
+    if any(map(_may_come_of_upgrade, entries)):
+        settled = delivered_before_upgrade(model, results)
+        entries = [
+            e.model_copy(update={"channels": ()})
+            if _may_come_of_upgrade(e) and e.alert.month in settled
+            else e
+            for e in entries
+        ]
+    if any(entry.alert.kind in _COMPARES_MONTHS for entry in entries):
+        # Half-way through a refresh, a new month beside an old one is no change.
+        stale = {add_months(m, n) for m in stale_months(model, results) for n in (0, 1)}
+        entries = [
+            e for e in entries if e.alert.kind not in _COMPARES_MONTHS or e.alert.month not in stale
+        ]
+    return entries
+
+
+def _entry(model: Model, alert: Alert, number: int, *, withdrawn: bool) -> Entry:
+    quiet = (
+        alert.quiet
+        or alert.month < (model.settings.alerts_from or alert.month)
+        or (withdrawn and alert.kind in _ENDS_IN_SILENCE)
+    )
+    return Entry(
+        alert=alert,
+        number=number,
+        withdrawn=withdrawn,
+        channels=() if quiet else tuple(each.name for each in channels(model.settings.alerts)),
+        raised_at=model.now,
+        tells_resolution=True,
+    )
+
+
+def _repeats(alert: Alert, told: Entry) -> bool:
+    # A month loaded quietly stays quiet, but a later run of it that fails is news.
+    is_news = alert.kind == "run_failed" and told.alert.quiet and not alert.quiet
+    return alert.severity == told.alert.severity and not is_news
+
+
+def _is_undone(alert: Alert, results: Mapping[str, MonthResult]) -> bool:
+    """A month that can no longer be measured has not been shown to be sound."""
+    result = results.get(alert.month)
+    return alert.kind != "degradation" or bool(result and any(g.drop for g in result.gates))
+
+
+def _may_come_of_upgrade(entry: Entry) -> bool:
+    kind: str = entry.alert.kind
+    return kind in _FOUND_BY_UPGRADE or (
+        entry.number > 1 and kind not in ("run_failed", "ack_expired")
+    )

@@ -1,0 +1,82 @@
+"""From a run that Dagster failed to the record that raises `run_failed`.
+
+A failure sensor sees each run once, even if it then raises. So it only marks the run, with a tag in
+Dagster's own database, and the mark stays until the failure is stored or a retry has begun.
+`add_run_tags` is not among Dagster's documented methods, and nothing documented does its job.
+"""
+
+from datetime import timedelta
+
+import dagster as dg
+
+from ..alerting.failures import record_failure
+from ..pipeline.model import Model
+from ..pipeline.waiting import waits
+from .jobs import JOB_NAMES
+from .layout import Layout, is_quiet
+
+PARTITION = "dagster/partition"
+_WILL_RETRY, _RETRY = "dagster/will_retry", "dagster/auto_retry_run_id"
+_UNSETTLED = "unsettled"
+# Dagster can promise a retry and never launch it, as when the job is gone or its backfill ended.
+_WAIT_FOR_RETRY = timedelta(minutes=10)
+
+
+def is_ours(layout: Layout, run: dg.DagsterRun) -> bool:
+    return run.job_name in map(layout.named, JOB_NAMES) or any(
+        key.path[:-1] == [layout.settings.name] for key in run.asset_selection or ()
+    )
+
+
+def mark(layout: Layout, instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
+    if is_ours(layout, run):
+        instance.add_run_tags(run.run_id, {_tag(layout): _UNSETTLED})
+
+
+def settle(layout: Layout, instance: dg.DagsterInstance, model: Model) -> None:
+    """Store each marked failure that no retry follows. A storage fault leaves the mark."""
+    marked = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={_tag(layout): _UNSETTLED})
+    for record in instance.get_run_records(marked, ascending=True):
+        run = record.dagster_run
+        if not (_is_retried(instance, run) or _is_overcome(instance, record)):
+            # Dagster sets the tag a moment after it records the failure.
+            promised = run.tags.get(_WILL_RETRY, str(instance.run_retries_enabled).lower())
+            if promised == "true" and model.now - record.update_timestamp < _WAIT_FOR_RETRY:
+                continue
+            _record(model, run)
+        instance.add_run_tags(run.run_id, {_tag(layout): "settled"})
+
+
+def _tag(layout: Layout) -> str:
+    """One for each model, since a run may hold the assets of several."""
+    return f"bancada/failure.{layout.settings.name}"
+
+
+def _record(model: Model, run: dg.DagsterRun) -> None:
+    # In a backfill, a month that waits for another is picked up again by the refresh sensor.
+    if "dagster/backfill" in run.tags and any(wait.run == run.run_id for wait in waits(model)):
+        return
+    month = run.tags.get(PARTITION, "")
+    month = month if month in model.ended_months() else model.last_mature()
+    record_failure(model, month, run.run_id, quiet=is_quiet(run))
+
+
+def _is_retried(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    retry = instance.get_run_by_id(run.tags[_RETRY]) if _RETRY in run.tags else None
+    return retry is not None and retry.status != dg.DagsterRunStatus.NOT_STARTED
+
+
+def _is_overcome(instance: dg.DagsterInstance, record: dg.RunRecord) -> bool:
+    """Whether a later run has done the same work. Nothing else would clear this failure."""
+    run = record.dagster_run
+    later = dg.RunsFilter(
+        job_name=run.job_name,
+        statuses=[dg.DagsterRunStatus.SUCCESS],
+        tags={PARTITION: run.tags[PARTITION]} if PARTITION in run.tags else None,
+        updated_after=record.create_timestamp,
+    )
+    return any(
+        each.storage_id > record.storage_id
+        and each.dagster_run.asset_selection in (None, run.asset_selection)
+        for each in instance.get_run_records(later)
+    )

@@ -1,10 +1,11 @@
 """What is kept of a month: its rows' identity, its window, its reference and its result."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from ..records import FORMAT_VERSION, Finding, Interval, Record
 from ..results import Period, Result, Temporal
 from .rounds import Protocol
+from .screening import Profile
 
 MONITOR_VERSION = 2
 """Version 1 called a score recovered too early, and did not compare a month with those before."""
@@ -45,7 +46,36 @@ class Window(Record):
     last: str
     rows: tuple[MonthRows, ...]
     left_out: tuple[MonthRows, ...] = ()
-    """Months that failed their own gate."""
+    """The months that were refused when looked at alone."""
+
+
+class Observation(Record):
+    """What the drift gates saw in one month. The month's course follows from these alone."""
+
+    month: str
+    model_version: str | None
+    provisional: bool
+    max_drop: float
+    first_month: str
+    first_day: date | None
+    last_day: date | None
+    """The span of the window's cases, which is short just after a retraining."""
+    window_auroc: Interval | None
+    """None if the window did not pass the entry checks."""
+    alone: Period
+    within: Temporal | None
+    """Check 8, which compares the two ends of the window."""
+    reference: Reference | None
+    reference_gate: Temporal | None
+
+    @property
+    def gates(self) -> tuple[Temporal, ...]:
+        """Check 8 and the reference gate, where each applied."""
+        return tuple(gate for gate in (self.within, self.reference_gate) if gate)
+
+    @property
+    def gate_fired(self) -> bool:
+        return any(gate.fired for gate in self.gates)
 
 
 class MonthResult(Record):
@@ -76,6 +106,8 @@ class MonthResult(Record):
     """Loaded as history: its alerts are recorded, and sent to nobody."""
     monitor_version: int = 1
     """The version of the monitoring rules that judged it. See `MONITOR_VERSION`."""
+    unlike: tuple[Profile, ...] = ()
+    """For a month that was refused as unlike those before it: their profiles, and then its own."""
 
     def repeats(self, other: "MonthResult") -> bool:
         """Tell whether both results come from the same rows of the month and the same protocol."""
@@ -83,13 +115,30 @@ class MonthResult(Record):
         return (mine.content, self.protocol) == (theirs.content, other.protocol)
 
     @property
+    def observation(self) -> Observation:
+        result = self.result
+        return Observation(
+            month=self.month,
+            model_version=self.model_version,
+            provisional=self.provisional,
+            max_drop=result.policy.max_drop,
+            first_month=self.window.first,
+            first_day=result.counts.first_day,
+            last_day=result.counts.last_day,
+            window_auroc=result.auroc if result.temporal else None,
+            alone=self.alone,
+            within=result.temporal,
+            reference=self.reference,
+            reference_gate=self.reference_gate,
+        )
+
+    @property
     def gates(self) -> tuple[Temporal, ...]:
-        """Check 8 and the reference gate, where each applied."""
-        return tuple(gate for gate in (self.result.temporal, self.reference_gate) if gate)
+        return self.observation.gates
 
     @property
     def degraded(self) -> bool:
-        return any(gate.fired for gate in self.gates)
+        return self.observation.gate_fired
 
 
 class ScoreShift(Record):

@@ -1,6 +1,6 @@
 """What a period must be to serve as the reference."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..bench import Bench
 from ..checks.control import positive_control
@@ -8,13 +8,41 @@ from ..inference.shuffles import Rescore
 from ..protocol import gate_is_open
 from ..records import Finding
 from ..validation import entry_gate
-from .months import MonthRows
+from .episodes import Course
 
 
-def is_full(window: Sequence[str], usable: Sequence[MonthRows], version: str | None) -> bool:
-    """The model version was in service from the window's first month to its last."""
-    served = {rows.month for rows in usable if rows.model_version == version}
-    return {window[0], window[-1]} <= served
+def can_serve(
+    months: Sequence[str],
+    courses: Mapping[str, Course],
+    version_of: Mapping[str, str | None],
+    version: str | None,
+) -> bool:
+    """Tell whether a window is full and sound enough to be frozen without anybody choosing it.
+
+    The model version must have been in service from its first month to its last. `version_of`
+    leaves out the months that were refused.
+    """
+    ends = (months[0], months[-1])
+    is_full = all(month in version_of and version_of[month] == version for month in ends)
+    return (
+        is_full
+        and all(month in courses for month in months if month in version_of)
+        and is_sound(months, courses)
+    )
+
+
+def is_sound(months: Sequence[str], courses: Mapping[str, Course]) -> bool:
+    """Tell whether no drift gate fired, and no degradation was open, in any of these months."""
+    return all(courses[month].can_be_reference for month in months if month in courses)
+
+
+def holds_a_fall(months: Sequence[str], courses: Mapping[str, Course]) -> bool:
+    """Tell whether a pinned period starts before a lasting fall and ends after it.
+
+    A period that lies wholly after a fall may be pinned: that accepts the lower level.
+    """
+    last = courses.get(months[-1])
+    return bool(last and last.is_open and last.episode and last.episode.since > months[0])
 
 
 def objections_to_reference(bench: Bench, rescore: Rescore | None) -> tuple[Finding, ...]:

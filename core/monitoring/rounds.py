@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ...errors import InputError
+from ...errors import ProtocolError
 from ...frozen import Frozen
 from ..columns import Columns
 from ..methods import FIRST_METHOD, Method
@@ -95,7 +95,7 @@ def round_after(judged_under: Iterable[Protocol], protocol: Protocol, subject: s
     tried = (each.model_dump(exclude=without_battery) for each in (*judged_under, protocol))
     rounds = len(list(groupby(tried)))
     if rounds > MAX_ROUNDS:
-        raise InputError(
+        raise ProtocolError(
             f"{subject} has been judged under {MAX_ROUNDS} protocols already, and a third round is "
             "refused: trying until a score passes would empty the verdict of meaning. "
             "Keep its last protocol, and apply the change to later data only."
@@ -114,7 +114,7 @@ def needs_new_version(
         return True
     if amendment is None or any(version.amendment == amendment for version in versions):
         if changes := protocol.changes_from(versions[-1].protocol):
-            raise InputError(
+            raise ProtocolError(
                 f"The settings differ from the recorded protocol ({'; '.join(changes)}). Undo the "
                 "change, or state a new amendment: {reason: ..., applies_from: YEAR-MONTH}."
             )

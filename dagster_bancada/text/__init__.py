@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from . import alerting, caveats, checks, falsification, monitoring, operating, verdicts
+from . import alerting, caveats, checks, falsification, monitoring, operating, standing, verdicts
 from .message import LOCALES, Language, Message, write
 
-AREAS = (alerting, caveats, checks, falsification, monitoring, operating, verdicts)
+AREAS = (alerting, caveats, checks, falsification, monitoring, operating, standing, verdicts)
 CATALOGUE: dict[str, Message] = {
     code: message for area in AREAS for code, message in area.MESSAGES.items()
 }

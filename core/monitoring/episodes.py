@@ -1,0 +1,211 @@
+"""When a degradation opens, how long it stays open, and what closes it.
+
+A degradation opens when a drift gate fires. It closes only on evidence that the score is back at
+its level before the fall, or when a person accepts the lower level. Months with no result, refused
+months and a new model version all leave it open.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from ..policy import MIN_EVENTS_TO_MEASURE
+from ..records import Finding, Interval, Record
+from .calendar import add_months
+from .months import Observation
+
+State = Literal["steady", "degraded", "unrecovered", "recovered"]
+
+
+class Episode(Record):
+    """One degradation, from the month in which it was first seen."""
+
+    since: str
+    level: Interval
+    """The AUROC before the fall."""
+
+
+class Course(Record):
+    """What one month says about decay, given the months before it."""
+
+    month: str
+    state: State
+    episode: Episode | None = None
+    findings: tuple[Finding, ...] = ()
+    again: bool = False
+    """True if the month before was degraded too."""
+    gate_fired: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in ("degraded", "unrecovered")
+
+    @property
+    def can_be_reference(self) -> bool:
+        return not self.is_open and not self.gate_fired
+
+
+def follow(observations: Iterable[Observation]) -> dict[str, Course]:
+    """Return the course of each observed month. The order of `observations` does not matter."""
+    watch = _Watch()
+    for seen in sorted(observations, key=lambda each: each.month):
+        watch.observe(seen)
+    return watch.courses
+
+
+def gate_findings(seen: Observation, status: str) -> Iterator[Finding]:
+    """Yield what each drift gate with this `status` found, after the periods that it compared."""
+    if seen.within and seen.within.status == status:
+        yield Finding.of("within_days", first=seen.first_day, last=seen.last_day)
+        yield from seen.within.findings
+    if seen.reference and seen.reference_gate and seen.reference_gate.status == status:
+        yield Finding.of("against_reference", first=seen.reference.first, last=seen.reference.last)
+        yield from seen.reference_gate.findings
+
+
+class _Watch:
+    def __init__(self) -> None:
+        self.courses: dict[str, Course] = {}
+        self._episode: Episode | None = None
+        self._opened_under: object = None
+        self._since_last_fall: list[Observation] = []
+        self._accepted_from = ""
+        self._last_sound: dict[str | None, Observation] = {}
+
+    def observe(self, seen: Observation) -> None:
+        accepted = self._accept(seen)
+        course = self._judge(seen)
+        self.courses[seen.month] = course.model_copy(
+            update={"findings": (*course.findings, *accepted), "gate_fired": seen.gate_fired}
+        )
+        if seen.provisional:
+            return
+        if course.is_open and self._episode is None:
+            self._opened_under = seen.reference
+        self._episode = course.episode if course.is_open else None
+        self._since_last_fall = self._measured(seen) if course.state == "unrecovered" else []
+        if not course.is_open and seen.window_auroc:
+            self._last_sound.pop(seen.model_version, None)
+            self._last_sound[seen.model_version] = seen
+
+    def _accept(self, seen: Observation) -> list[Finding]:
+        """Close the degradation if a person has since pinned a reference that lies after it."""
+        pin, episode = seen.reference, self._episode
+        if not (episode and pin and pin.pinned and pin.last >= episode.since):
+            return []
+        if pin == self._opened_under:
+            return []
+        self._episode, self._accepted_from = None, pin.first
+        return [Finding.of("level_accepted", since=episode.since, first=pin.first, last=pin.last)]
+
+    def _judge(self, seen: Observation) -> Course:
+        episode = self._episode
+        level, findings = self._fall(seen)
+        if level:
+            before = self.courses.get(add_months(seen.month, -1))
+            again = before is not None and before.state == "degraded"
+            findings += self._version_change(seen)
+            findings += [Finding.of("degraded_again")] if again else []
+            findings += [_still_open(episode)] if episode else []
+            return Course(
+                month=seen.month,
+                state="degraded",
+                episode=episode or Episode(since=seen.month, level=level),
+                findings=tuple(findings),
+                again=again,
+            )
+        if episode is None:
+            return Course(month=seen.month, state="steady")
+        months = self._measured(seen)
+        if seen in months and not seen.provisional and (back := _is_back(months, episode)):
+            return Course(month=seen.month, state="recovered", episode=episode, findings=(back,))
+        own = seen.alone.auroc if seen in months else None
+        doubt = Finding.of("not_shown_back", **own.to_dict()) if own else Finding.of("back_unknown")
+        return Course(
+            month=seen.month,
+            state="unrecovered",
+            episode=episode,
+            findings=(_still_open(episode), doubt),
+        )
+
+    def _fall(self, seen: Observation) -> tuple[Interval | None, list[Finding]]:
+        """Return the level from which the score has fallen, if it has, and the evidence."""
+        if seen.first_month < self._accepted_from:  # Check 8 still sees the accepted fall.
+            seen = seen.model_copy(update={"within": None})
+        levels = [gate.earlier.auroc for gate in seen.gates if gate.fired and gate.earlier.auroc]
+        if levels:
+            return max(levels, key=lambda level: level.estimate), [*gate_findings(seen, "failed")]
+        last_version = self._last_version(seen)
+        if self._episode:
+            level: Interval | None = self._episode.level
+        else:
+            level = last_version.window_auroc if last_version and not seen.reference else None
+        own = _own_auroc(seen)
+        if level and own and _is_under(own, level, seen.max_drop):
+            return level, [Finding.of("under_level", auroc=own.estimate, level=level.estimate)]
+        return None, []
+
+    def _last_version(self, seen: Observation) -> Observation | None:
+        others = [each for name, each in self._last_sound.items() if name != seen.model_version]
+        return others[-1] if others else None
+
+    def _version_change(self, seen: Observation) -> list[Finding]:
+        held_to = seen.reference or self._last_version(seen)
+        if held_to is None or held_to.model_version == seen.model_version:
+            return []
+        return [Finding.of("version_changed", old=held_to.model_version, new=seen.model_version)]
+
+    def _measured(self, seen: Observation) -> list[Observation]:
+        """Return the measured months of this model version since the score was last seen down."""
+        months = [*self._since_last_fall, seen]
+        return [m for m in months if _own_auroc(m) and m.model_version == seen.model_version]
+
+
+def _still_open(episode: Episode) -> Finding:
+    return Finding.of("degradation_open", since=episode.since, level=episode.level.estimate)
+
+
+def _own_auroc(seen: Observation) -> Interval | None:
+    alone = seen.alone
+    enough = min(alone.events, alone.cases - alone.events) >= MIN_EVENTS_TO_MEASURE
+    has_interval = alone.auroc is not None and alone.auroc.width is not None
+    return alone.auroc if seen.window_auroc and enough and has_interval else None
+
+
+def _margins(figure: Interval) -> tuple[float, float]:
+    """Return how far an interval reaches under its estimate, and over it."""
+    if figure.low is None or figure.high is None:
+        return 0.0, 0.0
+    return figure.estimate - figure.low, figure.high - figure.estimate
+
+
+def _is_under(own: Interval, level: Interval, max_drop: float) -> bool:
+    """Apply check 8's rule to two figures that were measured apart."""
+    drop = level.estimate - own.estimate
+    return drop > max(max_drop, math.hypot(_margins(level)[0], _margins(own)[1]))
+
+
+def _is_back(months: Sequence[Observation], episode: Episode) -> Finding | None:
+    """Look for latest months whose joint interval rules out that the score is still down.
+
+    A level that was itself measured on few events is met anywhere within its own interval.
+    """
+    level, max_drop = episode.level, months[-1].max_drop
+    floor = level.estimate - max(max_drop, _margins(level)[0])
+    for count in range(1, len(months) + 1):
+        figures = [(m.alone.events, own) for m in months[-count:] if (own := _own_auroc(m))]
+        events = sum(weight for weight, _ in figures)
+        auroc = sum(weight * own.estimate for weight, own in figures) / events
+        low = auroc - math.hypot(*(weight * _margins(own)[0] for weight, own in figures)) / events
+        if auroc < level.estimate - max_drop:
+            return None
+        if low > floor:
+            return Finding.of(
+                "back_at_level",
+                first=months[-count].month,
+                auroc=auroc,
+                low=low,
+                level=level.estimate,
+                since=episode.since,
+            )
+    return None

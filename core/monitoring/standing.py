@@ -1,0 +1,151 @@
+"""A month's standing: its verdict together with everything that qualifies it.
+
+Every page, alert, asset check and command shows this one record, so they cannot disagree.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, get_args
+
+from pydantic import computed_field
+
+from ...text import Language, say
+from ..policy import MIN_EVENTS_TO_MEASURE
+from ..records import Finding, Record
+from ..results import Result, Verdict
+from .episodes import Course, Episode, gate_findings
+from .months import MonthResult, ScoreShift
+
+ConcernKind = Literal[
+    "degradation",
+    "unrecovered",
+    "not_certified",
+    "blind",
+    "failed_test",
+    "score_shift",
+    "provisional",
+    "awaiting_verdict",
+]
+"""The reasons why a month is not plain good news, gravest first."""
+Tone = Literal["good", "doubt", "bad"]
+
+# These verdicts are about the sample or the method, and say nothing against the score.
+_UNJUDGED = ("invalid_sample", "insufficient_sample", "method_defect", "underpowered")
+# Months with this many events rarely fall by chance under the ten that measuring needs.
+_USUAL_EVENTS = 30
+
+
+class Concern(Record):
+    kind: ConcernKind
+    findings: tuple[Finding, ...] = ()
+
+
+class Standing(Record):
+    """Where the score stands in one month, or in a single sample."""
+
+    month: str | None
+    verdict: Verdict | None
+    concerns: tuple[Concern, ...]
+    """The gravest comes first. With none, the score is certified and nothing qualifies that."""
+    episode: Episode | None = None
+    """The degradation that is open in this month."""
+    notes: tuple[Finding, ...] = ()
+    """News that is no concern, such as a recovery."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def state(self) -> str:
+        """One word for tables: the gravest concern, or the verdict if that is the gravest."""
+        return self._name(self.concerns[0]) if self.concerns else "certified"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def tone(self) -> Tone:
+        if not self.concerns:
+            return "good"
+        refused = self.has("not_certified") and self.verdict not in _UNJUDGED
+        return "bad" if refused or self.episode else "doubt"
+
+    def has(self, *kinds: ConcernKind) -> Concern | None:
+        return next((concern for concern in self.concerns if concern.kind in kinds), None)
+
+    def states(self) -> list[str]:
+        """Return the word for each concern, or only `certified`."""
+        return [self._name(concern) for concern in self.concerns] or ["certified"]
+
+    def headline(self, language: Language = "en") -> str:
+        return self.headlines(language)[0]
+
+    def headlines(self, language: Language = "en") -> list[str]:
+        return [say(_code("verdict", "concern", state), language) for state in self.states()]
+
+    def steps(self, language: Language = "en") -> list[str]:
+        """Return what to do next. Only a month with no concern says to keep the score in use."""
+        codes = (_code("next_step", "concern_step", state) for state in self.states())
+        return list(dict.fromkeys(say(code, language) for code in codes))
+
+    def _name(self, concern: Concern) -> str:
+        return str(self.verdict) if concern.kind == "not_certified" else concern.kind
+
+
+def _code(for_verdict: str, for_concern: str, state: str) -> str:
+    return f"{for_concern if state in get_args(ConcernKind) else for_verdict}.{state}"
+
+
+def standing_of_sample(result: Result) -> Standing:
+    return Standing(month=None, verdict=result.verdict, concerns=_by_gravity(_of_result(result)))
+
+
+def standing_of_month(
+    month: str, judged: MonthResult | None, course: Course | None, shift: ScoreShift | None
+) -> Standing:
+    """Gather what is known about a month. `judged` is None while it has only an early notice."""
+    concerns = [Concern(kind="awaiting_verdict")] if judged is None else [*_of_month(judged)]
+    is_open = course is not None and course.is_open
+    if course and is_open:
+        kind: ConcernKind = "degradation" if course.state == "degraded" else "unrecovered"
+        concerns.append(Concern(kind=kind, findings=course.findings))
+    if shift and shift.shifted:
+        concerns.append(Concern(kind="score_shift", findings=shift.findings))
+    return Standing(
+        month=month,
+        verdict=judged.result.verdict if judged else None,
+        concerns=_by_gravity(concerns),
+        episode=course.episode if course and is_open else None,
+        notes=course.findings if course and not is_open else (),
+    )
+
+
+def _by_gravity(concerns: Iterable[Concern]) -> tuple[Concern, ...]:
+    return tuple(sorted(concerns, key=lambda concern: get_args(ConcernKind).index(concern.kind)))
+
+
+def _of_result(result: Result) -> Iterator[Concern]:
+    if result.verdict != "certified":
+        yield Concern(kind="not_certified", findings=result.reasons)
+    if failed := [test for test in result.falsification if test.status == "failed"]:
+        yield Concern(kind="failed_test", findings=tuple(f for t in failed for f in t.findings[:1]))
+
+
+def _of_month(judged: MonthResult) -> Iterator[Concern]:
+    yield from _of_result(judged.result)
+    if reasons := tuple(_blindness(judged)):
+        yield Concern(kind="blind", findings=reasons)
+    if judged.provisional:
+        yield Concern(kind="provisional", findings=(Finding.of("provisional"),))
+
+
+def _blindness(judged: MonthResult) -> Iterator[Finding]:
+    window, seen = judged.result, judged.observation
+    if not seen.gates:
+        yield from window.reasons
+        yield from [window.missing.finding()] if window.missing else []
+    elif all(gate.status == "inconclusive" for gate in seen.gates):
+        yield from gate_findings(seen, "inconclusive")
+        asked = [gate.missing for gate in seen.gates if gate.missing]
+        yield from [min(asked, key=lambda missing: missing.cases).finding()] if asked else []
+    elif judged.alone.events < MIN_EVENTS_TO_MEASURE:
+        # Check 8 would pass on the older months while the feed of rows or of labels is dead.
+        usual = (window.events - judged.alone.events) / max(len(judged.window.rows) - 1, 1)
+        if usual >= _USUAL_EVENTS:
+            yield Finding.of("events_vanished", events=judged.alone.events, usual=usual)
+    yield from (caveat for caveat in window.caveats if caveat.code.startswith("pinned_reference"))

@@ -6,7 +6,6 @@ from . import check_charts, operating_charts
 from .canvas import Chart
 from .dossier import Dossier
 from .history_chart import by_month
-from .timeline import timeline
 from .wording import Words
 
 _OF_CHECK: dict[CheckName, str] = {
@@ -18,10 +17,9 @@ _OF_CHECK: dict[CheckName, str] = {
 
 def all_charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
     result, month, point = dossier.result, dossier.month, dossier.operating
-    entries = timeline(dossier.history, dossier.alerts)
     charts = {
         "missing": check_charts.data_missing(result, words),
-        "by_month": by_month(entries, words) if len(dossier.history) > 1 else None,
+        "by_month": by_month(dossier.entries, words) if len(dossier.history) > 1 else None,
         "reference": check_charts.against_reference(month.reference_gate if month else None, words),
         "periods": check_charts.two_periods(result, words),
         "bands": check_charts.amount_bands(result, words),

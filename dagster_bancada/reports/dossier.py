@@ -1,13 +1,17 @@
 """Everything that one report is written from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
+from dagster_bancada.core.monitoring.standing import Standing, standing_of_sample
 from dagster_bancada.core.operating import OperatingPoint
 from dagster_bancada.core.results import Result
+
+from .timeline import Entry, timeline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +25,8 @@ class Dossier:
     """None for a sample validated outside monthly monitoring."""
     history: Sequence[MonthResult] = ()
     """Each month's standing result, up to and including this one."""
+    standings: Mapping[str, Standing] = field(default_factory=dict)
+    """By month. If empty, they follow from `history` alone, which knows of no score shift."""
     earlier_results: Sequence[MonthResult] = ()
     """This month's superseded results."""
     alerts: Sequence[Alert] = ()
@@ -29,3 +35,17 @@ class Dossier:
     round: int | None = None
     """None when rounds were not counted."""
     package_version: str
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The model's months, ending with this one."""
+        if self.month is None:
+            return []
+        entries = timeline([*self.history, self.month], self.alerts, self.standings)
+        return [entry for entry in entries if entry.month <= self.month.month]
+
+    @property
+    def standing(self) -> Standing:
+        standing = self.entries[-1].standing if self.month else standing_of_sample(self.result)
+        assert standing, "`standings` lacks the month of this dossier"
+        return standing

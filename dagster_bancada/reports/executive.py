@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from .dossier import Dossier
-from .standing import Standing
+from .story import Story
 
 # In lines of print, for DejaVu Sans, the widest of the page's fonts. A change to the page or to
 # style.css moves them, and the browser test that counts sheets will tell.
@@ -28,9 +28,9 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def fit(dossier: Dossier, standing: Standing, lists: Mapping[str, Sequence[str]]) -> Fitted:
+def fit(dossier: Dossier, story: Story, lists: Mapping[str, Sequence[str]]) -> Fitted:
     """The lists take turns, so that a long one cannot push another off the page."""
-    room = _LINES - _always_shown(dossier, standing)
+    room = _LINES - _always_shown(dossier, story)
     waiting = {name: [shorten(i, _LONGEST_ITEM) for i in items] for name, items in lists.items()}
     spare = room - sum(_lines(item) for items in waiting.values() for item in items)
     if spare >= 0:
@@ -48,12 +48,12 @@ def fit(dossier: Dossier, standing: Standing, lists: Mapping[str, Sequence[str]]
     return Fitted(shown, {name: len(items) for name, items in waiting.items()}, False)
 
 
-def _always_shown(dossier: Dossier, standing: Standing) -> float:
+def _always_shown(dossier: Dossier, story: Story) -> float:
     """The lines that vary from page to page and are never left out."""
     result, month = dossier.result, dossier.month
-    notices = [f"▲ {label}. {text}" for label, text in standing.notices]
+    notices = [f"▲ {label}. {text}" for label, text in story.notices]
     # The banner is narrower than the page, and partly in bold.
-    banner = [standing.sentence, standing.missing or "", *notices]
+    banner = [story.sentence, story.missing or "", *notices]
     extras = (
         (1.5, len(dossier.title) > _TITLE_LENGTH),
         (1, month),
@@ -62,13 +62,13 @@ def _always_shown(dossier: Dossier, standing: Standing) -> float:
         (1, any(test.post_hoc or test.deviation for test in result.falsification)),
         (len({test.status for test in result.falsification}) - 1, result.falsification),
         (1, result.check("null_mean").status != "passed"),
-        (1, standing.sound),
+        (1, story.sound),
         (1, dossier.earlier_results or any(version.amendment for version in dossier.versions)),
     )
     return (
         sum(_lines(text, _LINE_LENGTH - 10) for text in banner)
         + 0.6 * len(notices)
-        + sum(map(_lines, standing.steps))
+        + sum(map(_lines, story.steps))
         + sum(lines for lines, present in extras if present)
     )
 

@@ -18,41 +18,17 @@ MESSAGES = {
     "mode.conservative": Message("conservative", "conservadora"),
     "mode.standard": Message("standard", "padrão"),
     "mode.exploratory": Message("exploratory", "exploratória"),
-    "override.degradation": Message("The score has decayed", "O score se degradou"),
-    "override_meaning.degradation": Message(
+    "meaning.degradation": Message(
         "It separates events clearly worse than it did before.",
         "Ele separa os eventos claramente pior do que antes.",
     ),
-    "override.blind": Message("The month could not be measured", "O mês não pôde ser medido"),
-    "override_meaning.blind": Message(
+    "meaning.blind": Message(
         "Nothing here shows that the score held up this month.",
         "Nada aqui mostra que o score se manteve neste mês.",
     ),
-    "override.provisional": Message("Provisional result", "Resultado provisório"),
-    "override_meaning.provisional": Message(
+    "meaning.provisional": Message(
         "The month's labels had not matured, so the result may change, and it raises no alert.",
         "Os rótulos do mês ainda não tinham maturado; o resultado pode mudar e não dispara alertas.",
-    ),
-    "override.unrecovered": Message("Recovery not yet shown", "Recuperação ainda não demonstrada"),
-    "override_meaning.unrecovered": Message(
-        "The score decayed in an earlier month, and no month since has passed every gate.",
-        "O score se degradou em um mês anterior, e desde então nenhum mês passou em todas as comparações.",
-    ),
-    "window_certified": Message(
-        "The window's verdict is “Certified”, which does not clear this month.",
-        "O veredito da janela é “Aferido”, o que não aprova este mês.",
-    ),
-    "alert_step.provisional": Message(
-        "Run the month again once its labels have matured, and sign that result instead.",
-        "Repita o mês quando os rótulos tiverem maturado e assine aquele resultado, não este.",
-    ),
-    "tests_failed": Message("Failed a falsification test", "Falhou em teste de falsificação"),
-    "step_failed_test": Message(
-        "Explain each failed falsification test before relying on the score's figures.",
-        "Explique cada teste de falsificação que falhou antes de confiar nos números do score.",
-    ),
-    "shift_is_no_verdict": Message(
-        "This is a notice, not a verdict.", "É um aviso, não um veredito."
     ),
     "auroc": Message("AUROC", "AUROC"),
     "auroc_with_interval": Message("AUROC (95% interval)", "AUROC (intervalo de 95%)"),
@@ -145,11 +121,6 @@ MESSAGES = {
     "alerts": Message("Alerts", "Alertas"),
     "reports": Message("Reports", "Laudos"),
     "month_events": Message("Events in the month", "Eventos no mês"),
-    "mark.degradation": Message("Degraded", "Degradado"),
-    "mark.blind": Message("Not measured", "Não medido"),
-    "mark.unrecovered": Message("Not yet recovered", "Ainda não recuperado"),
-    "mark.provisional": Message("Provisional", "Provisório"),
-    "window_was": Message("window: {verdict}", "janela: {verdict}"),
     "test_failed": Message("Failed test: {name}", "Teste que falhou: {name}"),
     "not_judged": Message("No result for this month", "Sem resultado para este mês"),
     "index_explained": Message(
@@ -163,13 +134,21 @@ MESSAGES = {
     "window_auroc_short": Message("Window AUROC", "AUROC da janela"),
     "later_alert": Message("Since then, in {month:month}", "Depois disso, em {month:month}"),
     "test_lacks": Message("needs {names}", "exige {names}"),
-    "step_shift": Message(
-        "Look in the feed and in the score's inputs for the cause of the shift.",
-        "Procure a causa do deslocamento na carga de dados e nas variáveis do score.",
-    ),
     "test_was_gated": Message("needs checks 1 and 2 passed", "exige passar nas verificações 1 e 2"),
     "no_interval": Message(
         "no interval",
         "sem intervalo",
+    ),
+    "meaning.unrecovered": Message(
+        "The score decayed in an earlier month, and nothing yet shows that it is back at its level.",
+        "O score se degradou em um mês anterior, e nada mostra ainda que voltou ao seu nível.",
+    ),
+    "meaning.failed_test": Message(
+        "The score's performance may be worth less than it seems: {tests}.",
+        "O desempenho do score pode valer menos do que parece: {tests}.",
+    ),
+    "meaning.score_shift": Message(
+        "The month's scores are unlike the reference's. That is a notice, not a verdict.",
+        "Os scores do mês diferem dos da referência. É um aviso, não um veredito.",
     ),
 }

@@ -1,7 +1,7 @@
 """From a dossier to pages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from dagster_bancada.core import policy
 from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
+from dagster_bancada.core.monitoring.standing import Standing
 from dagster_bancada.text import Language
 
 from . import battery
@@ -20,7 +21,7 @@ from .cutoffs import write_cutoff
 from .dossier import Dossier
 from .executive import fit, shorten
 from .history_chart import by_month
-from .standing import caveats, standing, tone_of
+from .story import caveats, tell
 from .timeline import timeline
 from .wording import Words
 
@@ -40,9 +41,9 @@ class Report:
         """The executive page and the full report, by file name. Each links to the other."""
         dossier, words = self.dossier, self._words
         result, month = dossier.result, dossier.month
-        stands = standing(result, month, dossier.history, dossier.alerts, words)
+        story = tell(dossier.standing, result, words)
         beside = caveats(dossier, words)
-        lists = {"why": stands.why, "failures": battery.failures(result, words), "caveats": beside}
+        lists = {"why": story.why, "failures": battery.failures(result, words), "caveats": beside}
         context = {
             "dossier": dossier,
             "title": dossier.title,
@@ -50,11 +51,11 @@ class Report:
             "month": month,
             "point": dossier.operating,
             "versions": dossier.versions,
-            "standing": stands,
+            "story": story,
             "caveats": beside,
             "tests": battery.failures_first(result),
-            "fitted": fit(dossier, stands, lists),
-            "entries": timeline(dossier.history, dossier.alerts),
+            "fitted": fit(dossier, story, lists),
+            "entries": dossier.entries,
             "charts": self._charts,
             "telling": for_one_row(result, self._charts),
             "overridden": _overridden(result.policy),
@@ -80,18 +81,21 @@ def render_index(
     versions: Sequence[ProtocolVersion],
     language: Language,
     languages: Sequence[Language] = (),
+    *,
+    standings: Mapping[str, Standing] | None = None,
 ) -> str:
     """A model's months, linked to their reports in each of `languages` (by default, its own)."""
     words = Words(language)
-    entries = timeline(results, alerts)
+    entries = timeline(results, alerts, standings or {})
     chart = by_month(entries, words)
     latest = max(results, key=lambda result: result.month, default=None)
+    standing = next((entry.standing for entry in reversed(entries) if entry.judged), None)
     context = {
         "title": title,
         "entries": entries,
         "versions": versions,
         "latest": latest,
-        "standing": latest and standing(latest.result, latest, results, alerts, words),
+        "story": latest and standing and tell(standing, latest.result, words),
         "languages": list(dict.fromkeys(languages or [language])),
         "charts": {"by_month": chart} if chart else {},
     }
@@ -119,7 +123,6 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.globals |= {
-        "tone_of": tone_of,
         "constants": policy,
         "worst_directions": battery.worst_directions,
     }

@@ -38,6 +38,10 @@ class Words:
     def __call__(self, code: str, /, **values: Any) -> str:
         return _MESSAGES[code].render(self.language, **values)
 
+    def alert(self, kind: str) -> str:
+        """An alert about a concern has the concern's headline."""
+        return self(f"concern.{kind}" if f"concern.{kind}" in _MESSAGES else f"alert.{kind}")
+
     def finding(self, finding: Finding) -> str:
         values = finding.values
         if finding.code in _NAMES_VERDICTS:

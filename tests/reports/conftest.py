@@ -15,6 +15,7 @@ from dagster_bancada.core import POPULATION_COLUMNS, compare_periods, population
 from dagster_bancada.core.checks.control import strength_for
 from dagster_bancada.core.monitoring.alerts import derive_alerts
 from dagster_bancada.core.monitoring.calendar import add_months
+from dagster_bancada.core.monitoring.history import History
 from dagster_bancada.core.monitoring.months import MonthResult, MonthRows, Reference, Window
 from dagster_bancada.core.monitoring.rounds import Protocol, ProtocolVersion
 from dagster_bancada.core.operating import Assumptions, operating_point
@@ -140,7 +141,7 @@ class Make:
             title="card_fraud",
             month=month,
             history=history,
-            alerts=derive_alerts(history, start=START),
+            alerts=derive_alerts(History(history), start=START),
             versions=[first],
             round=month.round,
             package_version="0.1.0",

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from dagster_bancada.core import Finding, Policy
+from dagster_bancada.core import Finding, Interval, Policy
 from dagster_bancada.core.monitoring.alerts import Alert, derive_alerts
 from dagster_bancada.core.monitoring.calendar import add_months
+from dagster_bancada.core.monitoring.history import History
 from dagster_bancada.core.monitoring.rounds import Amendment
 from dagster_bancada.reports import Report, render_index
 from dagster_bancada.reports.wording import Words
@@ -49,8 +50,8 @@ def test_a_certified_window_does_not_hide_a_fall_from_the_reference(make, read, 
     assert dossier.result.verdict == "certified"
     assert dossier.month.reference_gate.fired
     for page in map(read, all_pages(dossier, language)):
-        assert page.banner.startswith(f"✗ {say('alert.degradation', language)}")
-        assert say("alert_step.degradation", language) in page.text
+        assert page.banner.startswith(f"✗ {say('concern.degradation', language)}")
+        assert say("concern_step.degradation", language) in page.text
         assert say("next_step.certified", language) not in page.text
 
 
@@ -66,7 +67,9 @@ def blind(make):
 
 
 def unrecovered(make):
-    return make.month(7, reference_gate=inconclusive(make.month(7).month.reference_gate))
+    month = make.month(7).month
+    doubtful = month.alone.model_copy(update={"auroc": Interval(estimate=0.88, low=0.7, high=0.97)})
+    return make.month(7, reference_gate=inconclusive(month.reference_gate), alone=doubtful)
 
 
 @pytest.mark.parametrize(
@@ -82,8 +85,10 @@ def test_what_overrides_a_certified_window_is_the_headline(make, read, state, bu
     assert dossier.result.verdict == "certified"
     pages = list(map(read, all_pages(dossier)))
     for page in pages:
-        assert page.banner.startswith(f"! {words(f'override.{state}')}")
-        assert words(f"alert_step.{state}") in page.text
+        assert page.banner.startswith(
+            f"{'✗' if state == 'unrecovered' else '!'} {say(f'concern.{state}')}"
+        )
+        assert say(f"concern_step.{state}") in page.text
         assert say("next_step.certified") not in page.text
     assert all(words("do_not_act") in page.text for page in pages[:2])
     assert "✓" not in pages[2].text.split(words.short_month(dossier.month.month))[-1][:40]
@@ -94,7 +99,7 @@ def test_a_provisional_month_shows_its_decay_although_it_raises_no_alert(make, r
     assert not [alert for alert in dossier.alerts if alert.month == dossier.month.month]
     for page in map(read, Report(dossier, "en").pages().values()):
         assert "The score has decayed" in page.banner
-        assert "Provisional result" in page.banner
+        assert "Provisional" in page.banner
         assert dossier.month.reference_gate.findings[0].text()[1:] in page.text
 
 
@@ -154,7 +159,7 @@ def test_ten_years_stay_under_a_megabyte_and_name_no_customer(make, read):
         dossier.history[n % 8].model_copy(update={"month": add_months("2015-09", n)})
         for n in range(120)
     ]
-    alerts = derive_alerts(history, start="2015-09")
+    alerts = derive_alerts(History(history), start="2015-09")
     for html in all_pages(replace(dossier, history=history, alerts=alerts), "pt"):
         assert len(html.encode()) < 1_000_000
         assert not any("CUST" in text for text in (html, *read(html).charts))

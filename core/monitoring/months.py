@@ -106,6 +106,8 @@ class MonthResult(Record):
     """Loaded as history: its alerts are recorded, and sent to nobody."""
     monitor_version: int = 1
     """The version of the monitoring rules that judged it. See `MONITOR_VERSION`."""
+    numpy_version: str | None = None
+    """The library whose generator drew the resamples."""
     unlike: tuple[Profile, ...] = ()
     """For a month that was refused as unlike those before it: their profiles, and then its own."""
 

@@ -12,8 +12,13 @@ from statistics import median, median_high, median_low
 import numpy as np
 import pandas as pd
 
+from ..bench import Bench
+from ..checks.null_mean import null_mean
+from ..checks.probes import measure_probes
+from ..checks.sample_size import month_entry
 from ..columns import Columns
 from ..records import Finding, Record
+from ..results import Check
 from .calendar import bounds
 
 MONTHS_REMEMBERED = 12
@@ -29,6 +34,8 @@ _LOW_RATE = 0.6
 # Real waves of fraud multiply the odds several times, but do not make events the majority.
 _HIGH_ODDS, _HIGH_ODDS_OF_A_MAJORITY = 20, 4
 _BEYOND_CHANCE = 3.3
+# A few chargebacks are reversed, and leave the list of outcomes.
+_OUTCOMES_WITHDRAWN = 0.05
 
 
 class Profile(Record):
@@ -62,6 +69,25 @@ class Profile(Record):
     def weekdays(self) -> list[int]:
         first = bounds(self.month)[0].weekday()
         return [(first + day) % 7 for day in range(len(self.rows_by_day))]
+
+
+def month_gate(bench: Bench) -> list[Check]:
+    """Apply checks 1 and 2 to a month alone, which needs no size and no shuffles."""
+    checks = [month_entry(bench.counts, bench.policy)]
+    if checks[0].status == "passed":
+        checks.append(null_mean(None, measure_probes(bench.sample), bench.policy))
+    return checks
+
+
+def refusal(month: str, found: Sequence[Finding]) -> Check:
+    """Return check 1 for a month against which `objections` found something."""
+    findings = (*found, Finding.of("confirm_if_real", month=month))
+    return Check(name="sample_size", status="failed", findings=findings, figures={"valid": False})
+
+
+def has_lost_rows(part: str, before: int, now: int) -> bool:
+    """Tell whether a month's `scores` or `outcomes` have fewer rows than an honest export would."""
+    return now < before * (1 - _OUTCOMES_WITHDRAWN if part == "outcomes" else 1)
 
 
 def objections(profile: Profile, earlier: Sequence[Profile], *, mature: bool) -> list[Finding]:

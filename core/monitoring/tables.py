@@ -39,6 +39,10 @@ def main_version(frame: pd.DataFrame, columns: Columns) -> str | None:
     return str(max(used.index[used == used.max()])) if len(used) else None
 
 
+def scored_volume(frame: pd.DataFrame, columns: Columns) -> float:
+    return float(frame[columns.score].notna().sum())
+
+
 def of_version(
     frame: pd.DataFrame, columns: Columns, version: str | None, *, main: str | None
 ) -> pd.DataFrame:

@@ -1,24 +1,70 @@
-"""Whether the monitor itself is working, judged from storage alone."""
+"""Whether the monitor itself is working."""
 
-from ..errors import InputError
-from ..pipeline.freshness import stale_months, unjudged_months
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..errors import BancadaError, ProtocolError
+from ..pipeline.damage import storage_faults
+from ..pipeline.freshness import (
+    Results,
+    compare_with_source,
+    stale_months,
+    unfinished_months,
+    unjudged_months,
+)
 from ..pipeline.model import Model
 from .outbox import Outbox
 
 
-def problems(model: Model, grace_days: int) -> list[str]:
-    results, outbox, found = model.ledger.standing(), Outbox(model), []
+@dataclass(frozen=True)
+class Health:
+    problems: list[str]
+    notes: list[str]
+    """What could not be looked at, and is not held against the monitor."""
+
+
+def check_health(model: Model, grace_days: int, *, read_source: bool = True) -> Health:
+    """Look at storage, at the months that are due, and at the source's recent months."""
+    health = Health(list(storage_faults(model)), [])
+    try:
+        results = model.ledger.standing()
+        health.problems.extend(_of_months(model, results, grace_days))
+        if read_source and _settings_agree(model):
+            changed, notes = compare_with_source(model, results)
+            health.problems.extend(_naming("Changed at the source since the verdict", changed))
+            health.notes.extend(notes)
+        health.problems.extend(_of_alerts(Outbox(model)))
+    except BancadaError as error:
+        health.problems.extend(cause for cause in error.problems if cause not in health.problems)
+    return health
+
+
+def _settings_agree(model: Model) -> bool:
+    return not any(_protocol_faults(model))
+
+
+def _protocol_faults(model: Model) -> Iterator[str]:
     try:
         model.setup(model.settings.start)
-    except InputError as error:
-        found.append(str(error))
-    if unjudged := unjudged_months(model, results, grace_days):
-        found.append(f"Due, with no verdict: {', '.join(unjudged)}.")
-    if stale := stale_months(model, results):
-        found.append(f"Out of date, after later rows or an amendment: {', '.join(stale)}.")
-    found += [
-        f"{entry.name} is undelivered: nothing has queued it. Is the daemon running?"
-        for entry in outbox.unqueued()
-        if entry.channels
-    ]
-    return found + [str(pending) for pending in outbox.pending()]
+    except ProtocolError as error:
+        yield str(error)
+
+
+def _of_months(model: Model, results: Results, grace_days: int) -> Iterator[str]:
+    yield from _protocol_faults(model)
+    yield from _naming("Due, with no verdict", unjudged_months(model, results, grace_days))
+    yield from _naming(
+        "Out of date, after later rows or an amendment", stale_months(model, results)
+    )
+    yield from _naming("Judged, but with no report", unfinished_months(model, results))
+
+
+def _of_alerts(outbox: Outbox) -> Iterator[str]:
+    for entry in outbox.unqueued():
+        if entry.channels:
+            yield f"{entry.name} is undelivered: nothing has queued it. Is the daemon running?"
+    yield from map(str, outbox.pending())
+
+
+def _naming(what: str, months: list[str]) -> list[str]:
+    return [f"{what}: {', '.join(months)}."] if months else []

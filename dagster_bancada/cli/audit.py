@@ -14,40 +14,56 @@ def status(
     ] = 2,
     as_json: AsJson = False,
 ) -> None:
-    """Exit 1 if a due month has no current verdict or an alert is undelivered. Needs no daemon."""
-    from ..alerting.health import problems
+    """Show where the score stands. Exit 1 if the monitor itself has a problem. Needs no daemon."""
+    from contextlib import suppress
+
+    from ..alerting.health import check_health
+    from ..errors import StorageError
+    from ..pipeline.history import stored_history
+    from .summaries import show_standing
 
     model = open_model(config)
-    found, results = problems(model, grace_days), list(model.ledger.standing().values())
+    health, latest = check_health(model, grace_days), None
+    with suppress(StorageError):  # It is among the problems.
+        stored = stored_history(model)
+        latest = stored.standings[max(stored.results)] if stored.results else None
     if as_json:
-        say_json({"model": model.settings.name, "healthy": not found, "problems": found})
+        say_json(
+            {
+                "model": model.settings.name,
+                "healthy": not health.problems,
+                "problems": health.problems,
+                "notes": health.notes,
+                "standing": latest and latest.to_dict(),
+            }
+        )
     else:
-        say("\n".join(found) or "The monitor is up to date, and every alert was delivered.")
+        well = "The monitor is up to date, and every alert was delivered."
+        say("\n".join([*(health.problems or [well]), *health.notes]))
         if (end := model.settings.end) and end < model.last_mature():
             say(f"Monitoring ends with {end}, by the setting `end`: later months are not watched.")
-        for latest in results[-1:]:
-            degraded = ", degraded" * latest.degraded + " (provisional)" * latest.provisional
-            say(f"Latest verdict: {latest.month}, {latest.result.verdict}{degraded}.")
-    raise typer.Exit(1 if found else 0)
+        if latest:
+            show_standing(latest)
+    raise typer.Exit(1 if health.problems else 0)
 
 
 def history(config: Config, as_json: AsJson = False) -> None:
     """Show a model's protocols, every result of every month with its round, and its alerts."""
     from ..alerting.outbox import Outbox
+    from ..pipeline.history import stored_history
     from .summaries import interval
 
     model = open_model(config)
     ledger, outbox = model.ledger, Outbox(model)
-    versions = ledger.versions()
-    results = [
-        ledger.with_battery(r) for month in ledger.standing() for r in ledger.results_of(month)
-    ]
+    versions, stored = ledger.versions(), stored_history(model)
+    results = [ledger.with_battery(r) for month in stored.results for r in ledger.results_of(month)]
     alerts = outbox.account()
     if as_json:
         say_json(
             {
                 "protocols": [version.to_dict() for version in versions],
                 "results": [result.to_dict() for result in results],
+                "standings": [standing.to_dict() for standing in stored.standings.values()],
                 "alerts": [
                     entry.alert.to_dict()
                     | {"id": entry.name, "withdrawn": entry.withdrawn, "state": state}
@@ -67,7 +83,9 @@ def history(config: Config, as_json: AsJson = False) -> None:
             r.month,
             r.number,
             r.round,
-            r.result.verdict + " (provisional)" * r.provisional,
+            "\n".join(stored.standings[r.month].states())
+            if r.number == stored.results[r.month].number
+            else f"{r.result.verdict} (superseded)",
             interval(r.result.auroc),
             f"{r.recorded_at:%Y-%m-%d}",
         )
@@ -75,7 +93,9 @@ def history(config: Config, as_json: AsJson = False) -> None:
     ]
     say()
     say_table(
-        ("Month", "#", "Round", "Verdict", "AUROC", "Recorded"), rows, wrapped=["Verdict", "AUROC"]
+        ("Month", "#", "Round", "Standing", "AUROC", "Recorded"),
+        rows,
+        wrapped=["Standing", "AUROC"],
     )
     say()
     say_table(("Alert", "State"), [(entry.name, state) for entry, state in alerts])
@@ -93,7 +113,7 @@ def verify(
     """Recompute stored results from their archived rows. Exit 1 if one does not match."""
     import sys
 
-    from ..errors import InputError
+    from ..errors import BancadaError, InputError
     from ..pipeline.verification import differences
 
     ledger = open_model(config).ledger
@@ -101,18 +121,23 @@ def verify(
     chosen = [result for result in ledger.standing().values() if month in (None, result.month)]
     if number is not None:
         chosen = [r for each in chosen for r in ledger.results_of(each.month) if r.number == number]
-    if not chosen:
+    deleted = [each for each in ledger.deleted() if month in (None, each[0])]
+    if not chosen and not deleted:
         raise InputError("No such result is stored. `bancada history` lists those that are.")
-    mismatched, problems = False, []
+    for gone, its_number in deleted:
+        say(f"{gone} #{its_number}: DELETED. Restore it from a backup.")
+    mismatched, problems = bool(deleted), []
     for result in chosen:
         label = f"{result.month} #{result.number}"
         try:
             found = differences(ledger, result)
-        except InputError as error:
+        except BancadaError as error:
             problems.append(f"{label} cannot be verified. {error}")
             continue
         mismatched |= bool(found)
         say("\n  ".join([f"{label}: {'DOES NOT MATCH' if found else 'matches'}", *found]))
     if problems and not mismatched:
         raise InputError(*problems)
+    for problem in problems:
+        say(problem)
     raise typer.Exit(1 if mismatched else 0)

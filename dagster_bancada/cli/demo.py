@@ -1,17 +1,14 @@
 """`bancada demo`: a year of simulated transactions whose score decays in the autumn."""
 
-import gc
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .console import progress, say
+from .console import say
 from .ui import Port, ui
 
 _AUROCS = (*[0.87] * 9, 0.74, 0.70, 0.68)
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _SETTINGS = """\
 name: card_fraud
 data: transactions.parquet
@@ -42,7 +39,6 @@ def demo(
     port: Port = None,
 ) -> None:
     """Run a simulated year through Dagster, and show each month's verdict and the alert."""
-    _load_libraries()
     import numpy as np
 
     from ..alerting.wording import wording
@@ -71,17 +67,3 @@ def demo(
         ui(config, port)
     else:
         say(f"\nThose links open while this runs: bancada ui {config}")
-
-
-def _load_libraries() -> None:
-    """Their objects last, and the garbage collector would spend seconds searching them.
-
-    Only the demo relaxes the collector, since garbage from real data can hold gigabytes.
-    """
-    gc.disable()
-    with progress("Loading Dagster and Great Expectations"):
-        for module in (".monthly", "..expectations", "..reports"):
-            import_module(module, __package__)
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()

@@ -4,17 +4,15 @@ import os
 from pathlib import Path
 
 import dagster as dg
-from dagster._core.instance.ref import InstanceRef
 
 from ..settings import ModelSettings
 from ..storage.files import Files
-from .event_log import PooledEventLog
 
 _EMBEDDED = b"""\
 telemetry: {enabled: false}
 nux: {enabled: false}
 concurrency: {runs: {max_concurrent_runs: 2}}
-compute_logs: {module: dagster._core.storage.noop_compute_log_manager, class: NoOpComputeLogManager}
+compute_logs: {module: dagster.core.storage.noop_compute_log_manager, class: NoOpComputeLogManager}
 """
 
 
@@ -24,14 +22,8 @@ def _own_home() -> Path | None:
 
 
 def open_instance(settings: ModelSettings, config: Path) -> dg.DagsterInstance:
-    home = dagster_home(settings, config)
-    pooled = {
-        "module": PooledEventLog.__module__,
-        "class": PooledEventLog.__name__,
-        "config": {"base_dir": str(home.absolute() / "history" / "runs")},
-    }
-    overrides = None if _own_home() else {"event_log_storage": pooled}
-    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=overrides))
+    """Given a folder, `local_temp` opens the instance that lies there, and leaves it in place."""
+    return dg.DagsterInstance.local_temp(str(dagster_home(settings, config)))
 
 
 def dagster_home(settings: ModelSettings, config: Path) -> Path:

@@ -1,8 +1,9 @@
 """What `bancada run` does: one Dagster run for each month, in order, and then the alerts."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
+from itertools import chain
 from pathlib import Path
 
 import dagster as dg
@@ -12,9 +13,17 @@ from ..alerting.outbox import Outbox
 from ..core.monitoring.calendar import as_month
 from ..errors import InputError
 from ..graph import build_definitions
-from ..graph.layout import QUIET_TAG
-from ..pipeline.alerts import current_alerts
-from ..pipeline.freshness import stale_months, unjudged_months
+from ..graph.layout import ACCEPT_LOST_ROWS_TAG, QUIET_TAG
+from ..pipeline.alerts import alerts_of
+from ..pipeline.damage import repairable_months
+from ..pipeline.freshness import (
+    compare_with_source,
+    outdated_pages,
+    stale_months,
+    unfinished_months,
+    unjudged_months,
+)
+from ..pipeline.history import month_summary, stored_history
 from ..pipeline.loading import Loader
 from ..pipeline.model import Model
 from ..pipeline.retention import remove_old_rows
@@ -38,50 +47,40 @@ def run_months(
     last: str | None = None,
     only_due: bool = False,
     quiet: bool = False,
+    accept_lost_rows: bool = False,
     as_json: bool = False,
 ) -> None:
     model = Model(settings)
-    months, early = _choose(model, first, last, only_due)
-    runs = [("monthly", month) for month in months] + [("early_notice", month) for month in early]
-    if runs:
-        _rehearse(model, runs[0][1])
+    months, young = _choose(model, first, last)
+    if months or young:
+        _rehearse(model, [*months, *young][0])
+    runs = chain(
+        (("monthly", month) for month in (_due(model, months) if only_due else months)),
+        (("early_notice", month) for month in young),
+    )
+    tags = {QUIET_TAG: quiet, ACCEPT_LOST_ROWS_TAG: accept_lost_rows}
     sys.path.append(str(config.absolute().parent))  # Where a `rescore` module may lie.
     with redirect_stdout(sys.stderr):
-        judged, errors = _execute(settings, config, runs, quiet) if runs else ([], [])
+        judged, errors = _execute(settings, config, runs, [tag for tag in tags if tags[tag]])
 
     model = Model(settings)
-    standing = model.ledger.standing()
-    results, alerts = (
-        [model.ledger.with_battery(standing[m]) for m in judged],
-        current_alerts(model, standing),
-    )
-    outbox = Outbox(model)
+    history = stored_history(model)
+    if outdated_pages(model, history):
+        from ..pipeline.reporting import refresh_pages
+
+        refresh_pages(model)
+    alerts, outbox = alerts_of(model, history), Outbox(model)
     outbox.deliver()
     remove_old_rows(model)
     if as_json:
-        say_json(
-            [
-                each.result.to_dict()
-                | {
-                    "month": each.month,
-                    "alerts": [alert.kind for alert in alerts if alert.month == each.month],
-                    "provisional": each.provisional,
-                    "round": each.round,
-                    "reference_gate": each.reference_gate and each.reference_gate.to_dict(),
-                }
-                for each in results
-            ]
-        )
+        say_json([month_summary(history, alerts, month) for month in judged])
     else:
-        show_months(results, alerts, [s for s in model.ledger.shifts() if s.month in early])
-    say_aside(
-        f"Reports: {model.files.root / 'reports' / 'index.html'}"
-        if results
-        else "No month was judged."
-    )
+        show_months(history, alerts, judged, young)
+    index = model.ledger.pages.path("index.html")
+    say_aside(f"Reports: {index}" if judged else "No month was judged.")
     for pending in outbox.pending():
         say_problem(f"{pending} The next run tries again.")
-    if stale := stale_months(model, standing):
+    if stale := stale_months(model, history.results):
         say_problem(
             f"Now out of date: {', '.join(stale)}. Refresh them: bancada run {config} --only-due"
         )
@@ -90,9 +89,7 @@ def run_months(
         raise crashes[0] if crashes else InputError(*map(str, errors))
 
 
-def _choose(
-    model: Model, first: str | None, last: str | None, only_due: bool
-) -> tuple[list[str], list[str]]:
+def _choose(model: Model, first: str | None, last: str | None) -> tuple[list[str], list[str]]:
     """The months to judge, and those whose labels are too young for more than the early notice."""
     ended, mature = model.ended_months(), model.last_mature()
     first, last = (
@@ -105,11 +102,26 @@ def _choose(
     # Naming a young month asks for its provisional verdict.
     by_hand = bool(last or (first and first > mature))
     months = [month for month in chosen if by_hand or month <= mature]
-    if only_due:
-        standing = model.ledger.standing()
-        due = {*unjudged_months(model, standing), *stale_months(model, standing)}
-        months = [month for month in months if month in due]
     return months, [month for month in chosen if month > mature and not by_hand]
+
+
+def _due(model: Model, months: Sequence[str]) -> Iterator[str]:
+    """Yield the months that need a run. Each run may leave later windows out of date."""
+    results = model.ledger.standing()
+    changed, notes = compare_with_source(model, results)
+    for note in notes:
+        say_problem(note)
+    due = {
+        *changed,
+        *unjudged_months(model, results),
+        *stale_months(model, results),
+        *unfinished_months(model, results),
+        *repairable_months(model, results),
+    }
+    for month in months:
+        if month in due:
+            yield month
+            due |= {*stale_months(Model(model.settings), model.ledger.standing())}
 
 
 def _ended_month(flag: str, given: str, ended: Sequence[str]) -> str:
@@ -131,13 +143,15 @@ def _rehearse(model: Model, month: str) -> None:
             "data: an upstream asset exists only in your own Dagster project. Run the model there."
         )
     if not model.ledger.versions():
-        for note in loader.rehearse(month):
+        for note in [note for _, extract in loader.peek(month) for note in extract.notes]:
             say_aside(note)
 
 
 def _execute(
-    settings: ModelSettings, config: Path, runs: Sequence[tuple[str, str]], quiet: bool
+    settings: ModelSettings, config: Path, runs: Iterator[tuple[str, str]], tags: Iterable[str]
 ) -> tuple[list[str], list[Exception]]:
+    if (first := next(runs, None)) is None:
+        return [], []
     definitions = build_definitions(settings)
     judged: list[str] = []
     errors: dict[str, Exception] = {}
@@ -145,14 +159,14 @@ def _execute(
         open_instance(settings, config) as instance,
         progress("Starting Dagster") as step,
     ):
-        for number, (job, month) in enumerate(runs, start=1):
-            step(f"{month}: {job.replace('_', ' ')} run, {number} of {len(runs)}")
+        for job, month in chain([first], runs):
+            step(f"{month}: {job.replace('_', ' ')} run")
             run = definitions.resolve_job_def(f"{settings.name}_{job}").execute_in_process(
                 _SILENT,
                 instance=instance,
                 partition_key=month,
                 raise_on_error=False,
-                tags={QUIET_TAG: "true"} if quiet else None,
+                tags=dict.fromkeys(tags, "true"),
             )
             made = {event.asset_key for event in run.get_asset_materialization_events()}
             judged += [month] * (dg.AssetKey([settings.name, "verdict"]) in made)
@@ -161,7 +175,7 @@ def _execute(
                 if cause in errors:  # The fault is the source's, and every month would meet it.
                     break
                 errors[cause] = error
-                record_failure(Model(settings), month, run.run_id, quiet=quiet)
+                record_failure(Model(settings), month, run.run_id, quiet=QUIET_TAG in tags)
     return judged, list(errors.values())
 
 

@@ -28,10 +28,19 @@ def run(
         ),
     ] = None,
     only_due: Annotated[
-        bool, typer.Option("--only-due", help="Skip months whose verdict is up to date.")
+        bool,
+        typer.Option(
+            "--only-due", help="Skip months that are done, and whose rows have not changed."
+        ),
     ] = False,
     no_alerts: Annotated[
         bool, typer.Option("--no-alerts", help="Record these months' alerts, and page nobody.")
+    ] = False,
+    accept_lost_rows: Annotated[
+        bool,
+        typer.Option(
+            "--accept-lost-rows", help="Judge a month again although its source now has fewer rows."
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -50,5 +59,6 @@ def run(
         last=last,
         only_due=only_due,
         quiet=no_alerts,
+        accept_lost_rows=accept_lost_rows,
         as_json=as_json,
     )

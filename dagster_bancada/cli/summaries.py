@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from .. import text as messages
 from ..core.monitoring.alerts import Alert
-from ..core.monitoring.months import MonthResult, ScoreShift
+from ..core.monitoring.history import History
+from ..core.monitoring.standing import Standing, standing_of_sample
 from ..core.operating import OperatingPoint
 from ..core.records import Finding, Interval
 from ..core.results import Result
 from .console import say, say_table
+
+_STYLE_OF = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red"}
 
 
 def interval(figure: Interval | None) -> str:
@@ -23,9 +26,11 @@ def _words(findings: Sequence[Finding]) -> str:
 
 
 def show_result(result: Result) -> None:
-    verdict = result.verdict
-    say(f"Verdict: {verdict}", "bold green" if verdict == "certified" else "bold red")
+    verdict, standing = result.verdict, standing_of_sample(result)
+    say(f"Verdict: {verdict}", _STYLE_OF[standing.tone])
     say(messages.say(f"meaning.{verdict}"))
+    if failed := standing.has("failed_test"):
+        say(f"{messages.say('concern.failed_test')}. {_words(failed.findings)}", "yellow")
     for finding in (*result.reasons, *([result.missing.finding()] if result.missing else [])):
         say(finding.text())
     say(
@@ -57,7 +62,7 @@ def show_result(result: Result) -> None:
         say("\nCaveats", "bold")
         for caveat in result.caveats:
             say(f"- {caveat.text()}")
-    say(f"\nNext: {messages.say(f'next_step.{verdict}')}")
+    say(f"\nNext: {' '.join(standing.steps())}")
 
 
 def show_operating_point(point: OperatingPoint) -> None:
@@ -98,21 +103,30 @@ def alert_label(alert: Alert) -> str:
     return f"{alert.kind} (critical)" if alert.severity == "critical" else alert.kind
 
 
+def show_standing(standing: Standing) -> None:
+    say(f"{standing.month}: {'. '.join(standing.headlines())}.", _STYLE_OF[standing.tone])
+    for findings in (*(concern.findings for concern in standing.concerns), standing.notes):
+        if findings:
+            say(_words(findings))
+    say(f"Next: {' '.join(standing.steps())}")
+
+
 def show_months(
-    results: Sequence[MonthResult], alerts: Sequence[Alert], shifts: Sequence[ScoreShift]
+    history: History, alerts: Sequence[Alert], judged: Sequence[str], young: Sequence[str]
 ) -> None:
     rows = [
         (
-            each.month,
-            each.result.verdict + "*" * each.provisional,
-            interval(each.result.auroc),
-            "\n".join(alert_label(alert) for alert in alerts if alert.month == each.month),
+            month,
+            "\n".join(history.standings[month].states()),
+            interval(history.results[month].result.auroc),
+            "\n".join(alert_label(alert) for alert in alerts if alert.month == month),
         )
-        for each in results
+        for month in judged
     ]
     if rows:
-        say_table(("Month", "Verdict", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
-    if any(each.provisional for each in results):
-        say(f"* {messages.say('provisional')}")
-    for shift in shifts:
-        say(f"{shift.month}, labels not mature: {_words(shift.findings)}")
+        say_table(("Month", "Standing", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
+        say()
+        show_standing(history.standings[judged[-1]])
+    for month in young:
+        if shift := history.shifts.get(month):
+            say(f"{month}, labels not mature: {_words(shift.findings)}")

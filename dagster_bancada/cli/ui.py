@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 from typing import Annotated
@@ -42,16 +43,15 @@ def ui(config: Config, port: Port = None) -> None:
         "warning",
     ]
     commands = [
-        ["dagster_webserver", "-h", _LOOPBACK, "-p", str(port), *location],
-        ["dagster._daemon", "run", *location],
+        [sys.executable, "-m", "dagster_webserver", "-h", _LOOPBACK, "-p", str(port), *location],
+        [str(Path(sysconfig.get_path("scripts"), "dagster-daemon")), "run", *location],
     ]
-    files = Model(settings).files
-    if files.is_local and (reports_port := _loopback_port(settings.report_url)):
+    ledger = Model(settings).ledger
+    if ledger.files.is_local and (reports_port := _loopback_port(settings.report_url)):
         _free(reports_port, "change report_url")
-        reports = str(files.root / "reports")
-        commands.append(
-            ["http.server", "--bind", _LOOPBACK, "--directory", reports, str(reports_port)]
-        )
+        reports = str(ledger.pages.path())
+        server = ["http.server", "--bind", _LOOPBACK, "--directory", reports, str(reports_port)]
+        commands.append([sys.executable, "-m", *server])
         say(f"Reports: {settings.report_url}")
     say(f"Dagster: http://{_LOOPBACK}:{port} (starting; Ctrl-C stops it)")
     home = dagster_home(settings, config)
@@ -81,7 +81,7 @@ def _serve(commands: list[list[str]], variables: dict[str, str], folder: Path) -
         signal.signal(getattr(signal, name, signal.SIGINT), signal.default_int_handler)
     servers = [
         subprocess.Popen(
-            [sys.executable, "-m", *command],
+            command,
             env=os.environ | variables,
             cwd=folder,
             start_new_session=True,

@@ -1,4 +1,4 @@
-"""The Dagster definitions of one model: thin assets, jobs, schedules and sensors over `monitor`."""
+"""The Dagster definitions of one model: thin assets, jobs and sensors over `pipeline`."""
 
 from .definitions import build_definitions
 

@@ -2,17 +2,17 @@
 
 import dagster as dg
 
-from ..core.monitoring.months import MonthResult
+from ..core.monitoring.standing import Standing
 from ..core.protocol import GATE, not_run
 from ..core.results import CheckName, Result, Temporal
-from ..pipeline.drift import Drift
+from ..pipeline import catch_up
 from ..pipeline.gates import docs_folder
-from ..pipeline.judging import CHECKS_OF, Measured, measure, record_verdict
-from ..pipeline.waiting import end_wait
-from ..pipeline.windows import MonthWindow
-from ..text import say
+from ..pipeline.handover import Drift, Measured
+from ..pipeline.history import stored_history
+from ..pipeline.judging import CHECKS_OF, measure, record_verdict
 from .layout import Layout, Outputs, is_quiet
 from .links import link
+from .load_assets import report_loads
 from .metadata import (
     Metadata,
     counted,
@@ -22,8 +22,10 @@ from .metadata import (
     outcome_of,
     record_schema,
     sentences,
+    standing_outcome,
     table,
 )
+from .watch_assets import reporting_freezes
 
 _CHECKS: dict[CheckName, str] = {
     "sample_size": "Check 1: the sample is valid, with enough cases, events and groups.",
@@ -65,14 +67,15 @@ def _validation_sample(layout: Layout) -> dg.AssetsDefinition:
     )
     months = dg.AssetDep(layout.key("scored_outcomes"), partition_mapping=trailing)
 
-    @dg.multi_asset(
-        name=layout.named("validation_sample"),
-        specs=[layout.spec("validation_sample", description, [months], kinds={"gx"})],
+    @layout.asset(
+        "validation_sample",
+        layout.spec("validation_sample", description, [months], kinds={"gx"}),
         check_specs=layout.checks("validation_sample", {name: _CHECKS[name] for name in GATE}),
     )
     def validation_sample(context: dg.AssetExecutionContext) -> Outputs:
-        with layout.step(context) as model:
-            window = MonthWindow(model, context.partition_key)
+        with layout.window(context) as window:
+            model = window.model
+            report_loads(context, layout, model, catch_up.for_window(model, window.month))
             gate = window.run_gate()
         size, leakage = (*gate.checks, not_run("null_mean", layout.settings.columns))[:2]
         docs = docs_folder(window.month, "window" if window.own.usable else "month")
@@ -98,14 +101,13 @@ def _measurement(layout: Layout, asset: str) -> dg.AssetsDefinition:
         deps.append("reference")
         checks["reference_gate"] = "The month alone has not fallen from the frozen reference."
 
-    @dg.multi_asset(
-        name=layout.named(asset),
-        specs=[layout.spec(asset, _ASSETS[asset], deps, metadata=record_schema(Measured))],
+    @layout.asset(
+        asset,
+        layout.spec(asset, _ASSETS[asset], deps, metadata=record_schema(Measured)),
         check_specs=layout.checks(asset, checks),
     )
     def measurement(context: dg.AssetExecutionContext) -> Outputs:
-        with layout.step(context) as model:
-            window = MonthWindow(model, context.partition_key)
+        with layout.window(context) as window, reporting_freezes(context, layout, window.model):
             stage = measure(window, asset)
         metadata: Metadata = {"dagster/row_count": window.gate.counts.cases}
         results = []
@@ -138,7 +140,7 @@ def _reference_gate(key: dg.AssetKey, drift: Drift, *, is_open: bool) -> dg.Asse
         return outcome(key, "reference_gate", gate.status, text, _drop("", gate))
     if not is_open:
         return outcome(key, "reference_gate", "blocked", "")
-    refused = any(caveat.code == "pinned_reference_refused" for caveat in drift.caveats)
+    refused = any(caveat.code.startswith("pinned_reference") for caveat in drift.caveats)
     status = "failed" if refused else "not_applicable"
     return outcome(key, "reference_gate", status, sentences(drift.caveats))
 
@@ -146,19 +148,19 @@ def _reference_gate(key: dg.AssetKey, drift: Drift, *, is_open: bool) -> dg.Asse
 def _verdict(layout: Layout) -> dg.AssetsDefinition:
     description = "The eight checks read in order: the first failure gives the verdict."
 
-    @dg.multi_asset(
-        name=layout.named("verdict"),
-        specs=[layout.spec("verdict", description, CHECKS_OF, metadata=record_schema(Result))],
+    @layout.asset(
+        "verdict",
+        layout.spec("verdict", description, CHECKS_OF, metadata=record_schema(Result)),
         check_specs=layout.checks(
-            "verdict", {"certified": "No check failed, and neither did the reference gate."}
+            "verdict",
+            {"certified": "No check failed, the month was measured, and no degradation is open."},
         ),
     )
     def verdict(context: dg.AssetExecutionContext) -> Outputs:
-        with layout.step(context) as model:
-            judged = record_verdict(
-                MonthWindow(model, context.partition_key), quiet=is_quiet(context.run)
-            )
-            end_wait(model, judged.month)
+        with layout.window(context) as window:
+            judged = record_verdict(window, quiet=is_quiet(context.run))
+            window.model.shelves.waits.remove(judged.month)
+            standing = stored_history(window.model).standings[judged.month]
         result = judged.result
         figures = measured(
             verdict=result.verdict, auroc=result.auroc, month_auroc=judged.alone.auroc
@@ -168,22 +170,22 @@ def _verdict(layout: Layout) -> dg.AssetsDefinition:
             | measured(caveats=sentences(result.caveats) or None)
             | {
                 "dagster/row_count": result.cases,
+                "standing": standing.state,
                 "events": result.events,
                 "provisional": judged.provisional,
                 "round": str(judged.round),
                 "checks": {check.name: check.status for check in result.checks},
             },
-            check_results=[_certified(layout.key("verdict"), judged, figures)],
+            check_results=[_certified(layout.key("verdict"), standing, figures)],
         )
 
     return verdict
 
 
-def _certified(key: dg.AssetKey, judged: MonthResult, figures: Metadata) -> dg.AssetCheckResult:
-    result = judged.result
-    if result.verdict != "certified" or judged.degraded:
-        status = "failed"
-    else:
-        status = "inconclusive" if judged.provisional else "passed"
-    why = sentences([*result.reasons, *result.caveats])
-    return outcome(key, "certified", status, f"{say(f'verdict.{result.verdict}')}. {why}", figures)
+def _certified(key: dg.AssetKey, standing: Standing, figures: Metadata) -> dg.AssetCheckResult:
+    """The falsification tests and the score shift come later, so the `alert` asset adds them."""
+    later = ("failed_test", "score_shift")
+    known = tuple(concern for concern in standing.concerns if concern.kind not in later)
+    return standing_outcome(
+        key, "certified", standing.model_copy(update={"concerns": known}), figures
+    )

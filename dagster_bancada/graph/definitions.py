@@ -5,22 +5,46 @@ import warnings
 import dagster as dg
 
 from ..settings import ModelSettings
+from .alert_asset import alert_asset
 from .check_assets import check_assets
 from .jobs import asset_jobs, schedules
 from .layout import Layout
 from .load_assets import load_assets
 from .report_assets import report_assets
 from .sensors import sensors
+from .source_assets import source_assets
 from .watch_assets import reference_asset, score_shift_asset
 
 
 def build_definitions(
     settings: ModelSettings, *, executor: dg.ExecutorDefinition | None = None
 ) -> dg.Definitions:
-    """A model's assets, checks, jobs, schedules and sensors, all under its name.
+    """Return a model's assets, checks, jobs, schedules and sensors, all under its name.
 
-    Merge the result with your own definitions, or with other models'. `executor` applies to the
-    model's jobs; without it they use that of the code location.
+    Parameters
+    ----------
+    settings : ModelSettings
+        The model to watch.
+    executor : ExecutorDefinition, optional
+        The executor of the model's jobs. Without it, they use that of the code location.
+
+    Returns
+    -------
+    Definitions
+        Merge it with your own definitions, or with those of other models.
+
+    Examples
+    --------
+    >>> settings = ModelSettings(
+    ...     name="card_fraud",
+    ...     data="scored.parquet",
+    ...     columns={"score": "score", "outcome": "is_fraud", "date": "day"},
+    ...     start="2026-01",
+    ...     no_selection_bias_declared_by="Model risk",
+    ...     storage="bancada-data",
+    ... )
+    >>> build_definitions(settings).resolve_job_def("card_fraud_monthly").name
+    'card_fraud_monthly'
     """
     layout = Layout(settings)
     with warnings.catch_warnings():
@@ -33,10 +57,11 @@ def build_definitions(
             *check_assets(layout),
             *report_assets(layout),
             score_shift_asset(layout),
+            alert_asset(layout),
         ]
     jobs = asset_jobs(layout, {key for asset in assets for key in asset.keys}, executor)
     return dg.Definitions(
-        assets=assets,
+        assets=[*source_assets(layout), *assets],
         jobs=[jobs.monthly, jobs.load, jobs.score_shift],
         schedules=schedules(layout, jobs),
         sensors=sensors(layout, jobs),

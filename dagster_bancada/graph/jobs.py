@@ -6,10 +6,10 @@ from typing import Any
 import dagster as dg
 
 from ..core.monitoring.calendar import last_month_ended
-from ..pipeline.freshness import unjudged_months
+from ..pipeline.freshness import months_to_recheck, unjudged_months
 from ..pipeline.model import Model
 from ..pipeline.retention import remove_old_rows
-from .layout import Layout
+from .layout import QUIET_TAG, RECHECK_TAG, Layout
 
 # Labels mature on any day of the month, and two months can mature between monthly ticks.
 DAILY = "0 6 * * *"
@@ -39,7 +39,7 @@ def asset_jobs(
 
     shift = layout.key("score_shift")
     return Jobs(
-        job("monthly", keys - {shift}, "Load one month, judge its window and write the report."),
+        job("monthly", keys, "Load one month, judge its window and write the report."),
         job("load", set(map(layout.key, _LOAD)), "Load one month and gate it alone."),
         job(
             "early_notice",
@@ -76,16 +76,27 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
         model = Model(settings, context.scheduled_execution_time)
         # Two days on, so that a nightly export has delivered the month's last rows.
         month = last_month_ended(model.now, settings.time_zone, days_ago=2)
-        if month not in model.ended_months() or month in (s.month for s in model.ledger.shifts()):
+        if month not in model.ended_months() or model.ledger.shifts.get(month):
             return dg.SkipReason("No month awaits its early notice.")
         return dg.RunRequest(run_key=month, partition_key=month)
 
+    @dg.schedule(name=layout.named("recheck_schedule"), job=jobs.load, **daily)
+    def recheck(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        """Loads recent judged months again. The refresh sensor re-runs those that changed."""
+        model = Model(settings, context.scheduled_execution_time)
+        # Quiet, since a source that is down would otherwise page once for each of these months.
+        tags = {RECHECK_TAG: "true", QUIET_TAG: "true"}
+        return [
+            dg.RunRequest(run_key=month, partition_key=month, tags=tags)
+            for month in months_to_recheck(model, model.ledger.standing())
+        ] or dg.SkipReason("No month has a verdict yet.")
+
     if settings.retention_months is None:
-        return [monthly, early_notice]
+        return [monthly, early_notice, recheck]
     retention = dg.ScheduleDefinition(
         name=layout.named("retention_schedule"), job=_retention_job(layout), **daily
     )
-    return [monthly, early_notice, retention]
+    return [monthly, early_notice, recheck, retention]
 
 
 def _retention_job(layout: Layout) -> dg.JobDefinition:

@@ -9,13 +9,17 @@ from typing import Any
 import dagster as dg
 
 from ..core.monitoring.calendar import add_months
-from ..errors import InputError
-from ..pipeline.loading import WaitingError
+from ..errors import BancadaError, StorageError
+from ..pipeline.handover import Wait
 from ..pipeline.model import Model
-from ..pipeline.waiting import record_wait
+from ..pipeline.waiting import WaitingError
+from ..pipeline.windows import MonthWindow
 from ..settings import ModelSettings
+from .values import StoredValues
 
 QUIET_TAG = "bancada/quiet"
+ACCEPT_LOST_ROWS_TAG = "bancada/accept_lost_rows"
+RECHECK_TAG = "bancada/recheck"
 Outputs = Iterator[dg.MaterializeResult[Any]]
 
 
@@ -49,6 +53,22 @@ class Layout:
             deps=[self.key(dep) if isinstance(dep, str) else dep for dep in deps],
             group_name=self.settings.name,
             **{"partitions_def": self.months, **more},
+        ).with_io_manager_key(self.named("values"))
+
+    @cached_property
+    def resources(self) -> dict[str, Any]:
+        """They go on each asset, so that the assets also work outside their `Definitions`."""
+        return {
+            self.named("values"): dg.IOManagerDefinition(lambda _: StoredValues(self.settings)),
+            self.named("samples"): dg.ResourceDefinition(
+                lambda _: {}, description="The sorted sample that the steps of one run share."
+            ),
+        }
+
+    def asset(self, name: str, *specs: dg.AssetSpec, **more: Any) -> Any:
+        """Return the decorator that makes a step into one or several of the model's assets."""
+        return dg.multi_asset(
+            name=self.named(name), specs=specs, resource_defs=self.resources, **more
         )
 
     def checks(self, asset: str, descriptions: dict[str, str]) -> list[dg.AssetCheckSpec]:
@@ -64,17 +84,28 @@ class Layout:
         """Bad input fails the run with its message alone. Anything else is a crash."""
         try:
             yield Model(self.settings)
-        except InputError as error:
+        except BancadaError as error:
             if isinstance(error, WaitingError) and context.has_partition_key:
-                record_wait(
-                    Model(self.settings),
-                    context.partition_key,
-                    error.months,
-                    context.run.run_id,
-                    is_quiet(context.run),
-                )
-            raise dg.Failure(str(error), metadata={"bad_input": True}) from None
+                month, run = context.partition_key, context.run
+                wait = Wait(month=month, awaited=error.months, run=run.run_id, quiet=is_quiet(run))
+                Model(self.settings).shelves.waits.put(wait, month)
+            # Storage may come back, but the same input would only be refused again.
+            raise dg.Failure(
+                str(error),
+                metadata={"bad_input": True},
+                allow_retries=isinstance(error, StorageError),
+            ) from None
+
+    @contextmanager
+    def window(self, context: dg.AssetExecutionContext) -> Iterator[MonthWindow]:
+        with self.step(context) as model:
+            samples = getattr(context.resources, self.named("samples"))
+            yield MonthWindow(model, context.partition_key, samples)
+
+
+def has_tag(run: dg.DagsterRun, tag: str) -> bool:
+    return run.tags.get(tag, "").lower() == "true"
 
 
 def is_quiet(run: dg.DagsterRun) -> bool:
-    return run.tags.get(QUIET_TAG, "").lower() == "true"
+    return has_tag(run, QUIET_TAG)

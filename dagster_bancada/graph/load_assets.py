@@ -1,83 +1,77 @@
 """`scores`, `outcomes` and `scored_outcomes`: one month's rows, gated alone."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import dagster as dg
 
 from ..core.protocol import not_run
-from ..pipeline.extracts import Extract
+from ..pipeline import catch_up
+from ..pipeline.damage import discard_damaged
 from ..pipeline.feeds import Feed, upstream_feed
 from ..pipeline.gates import docs_folder
-from ..pipeline.loading import Part, under_each_mapping
+from ..pipeline.handover import Load
+from ..pipeline.loading import Loader, LostRowsError, Part, under_each_mapping
 from ..pipeline.model import Model
-from ..settings import TwoTables, UpstreamAsset
-from .layout import Layout, Outputs
+from ..pipeline.windows import MonthWindow
+from ..settings import TwoTables
+from .layout import ACCEPT_LOST_ROWS_TAG, RECHECK_TAG, Layout, Outputs, has_tag
 from .links import link
 from .metadata import Metadata, counted, measured, outcome_of, sentences, table
+from .source_assets import source_key, upstream_inputs
 
 _SCORES = "The month's scored cases, with only the mapped columns."
 _OUTCOMES = "The outcomes known for the month's cases."
 
 
 def load_assets(layout: Layout) -> list[dg.AssetsDefinition]:
-    data = layout.settings.data
-    if isinstance(data, TwoTables):
-        return [_scores(layout, data), _outcomes(layout, data), _scored_outcomes(layout)]
-    return [_one_table(layout, _upstream(scores=data)), _scored_outcomes(layout)]
+    if isinstance(layout.settings.data, TwoTables):
+        return [
+            _one_of_two(layout, "scores", _SCORES, ("scores",), ()),
+            # The scores' source shows whether an unmatched outcome belongs to another month.
+            _one_of_two(layout, "outcomes", _OUTCOMES, ("scores", "outcomes"), ("scores",)),
+            _scored_outcomes(layout),
+        ]
+    return [_one_table(layout), _scored_outcomes(layout)]
 
 
-def _one_table(layout: Layout, upstream: dict[str, dg.AssetKey]) -> dg.AssetsDefinition:
-    @dg.multi_asset(
-        name=layout.named("table"),
-        specs=[
-            layout.spec("scores", _SCORES, upstream.values(), skippable=True),
-            layout.spec("outcomes", _OUTCOMES, upstream.values(), skippable=True),
-        ],
-        ins={name: dg.AssetIn(key) for name, key in upstream.items()},
+def _one_table(layout: Layout) -> dg.AssetsDefinition:
+    source = [source_key(layout, "scores")]
+
+    @layout.asset(
+        "table",
+        layout.spec("scores", _SCORES, source, skippable=True),
+        layout.spec("outcomes", _OUTCOMES, source, skippable=True),
+        ins=upstream_inputs(layout, "scores"),
         can_subset=True,
     )
     def one_table(context: dg.AssetExecutionContext, **values: Any) -> Outputs:
         with layout.step(context) as model:
-            extract = _load(context, model, "scores", values)
+            metadata = _load(context, model, "scores", values)
         for key in map(layout.key, ("scores", "outcomes")):
             if key in context.selected_asset_keys:
-                yield dg.MaterializeResult(asset_key=key, metadata=_described(extract))
+                yield dg.MaterializeResult(asset_key=key, metadata=metadata)
 
     return one_table
 
 
-def _scores(layout: Layout, data: TwoTables) -> dg.AssetsDefinition:
-    return _one_of_two(layout, "scores", _SCORES, _upstream(scores=data.scores), ())
-
-
-def _outcomes(layout: Layout, data: TwoTables) -> dg.AssetsDefinition:
-    # The scores' source shows whether an unmatched outcome belongs to another month.
-    upstream = _upstream(scores=data.scores, outcomes=data.outcomes)
-    return _one_of_two(layout, "outcomes", _OUTCOMES, upstream, ("scores",))
-
-
 def _one_of_two(
-    layout: Layout,
-    part: Part,
-    description: str,
-    upstream: dict[str, dg.AssetKey],
-    deps: tuple[str, ...],
+    layout: Layout, part: Part, description: str, reads: tuple[Part, ...], deps: tuple[str, ...]
 ) -> dg.AssetsDefinition:
-    @dg.multi_asset(
-        name=layout.named(part),
-        specs=[layout.spec(part, description, [*deps, *upstream.values()])],
-        ins={name: dg.AssetIn(key) for name, key in upstream.items()},
+    sources = dict.fromkeys(source_key(layout, each) for each in reads)
+
+    @layout.asset(
+        part, layout.spec(part, description, [*deps, *sources]), ins=upstream_inputs(layout, *reads)
     )
     def one_of_two(context: dg.AssetExecutionContext, **values: Any) -> Outputs:
         with layout.step(context) as model:
-            extract = _load(context, model, part, values)
-        yield dg.MaterializeResult(metadata=_described(extract))
+            metadata = _load(context, model, part, values)
+        yield dg.MaterializeResult(metadata=metadata)
 
     return one_of_two
 
 
 def _scored_outcomes(layout: Layout) -> dg.AssetsDefinition:
-    key = layout.key("scored_outcomes")
     description = (
         "One month's scores with their outcomes, archived by content. Great Expectations gates the "
         "month alone, since a window would dilute its faults."
@@ -87,58 +81,102 @@ def _scored_outcomes(layout: Layout) -> dg.AssetsDefinition:
         "month_leakage": "No leakage probe fires on the month.",
     }
 
-    @dg.multi_asset(
-        name=layout.named("scored_outcomes"),
-        specs=[
-            layout.spec(
-                "scored_outcomes", description, ["scores", "outcomes"], kinds={"parquet", "gx"}
-            )
-        ],
+    @layout.asset(
+        "scored_outcomes",
+        layout.spec(
+            "scored_outcomes", description, ["scores", "outcomes"], kinds={"parquet", "gx"}
+        ),
         check_specs=layout.checks("scored_outcomes", checks),
     )
     def scored_outcomes(context: dg.AssetExecutionContext) -> Outputs:
         month = context.partition_key
         with layout.step(context) as model:
-            load, frame = under_each_mapping(
-                model, month, lambda loader: loader.join_and_gate(month)
-            )
-        entry, leakage = (*load.checks, not_run("null_mean", layout.settings.columns))[:2]
+            report_loads(context, layout, model, catch_up.for_join(model, month))
+            frame = under_each_mapping(model, month, lambda loader: loader.join_and_gate(month))[1]
+            load = MonthWindow(model, month).own
         yield dg.MaterializeResult(
             data_version=dg.DataVersion(load.rows.fingerprint),
-            metadata=table(frame)
-            | counted(load.counts)
-            | measured(model_version=load.rows.model_version)
-            | {"data_docs": link(model, f"{docs_folder(month, 'month')}/index.html")},
-            check_results=[
-                outcome_of(key, entry, "month_entry", **counted(load.counts)),
-                outcome_of(key, leakage, "month_leakage"),
-            ],
+            metadata=table(frame) | _described(model, load),
+            check_results=_month_checks(layout, load),
         )
 
     return scored_outcomes
 
 
-def _upstream(**sources: object) -> dict[str, dg.AssetKey]:
-    return {
-        f"upstream_{part}": dg.AssetKey.from_user_string(source.asset)
-        for part, source in sources.items()
-        if isinstance(source, UpstreamAsset)
-    }
+def report_loads(
+    context: dg.AssetExecutionContext,
+    layout: Layout,
+    model: Model,
+    loading: Iterable[catch_up.Loaded],
+) -> None:
+    """Record each month that a step loads as a materialization, so that the lineage shows it."""
+    report, run = context.instance.report_runless_asset_event, context.run.run_id
+    for month, parts, load in loading:
+        context.log.info(f"Loaded {month}, which this run needs and no run had loaded.")
+        made: dict[str, Metadata] = {part: {} for part in parts}
+        if load:
+            made |= {"outcomes": {}, "scored_outcomes": _described(model, load)}
+        for asset, metadata in made.items():
+            metadata |= {"loaded_by": dg.MetadataValue.dagster_run(run)}
+            report(dg.AssetMaterialization(layout.key(asset), metadata=metadata, partition=month))
+        for check in _month_checks(layout, load) if load else ():
+            evaluation = dg.AssetCheckEvaluation(
+                layout.key("scored_outcomes"),
+                str(check.check_name),
+                check.passed,
+                check.metadata,
+                severity=check.severity,
+                description=check.description,
+                partition=month,
+            )
+            report(evaluation)
+
+
+def _described(model: Model, load: Load) -> Metadata:
+    docs = link(model, f"{docs_folder(load.rows.month, 'month')}/index.html")
+    figures = measured(model_version=load.rows.model_version, data_docs=docs)
+    return {"dagster/row_count": load.counts.rows} | counted(load.counts) | figures
+
+
+def _month_checks(layout: Layout, load: Load) -> list[dg.AssetCheckResult]:
+    key = layout.key("scored_outcomes")
+    entry, leakage = (*load.checks, not_run("null_mean", layout.settings.columns))[:2]
+    return [
+        outcome_of(key, entry, "month_entry", **counted(load.counts)),
+        outcome_of(key, leakage, "month_leakage"),
+    ]
 
 
 def _load(
     context: dg.AssetExecutionContext, model: Model, part: Part, values: dict[str, Any]
-) -> Extract:
+) -> Metadata:
     month, feeds = context.partition_key, dict[Part, Feed]()
     for name, value in values.items():
-        partitioned = context.get_step_execution_context().has_asset_partitions_for_input(name)
         source: Part = "scores" if name == "upstream_scores" else "outcomes"
-        feeds[source] = upstream_feed(value, model.read_options, partitioned=partitioned)
-    if part == "scores":
-        return under_each_mapping(model, month, lambda loader: loader.load_scores(month), feeds)
-    return under_each_mapping(model, month, lambda loader: loader.load_outcomes(month), feeds)
+        feeds[source] = upstream_feed(
+            value, model.read_options, partitioned=_is_partitioned(context, name)
+        )
+    discard_damaged(model, month)
+
+    def load(loader: Loader) -> Metadata:
+        extract = loader.load_part(month, part)
+        notes, caveats = " ".join(extract.notes), sentences(extract.caveats) or None
+        return table(extract.frame) | measured(how_it_was_read=notes, caveats=caveats)
+
+    accept = has_tag(context.run, ACCEPT_LOST_ROWS_TAG)
+    try:
+        return under_each_mapping(model, month, load, feeds, accept_lost_rows=accept)
+    except LostRowsError as error:
+        # A rolling export drops old rows as a matter of course.
+        if not has_tag(context.run, RECHECK_TAG):
+            raise
+        context.log.warning(str(error))
+        return {"caveats": str(error)}
 
 
-def _described(extract: Extract) -> Metadata:
-    caveats = sentences(extract.caveats) or None
-    return table(extract.frame) | measured(how_it_was_read=" ".join(extract.notes), caveats=caveats)
+def _is_partitioned(context: dg.AssetExecutionContext, input_name: str) -> bool:
+    try:
+        context.asset_partitions_def_for_input(input_name)
+    except dg.DagsterInvariantViolationError:
+        return False
+    return True

@@ -7,6 +7,7 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
+from ..core.monitoring.standing import Standing
 from ..core.records import Finding, Interval, Record
 from ..core.results import Check, Counts
 
@@ -97,11 +98,12 @@ def outcome(
     *,
     warns: bool = False,
 ) -> dg.AssetCheckResult:
-    warning = warns or status == "inconclusive"
+    """Dagster knows only passed and failed, so what did not run is a warning and never a pass."""
+    warning = warns or status in ("inconclusive", "not_applicable", "not_run")
     return dg.AssetCheckResult(
         asset_key=key,
         check_name=name,
-        passed=status in ("passed", "not_applicable", "held", "not_run"),
+        passed=status in ("passed", "held"),
         severity=dg.AssetCheckSeverity.WARN if warning else dg.AssetCheckSeverity.ERROR,
         description=as_text(text or _BLOCKED),
         metadata={"status": status} | (metadata or {}),
@@ -115,3 +117,13 @@ def outcome_of(
     text = sentences([*check.findings, *asked, *check.warnings])
     status = "blocked" if check.status == "not_reached" else check.status
     return outcome(key, name or check.name, status, text, figures_of(check) | more)
+
+
+def standing_outcome(
+    key: dg.AssetKey, name: str, standing: Standing, metadata: Metadata
+) -> dg.AssetCheckResult:
+    failed = standing.tone == "bad" or standing.has("not_certified")
+    status = "failed" if failed else "inconclusive" if standing.concerns else "passed"
+    why = [finding for concern in standing.concerns for finding in concern.findings]
+    text = f"{'. '.join(standing.headlines())}. {sentences([*why, *standing.notes])}".strip()
+    return outcome(key, name, status, text, metadata | {"standing": standing.state})

@@ -9,7 +9,6 @@ from ..core.operating import OperatingPoint
 from ..core.results import FalsificationName, FalsificationTest
 from ..pipeline.annexes import record_falsification, record_operating_point
 from ..pipeline.gates import docs_folder
-from ..pipeline.windows import MonthWindow
 from ..text import say
 from .layout import Layout, Outputs
 from .links import link
@@ -28,10 +27,9 @@ def _operating_point(layout: Layout) -> dg.AssetsDefinition:
         "operating_point", description, ["verdict"], metadata=record_schema(OperatingPoint)
     )
 
-    @dg.multi_asset(name=layout.named("operating_point"), specs=[spec])
+    @layout.asset("operating_point", spec)
     def operating_point(context: dg.AssetExecutionContext) -> Outputs:
-        with layout.step(context) as model:
-            window = MonthWindow(model, context.partition_key)
+        with layout.window(context) as window:
             point = record_operating_point(window)
         yield dg.MaterializeResult(
             metadata=_figures(point) | {"dagster/row_count": window.gate.counts.cases}
@@ -69,18 +67,19 @@ def _falsification(layout: Layout) -> dg.AssetsDefinition:
     )
     questions = {name: say(f"question.{name}") for name in get_args(FalsificationName)}
 
-    @dg.multi_asset(
-        name=layout.named("falsification"),
-        specs=[spec],
+    @layout.asset(
+        "falsification",
+        spec,
         check_specs=layout.checks("falsification", questions),
     )
     def falsification(context: dg.AssetExecutionContext) -> Outputs:
-        with layout.step(context) as model:
-            tests = record_falsification(MonthWindow(model, context.partition_key))
+        with layout.window(context) as window:
+            tests = record_falsification(window)
         yield dg.MaterializeResult(
             metadata={
                 "dagster/row_count": len(tests),
                 "tests_failed": sum(test.status == "failed" for test in tests),
+                "tests_not_run": sum(test.status == "not_run" for test in tests),
                 "tests": {test.name: test.status for test in tests},
             },
             check_results=[_outcome(key, test) for test in tests],
@@ -108,24 +107,24 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
     spec = layout.spec(
         "report",
         description,
-        ["operating_point", "falsification"],
+        ["operating_point", "falsification", "score_shift"],
         metadata={"dagster/column_schema": files},
     )
 
-    @dg.multi_asset(name=layout.named("report"), specs=[spec])
+    @layout.asset("report", spec)
     def report(context: dg.AssetExecutionContext) -> Outputs:
         # Matplotlib is slow to import, and only this step draws.
         from ..pipeline.reporting import write_report
 
         month, language = context.partition_key, layout.settings.languages[0]
-        with layout.step(context) as model:
-            window = MonthWindow(model, month)
-            written = write_report(window)
+        with layout.window(context) as window:
+            model, written = window.model, write_report(window)
             clear_failure(model, month)
         docs = docs_folder(month, "window" if window.own.usable else "month")
         result, charts = written.dossier.result, written.key_charts()
         yield dg.MaterializeResult(
             metadata={
+                "standing": written.dossier.standing.state,
                 "verdict": result.verdict,
                 "executive_page": link(model, f"{month}/executive.{language}.html"),
                 "full_report": link(model, f"{month}/report.{language}.html"),

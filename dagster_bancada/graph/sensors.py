@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from ..pipeline.freshness import stale_months
+from ..pipeline.freshness import stale_months, unfinished_months
 from ..pipeline.loading import Loader
 from ..pipeline.model import Model
 from ..pipeline.waiting import waits
@@ -12,6 +12,9 @@ from ..storage.fingerprints import digest
 from .alert_sensors import SECONDS_BETWEEN_TICKS, alert_sensors
 from .jobs import Jobs
 from .layout import QUIET_TAG, Layout
+
+# A run that is still writing its pages must not be taken for one that was killed.
+_MINUTES_TO_FINISH = 15
 
 
 def sensors(layout: Layout, jobs: Jobs) -> list[dg.SensorDefinition]:
@@ -26,11 +29,12 @@ def _refresh(layout: Layout, jobs: Jobs) -> dg.SensorDefinition:
         minimum_interval_seconds=2 * SECONDS_BETWEEN_TICKS,
     )
     def refresh(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
-        """Re-runs months overtaken by late labels or an amendment, and those left waiting."""
+        """Re-runs months that are out of date, unfinished or waiting for others."""
         model = Model(layout.settings)
         results = model.ledger.standing()
         # One at a time, since a run reloads rows that the next window holds. Retried daily.
-        for month in stale_months(model, results)[:1]:
+        unfinished = unfinished_months(model, results, _MINUTES_TO_FINISH)
+        for month in dict.fromkeys([*stale_months(model, results)[:1], *unfinished[:1]]):
             key = digest(results[month].number, len(model.versions), str(model.now.date()))
             yield dg.RunRequest(f"{month}-{key}", job_name=jobs.monthly.name, partition_key=month)
         for wait in waits(model):

@@ -1,30 +1,43 @@
-"""The alerts that a model's stored history raises, and their wording."""
+"""The alerts that a model's stored history raises."""
 
 from collections.abc import Mapping
 
 from ..core.monitoring.alerts import Alert, derive_alerts
 from ..core.monitoring.calendar import add_months
+from ..core.monitoring.history import History
 from ..core.monitoring.months import MonthResult
-from .drift import Lookback
+from .history import stored_history
 from .model import Model
 
 
 def current_alerts(model: Model, results: Mapping[str, MonthResult] | None = None) -> list[Alert]:
-    results = model.ledger.standing() if results is None else results
-    degraded = {
-        back.month
-        for back in model.files.get_all("lookbacks", Lookback)
-        if back.degraded
-        and (after := results.get(add_months(back.month, 1)))
-        and after.model_version == back.model_version
-    }
-    start = model.settings.start
-    return derive_alerts(
-        results.values(),
-        model.ledger.shifts(),
-        start=start,
-        loud_from=model.settings.alerts_from or "",
-        degraded_unjudged=degraded,
+    return alerts_of(model, stored_history(model, results))
+
+
+def alerts_of(model: Model, history: History) -> list[Alert]:
+    """Return a history's alerts. Those that only an upgrade brought to light page nobody."""
+    settings, first = model.settings, _first_release_results(model, history.results)
+    return [
+        alert.model_copy(update={"quiet": True})
+        if alert.month in first and not _was_raised(alert, first, history.results)
+        else alert
+        for alert in derive_alerts(
+            history, start=settings.start, loud_from=settings.alerts_from or ""
+        )
+    ]
+
+
+def _was_raised(
+    alert: Alert, first: Mapping[str, MonthResult], latest: Mapping[str, MonthResult]
+) -> bool:
+    """Tell whether the first release raised this alert too, and so may have left it unsent."""
+    if alert.kind == "degradation":
+        return first[alert.month].degraded
+    months = {"blind": [alert.month], "verdict_changed": [alert.month, add_months(alert.month, -1)]}
+    return alert.kind in months and all(
+        first[month].result.verdict == latest[month].result.verdict
+        for month in months[alert.kind]
+        if month in first
     )
 
 

@@ -1,42 +1,26 @@
-"""The month against its reference: beside check 8, the other gate that raises `degradation`."""
-
-from contextlib import suppress
+"""A month against its reference, and the course that the months before it have taken."""
 
 import pandas as pd
 
-from ..core.bench import Bench
 from ..core.checks.periods import compare_periods
 from ..core.checks.temporal import temporal
-from ..core.columns import Columns
 from ..core.monitoring.calendar import add_months
-from ..core.monitoring.months import Reference
+from ..core.monitoring.episodes import Course, follow
+from ..core.monitoring.months import Observation, Reference
 from ..core.monitoring.rounds import Protocol
 from ..core.protocol import gate_is_open
-from ..core.records import Finding, Record
+from ..core.records import Finding
 from ..core.results import Period, Temporal
-from ..core.sample import Sample
 from ..core.validation import entry_gate
-from ..errors import InputError
 from ..storage.ledger import Ledger
+from .gates import bench_of
+from .handover import Drift, Lookback
 from .references import settle_reference
-from .windows import MonthWindow, stacked_rows
+from .windows import MonthWindow, months_of_window, stacked_rows
 
 
-class Drift(Record):
-    alone: Period
-    reference: Reference | None = None
-    reference_gate: Temporal | None = None
-    caveats: tuple[Finding, ...] = ()
-
-
-class Lookback(Record):
-    month: str
-    model_version: str | None
-    degraded: bool
-
-
-def month_alone(frame: pd.DataFrame, columns: Columns, protocol: Protocol) -> Period:
-    bench = Bench(Sample.from_table(frame, columns), protocol.policy, protocol.seed)
+def month_alone(frame: pd.DataFrame, protocol: Protocol) -> Period:
+    bench = bench_of(frame, protocol.columns, protocol)
     return Period(cases=bench.counts.cases, events=bench.counts.events, auroc=bench.auroc)
 
 
@@ -56,39 +40,83 @@ def against_reference(
     )
 
 
-def measure_drift(window: MonthWindow, *, is_open: bool) -> Drift:
-    protocol, frame = window.loader.setup.protocol, window.frame([window.own.rows])
-    alone = month_alone(frame, protocol.columns, protocol)
-    if not is_open:
-        return Drift(alone=alone)
-    version, before = window.own.rows.model_version, add_months(window.month, -1)
-    reference = settle_reference(window.loader, version, before)
-    if isinstance(reference, Finding):
-        return Drift(alone=alone, caveats=(reference,))
-    gate = against_reference(window.model.ledger, reference, frame, protocol)
-    caveats = (Finding.of("reference_gate_fired", **gate.findings[0].values),) if gate.fired else ()
-    return Drift(alone=alone, reference=reference, reference_gate=gate, caveats=caveats)
+class Past:
+    """What the drift gates saw in each month up to a window's own.
 
-
-def look_back(window: MonthWindow) -> None:
-    """Apply both gates to the month before a degraded one, if it has no verdict yet.
-
-    The severity then comes out the same whichever of the two months is run first.
+    A month that has no verdict yet is observed from its archived rows. The reference and the alerts
+    then come out the same in whatever order the months are run.
     """
-    model, month = window.model, add_months(window.month, -1)
-    judged = model.ledger.results_of(month)
-    if month < model.settings.start or (judged and not judged[-1].provisional):
-        return
-    with suppress(InputError):  # Rows that cannot be had must not hold back this month's alert.
-        before = MonthWindow(model, month)
-        degraded = before.own.usable and gate_is_open(entry_gate(before.bench)) and _fires(before)
-        version = before.own.rows.model_version
-        lookback = Lookback(month=month, model_version=version, degraded=degraded)
-        model.files.put(f"lookbacks/{month}.json", lookback)
 
+    def __init__(self, window: MonthWindow) -> None:
+        self._window, self._model = window, window.model
+        results = self._model.ledger.standing()
+        self._seen: dict[str, Observation | None] = {
+            month: result.observation
+            for month, result in results.items()
+            if not result.provisional and month != window.month
+        }
 
-def _fires(window: MonthWindow) -> bool:
-    if temporal(window.bench).status == "failed":
-        return True
-    gate = measure_drift(window, is_open=True).reference_gate
-    return bool(gate and gate.fired)
+    def courses(self, through: str) -> dict[str, Course]:
+        months = self._model.months_through(min(through, self._model.last_mature()))
+        for month in months:
+            if month not in self._seen:
+                self._seen[month] = self._observe(self._window.of(month))
+        return follow(seen for month, seen in self._seen.items() if seen and month <= through)
+
+    def reference(self, through: str) -> Reference | Finding:
+        return settle_reference(self._window, through, self.courses)
+
+    def drift(self, *, is_open: bool) -> Drift:
+        """Measure the window's own month, and name the earlier ones that could not be observed."""
+        self.courses(add_months(self._window.month, -1) if is_open else "0001-01")
+        drift = self._drift(self._window, is_open=is_open)
+        if unread := sorted(month for month, seen in self._seen.items() if seen is None):
+            caveats = (*drift.caveats, Finding.of("months_unread", months=unread))
+            return drift.model_copy(update={"caveats": caveats})
+        return drift
+
+    def _drift(self, window: MonthWindow, *, is_open: bool) -> Drift:
+        protocol, frame = window.setup.protocol, window.frame([window.own.rows])
+        alone = month_alone(frame, protocol)
+        if not is_open:
+            return Drift(alone=alone.model_copy(update={"auroc": window.supported(alone.auroc)}))
+        reference = settle_reference(window, add_months(window.month, -1), self.courses)
+        if isinstance(reference, Finding):
+            return Drift(alone=alone, caveats=(reference,))
+        gate = against_reference(self._model.ledger, reference, frame, protocol)
+        fired = (
+            [Finding.of("reference_gate_fired", **gate.findings[0].values)] if gate.fired else []
+        )
+        return Drift(alone=alone, reference=reference, reference_gate=gate, caveats=fired)
+
+    def _observe(self, window: MonthWindow) -> Observation | None:
+        model, month, own = self._model, window.month, window.screen.get(window.month)
+        if own is None or (
+            own.usable and not all(map(window.screen.get, months_of_window(model, month)))
+        ):
+            return None
+        kept = model.shelves.lookbacks.get(month)
+        if kept and kept.stamp == window.stamp:
+            return kept.observation
+        if not all(model.ledger.rows.has(r.month, r.fingerprint) for r in window.window.rows):
+            return None
+        bench = window.bench
+        is_open = own.usable and gate_is_open(entry_gate(bench))
+        periods = temporal(bench).figures.get("periods") if is_open else None
+        drift = self._drift(window, is_open=is_open)
+        observation = Observation(
+            month=month,
+            model_version=own.rows.model_version,
+            provisional=False,
+            max_drop=bench.policy.max_drop,
+            first_month=window.window.first,
+            first_day=bench.counts.first_day,
+            last_day=bench.counts.last_day,
+            window_auroc=bench.auroc if periods else None,
+            alone=drift.alone,
+            within=Temporal.from_dict(periods) if periods else None,
+            reference=drift.reference,
+            reference_gate=drift.reference_gate,
+        )
+        model.shelves.lookbacks.put(Lookback(stamp=window.stamp, observation=observation), month)
+        return observation

@@ -5,9 +5,10 @@ from importlib.metadata import version
 from ..core.monitoring.months import MONITOR_VERSION, MonthResult
 from ..core.monitoring.rounds import round_after
 from ..core.protocol import conclude, not_run, run_stage
-from ..core.records import Finding, Record
-from ..core.results import Check, CheckName
-from .drift import Drift, look_back, measure_drift
+from ..core.records import Finding
+from ..core.results import CheckName
+from .drift import Past
+from .handover import Measured
 from .windows import MonthWindow
 
 CHECKS_OF: dict[str, tuple[CheckName, ...]] = {
@@ -17,13 +18,7 @@ CHECKS_OF: dict[str, tuple[CheckName, ...]] = {
     "stability": ("stability",),
     "temporal_drift": ("temporal",),
 }
-_BOOKKEEPING = {"number", "recorded_at", "quiet", "protocol_version"}
-
-
-class Measured(Record):
-    stamp: str
-    checks: tuple[Check, ...]
-    drift: Drift | None = None
+_BOOKKEEPING = {"number", "recorded_at", "quiet", "protocol_version", "numpy_version"}
 
 
 def measure(window: MonthWindow, asset: str) -> Measured:
@@ -32,29 +27,27 @@ def measure(window: MonthWindow, asset: str) -> Measured:
     if is_open:
         checks = tuple(run_stage(names, window.bench))
     else:
-        checks = tuple(not_run(name, window.loader.columns) for name in names)
-    drift = measure_drift(window, is_open=is_open) if asset == "temporal_drift" else None
+        checks = tuple(not_run(name, window.setup.columns) for name in names)
+    drift = Past(window).drift(is_open=is_open) if asset == "temporal_drift" else None
     measured = Measured(stamp=window.stamp, checks=checks, drift=drift)
-    window.model.files.put(window.work(asset), measured)
+    window.model.shelves.measured.put(measured, window.month, asset)
     return measured
 
 
 def record_verdict(window: MonthWindow, *, quiet: bool = False) -> MonthResult:
     """Add the month's result to its history, unless it repeats the last one."""
     result, ledger = _gather(window, quiet), window.model.ledger
-    if result.degraded and not result.provisional:
-        look_back(window)
     round_ = round_after(ledger.tried(window.month), result.protocol, window.month)
     while True:
-        earlier = ledger.results_of(window.month)
-        result = result.model_copy(update={"number": len(earlier) + 1, "round": round_})
+        number, earlier = ledger.next_number(window.month), ledger.results_of(window.month)
+        result = result.model_copy(update={"number": number, "round": round_})
         if earlier and _substance(earlier[-1]) == _substance(result):
             return earlier[-1]
         if ledger.add_result(result):
             return result
 
 
-def standing_result(window: MonthWindow) -> MonthResult:
+def current_result(window: MonthWindow) -> MonthResult:
     results = window.model.ledger.results_of(window.month)
     if not results or results[-1].stamp != window.stamp:
         raise window.out_of_date("verdict")
@@ -66,7 +59,7 @@ def _substance(result: MonthResult) -> dict[str, object]:
 
 
 def _gather(window: MonthWindow, quiet: bool) -> MonthResult:
-    settings, setup, gate = window.model.settings, window.loader.setup, window.gate
+    settings, setup, gate = window.model.settings, window.setup, window.gate
     stages = [_stored(window, asset) for asset in CHECKS_OF]
     drift = next(stage.drift for stage in stages if stage.drift)
     provisional = [Finding.of("provisional")] if window.provisional else []
@@ -102,11 +95,13 @@ def _gather(window: MonthWindow, quiet: bool) -> MonthResult:
         recorded_at=window.model.now,
         quiet=quiet,
         monitor_version=MONITOR_VERSION,
+        numpy_version=version("numpy"),
+        unlike=window.own.unlike,
     )
 
 
 def _stored(window: MonthWindow, asset: str) -> Measured:
-    measured = window.model.files.get(window.work(asset), Measured)
+    measured = window.model.shelves.measured.get(window.month, asset)
     if measured is None or measured.stamp != window.stamp:
         raise window.out_of_date(asset)
     return measured

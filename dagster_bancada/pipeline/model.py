@@ -14,6 +14,7 @@ from ..core.policy import Policy
 from ..io.reading import ReadOptions
 from ..settings import ModelSettings
 from ..storage.ledger import Ledger
+from .handover import Shelves
 
 
 def now() -> datetime:
@@ -33,13 +34,20 @@ class Setup:
 
 
 class Model:
-    """Made anew for each step, since it remembers the time and the protocols that it first saw."""
+    """Made anew for each step, since it remembers the time and the protocols that it first saw.
 
-    def __init__(self, settings: ModelSettings, at: datetime | None = None) -> None:
+    Without `with_gx`, checks 1 and 2 are computed directly, and leave no Data Docs.
+    """
+
+    def __init__(
+        self, settings: ModelSettings, at: datetime | None = None, *, with_gx: bool = True
+    ) -> None:
         self.settings = settings
         self.ledger = Ledger(settings.storage, settings.name)
-        self.files = self.ledger.files
+        self.shelves = Shelves(self.ledger)
         self.now = at or now()
+        self.with_gx = with_gx
+        self._setups: dict[int, Setup] = {}
 
     @property
     def read_options(self) -> ReadOptions:
@@ -48,7 +56,7 @@ class Model:
     def report_link(self, page: str) -> str:
         if base := self.settings.report_url:
             return f"{base}/{quote(page)}"
-        return (self.files.root / "reports" / page).as_uri()
+        return self.ledger.pages.path(page).as_uri()
 
     def last_mature(self, at: datetime | None = None) -> str:
         settings = self.settings
@@ -64,7 +72,10 @@ class Model:
         return self.setup_of(version_covering(month, self.versions))
 
     def setup_of(self, version: ProtocolVersion) -> Setup:
-        return Setup(version, version.protocol.with_battery_of(self.settings.columns))
+        if version.number not in self._setups:
+            columns = version.protocol.with_battery_of(self.settings.columns)
+            self._setups[version.number] = Setup(version, columns)
+        return self._setups[version.number]
 
     @cached_property
     def versions(self) -> list[ProtocolVersion]:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from ..core.monitoring.rounds import Protocol, round_after
 from ..core.records import Record
 from ..core.results import FalsificationName, Result
-from ..errors import InputError
+from ..errors import ProtocolError
 from ..storage.files import Files
 from ..storage.fingerprints import digest
 
@@ -45,7 +45,7 @@ class SampleRounds:
         round_ = round_after((attempt.protocol for attempt in earlier), protocol, subject)
         changes = protocol.changes_from(earlier[-1].protocol) if earlier else []
         if changes and not (reason or "").strip():
-            raise InputError(
+            raise ProtocolError(
                 f"{subject} was judged under other settings ({'; '.join(changes)}). To take its "
                 "second and last round, say why with --reason. For another sample, use --name."
             )

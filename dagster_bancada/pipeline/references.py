@@ -1,96 +1,155 @@
 """Finding and freezing each model version's reference period."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from ..core.bench import Bench
 from ..core.monitoring.calendar import add_months, month_range
-from ..core.monitoring.months import Reference
-from ..core.monitoring.reference import is_full, objections_to_reference
+from ..core.monitoring.episodes import Course
+from ..core.monitoring.months import MonthRows, Reference
+from ..core.monitoring.reference import can_serve, holds_a_fall, is_sound, objections_to_reference
+from ..core.monitoring.rounds import MonthSpan
 from ..core.records import Finding
-from ..core.sample import Sample
 from ..storage.fingerprints import digest
-from .gates import rescore_of
-from .loading import Loader
+from .gates import bench_of, rescore_of
+from .handover import Unfit
 from .model import Model
-from .windows import stacked_rows
+from .windows import MonthWindow, stacked_rows
 
-# What makes two periods comparable. A new policy or seed leaves a reference frozen.
+Courses = Callable[[str], Mapping[str, Course]]
+"""Gives the course of each month up to the one named."""
+
+# What makes two periods comparable. A new policy, seed or other role leaves a reference frozen.
 _COMPARED = {"score", "outcome", "group", "date", "model_version", "higher_is_riskier"}
+_NONE_YET = Finding.of("no_reference_yet")
 
 
-def settle_reference(loader: Loader, version: str | None, through: str) -> Reference | Finding:
-    """The version's reference if it ends by `through`, or why there is none.
+def settle_reference(window: MonthWindow, through: str, courses: Courses) -> Reference | Finding:
+    """Return the reference that holds for the window's model version, or why there is none.
 
-    Candidates are tried from the first month on, so the order of runs cannot change the answer.
+    It must end by `through`, and is frozen now if it is due. A version that has none of its own is
+    held to that of the version before it.
     """
-    model, protocol = loader.model, loader.setup.protocol
-    through = min(through, model.last_mature())
-    none_yet = Finding.of("no_reference_yet")
-    if pinned := protocol.reference:
-        if through < pinned.last:
-            return none_yet
-        months = month_range(pinned.first, pinned.last)
-        served = [load.rows for load in loader.loads(months, with_rows=False) if load.usable]
-        if not served or served[-1].model_version == version:
-            key = _key(loader, version, pinned.model_dump())
-            found = _frozen(loader, key) or _try(loader, key, months, version, pinned=True)
-            return found or Finding.of("pinned_reference_refused", **pinned.model_dump())
+    through = min(through, window.model.last_mature())
+    for version in _versions(window):
+        found = _of_version(window, version, through, courses)
+        if found != _NONE_YET:
+            return found
+    return _NONE_YET
 
-    key = _key(loader, version, None)
-    if frozen := _frozen(loader, key):
-        return frozen if frozen.last <= through else none_yet
-    for first in model.months_through(through):
-        last = add_months(first, (protocol.window_months or 1) - 1)
+
+def frozen_reference(window: MonthWindow, version: str | None) -> Reference | None:
+    """Return the version's own reference as it was last frozen. Nothing is computed or stored."""
+    pin, ledger = _pin(window), window.model.ledger
+    pinned = ledger.references(_key(window, version, pin)) if pin else []
+    return next(reversed(pinned or ledger.references(_key(window, version, None))), None)
+
+
+def reference_in_use(model: Model, courses: Mapping[str, Course]) -> Reference | None:
+    """Return the frozen reference that holds for the latest month loaded."""
+    for month in reversed(model.shelves.loads.months()):
+        window = MonthWindow(model, month)
+        for version in _versions(window):
+            frozen = frozen_reference(window, version)
+            if frozen and (frozen.pinned or is_sound(_months(frozen), courses)):
+                return frozen
+        if window.screen.get(month):
+            break
+    return None
+
+
+def _versions(window: MonthWindow) -> list[str | None]:
+    """Return the model version of the window's month, and then the earlier ones, latest first."""
+    loads = (window.screen.get(each) for each in window.model.months_through(window.month))
+    served = [
+        load.rows for load in loads if load and (load.usable or load.rows.month == window.month)
+    ]
+    return list(dict.fromkeys(rows.model_version for rows in reversed(served)))
+
+
+def _pin(window: MonthWindow) -> MonthSpan | None:
+    return window.setup.protocol.reference
+
+
+def _of_version(
+    window: MonthWindow, version: str | None, through: str, courses: Courses
+) -> Reference | Finding:
+    if pin := _pin(window):
+        if through < pin.last:
+            return _NONE_YET
+        months, key = month_range(pin.first, pin.last), _key(window, version, pin)
+        served = _usable(window, months)
+        if not served or served[-1].model_version == version:
+            if holds_a_fall(months, courses(pin.last)):
+                return Finding.of("pinned_reference_holds_a_fall", **pin.model_dump())
+            found = _frozen(window, key) or _freeze(window, key, months, version, pinned=True)
+            return found or Finding.of("pinned_reference_refused", **pin.model_dump())
+
+    key = _key(window, version, None)
+    if frozen := _frozen(window, key):
+        if frozen.last > through:
+            return _NONE_YET
+        if is_sound(_months(frozen), courses(frozen.last)):
+            return frozen
+    # Candidates are tried from the first month on, so the order of runs cannot change the answer.
+    for first in window.model.months_through(through):
+        last = add_months(first, (window.setup.protocol.window_months or 1) - 1)
         if last > through:
             break
         months = month_range(first, last)
-        usable = [load.rows for load in loader.loads(months, with_rows=False) if load.usable]
-        if is_full(months, usable, version) and (found := _try(loader, key, months, version)):
+        version_of = {rows.month: rows.model_version for rows in _usable(window, months)}
+        if can_serve(months, courses(last), version_of, version) and (
+            found := _freeze(window, key, months, version)
+        ):
             return found
-    return none_yet
+    return _NONE_YET
 
 
-def _key(loader: Loader, version: str | None, pinned: object) -> str:
-    return digest(loader.columns.model_dump(include=_COMPARED), version, pinned)
+def _months(reference: Reference) -> list[str]:
+    return month_range(reference.first, reference.last)
 
 
-def _frozen(loader: Loader, key: str) -> Reference | None:
+def _usable(window: MonthWindow, months: Sequence[str]) -> tuple[MonthRows, ...]:
+    return tuple(load.rows for load in map(window.screen.get, months) if load and load.usable)
+
+
+def _key(window: MonthWindow, version: str | None, pin: MonthSpan | None) -> str:
+    compared = window.setup.columns.model_dump(include=_COMPARED)
+    return digest(compared, version, pin and pin.model_dump())
+
+
+def _frozen(window: MonthWindow, key: str) -> Reference | None:
     """Late labels leave a reference as it is. A corrected reading of its months renews it."""
-    history = loader.model.ledger.references(key)
-    if not history:
-        return None
-    frozen = history[-1]
-    misread = any(
-        (load := loader.loaded(rows.month))
+    frozen = next(reversed(window.model.ledger.references(key)), None)
+    if frozen and any(
+        (load := window.screen.get(rows.month))
         and load.rows.reading != rows.reading
         and load.rows.content != rows.content
         for rows in frozen.rows
-    )
-    if not misread:
-        return frozen
-    months, version = month_range(frozen.first, frozen.last), frozen.model_version
-    return (
-        _try(loader, key, months, version, pinned=frozen.pinned, number=len(history) + 1) or frozen
-    )
+    ):
+        again = _freeze(window, key, _months(frozen), frozen.model_version, pinned=frozen.pinned)
+        return again or frozen
+    return frozen
 
 
-def _try(
-    loader: Loader,
+def _freeze(
+    window: MonthWindow,
     key: str,
     months: Sequence[str],
     version: str | None,
     *,
     pinned: bool = False,
-    number: int = 1,
 ) -> Reference | None:
-    model = loader.model
-    rows = tuple(load.rows for load in loader.loads(months) if load.usable)
-    if not rows:
+    model, columns, rows = window.model, window.setup.columns, _usable(window, months)
+    protocol = window.setup.protocol if pinned else model.setup(months[-1]).protocol
+    number = len(model.ledger.references(key)) + 1
+    stamp, unfit = digest(rows, protocol), model.shelves.unfit.get(months[-1], key)
+    if not rows or (unfit and unfit.stamp == stamp):
         return None
-    protocol = loader.setup.protocol if pinned else model.setup(months[-1]).protocol
-    frame = stacked_rows(model.ledger, rows, loader.columns, version)
-    bench = Bench(Sample.from_table(frame, loader.columns), protocol.policy, protocol.seed)
-    if objections_to_reference(bench, rescore_of(loader.setup.protocol)) or bench.auroc is None:
+    if not all(model.ledger.rows.has(each.month, each.fingerprint) for each in rows):
+        return None
+    bench = bench_of(stacked_rows(model.ledger, rows, columns, version), columns, protocol)
+    objections = objections_to_reference(bench, rescore_of(window.setup.protocol))
+    if objections or bench.auroc is None:
+        model.shelves.unfit.put(Unfit(stamp=stamp, objections=objections), months[-1], key)
         return None
     model.record_protocol()
     reference = Reference(
@@ -104,14 +163,3 @@ def _try(
         auroc=bench.auroc,
     )
     return model.ledger.freeze(key, reference, number)
-
-
-def reference_in_use(model: Model, month: str | None) -> Reference | Finding:
-    """That of the version which served `month`, or else the latest month loaded."""
-    loaded = (name[:7] for name in model.files.names("loads") if "/gate-" in name)
-    month = month or max(loaded, default=None)
-    if month is None:
-        return Finding.of("no_reference_yet")
-    loader = Loader(model, model.setup(month))
-    own = loader.loads([month], with_rows=False)[0]
-    return settle_reference(loader, own.rows.model_version, month)

@@ -1,52 +1,92 @@
 """Writing a month's report and the model's index from the stored results."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
+from ..core.monitoring.alerts import Alert
+from ..core.monitoring.history import History
+from ..core.monitoring.months import MonthResult
 from ..core.operating import OperatingPoint
 from ..reports import Dossier, Report, render_index
 from ..reports.files import report_files
-from ..storage.ledger import annex
-from .alerts import current_alerts
-from .judging import standing_result
+from .alerts import alerts_of
+from .freshness import outdated_pages, shown_in_pages
+from .handover import Done
+from .history import stored_history
+from .judging import current_result
 from .model import Model
 from .windows import MonthWindow
 
 
 def write_report(window: MonthWindow) -> Report:
-    """Writes each language's pages, and returns the first language's report."""
-    model, ledger, month = window.model, window.model.ledger, window.month
-    result = ledger.with_battery(standing_result(window))
-    point = model.files.get(annex(result, "operating_point"), OperatingPoint)
-    if point is None or not result.result.falsification:
-        raise window.out_of_date("falsification" if point else "operating_point")
-    standing = ledger.standing()
-    dossier = Dossier(
-        title=model.settings.name,
-        result=result.result,
-        operating=point,
-        month=result,
-        history=[each for each in standing.values() if each.month <= month],
-        earlier_results=ledger.results_of(month)[: result.number - 1],
-        alerts=[alert for alert in current_alerts(model, standing) if alert.month <= month],
-        versions=ledger.versions(),
-        round=result.round,
-        package_version=version("dagster-bancada"),
-    )
-    reports = [Report(dossier, language) for language in model.settings.languages]
+    """Write each language's pages, mark the month done, and return the first language's report."""
+    model, result = window.model, current_result(window)
+    history = stored_history(model)
+    reports = _reports(model, history, alerts_of(model, history), model.ledger.with_battery(result))
+    dossier = reports[0].dossier
+    if dossier.operating is None or not dossier.result.falsification:
+        raise window.out_of_date("falsification" if dossier.operating else "operating_point")
     for name, content in report_files(reports, window.bench.sample):
-        model.files.write(f"reports/{month}/{name}", content)
+        model.ledger.pages.write(f"{result.month}/{name}", content)
     write_index(model)
+    _mark_done(model, history, result)
+    _rewrite_outdated(model)
     return reports[0]
+
+
+def refresh_pages(model: Model) -> None:
+    """Bring the index up to date, and the pages of each month whose standing has changed."""
+    _rewrite_outdated(model)
+    write_index(model)
 
 
 def write_index(model: Model) -> None:
     """Written again if a concurrent run adds a result meanwhile, so the last writer misses none."""
     settings, shown = model.settings, None
-    while (results := model.ledger.standing()) != shown:
-        alerts, versions = current_alerts(model, results), model.ledger.versions()
-        languages = settings.languages
+    while ((history := stored_history(model)).results, history.standings) != shown:
         page = render_index(
-            settings.name, list(results.values()), alerts, versions, languages[0], languages
+            settings.name,
+            list(history.results.values()),
+            alerts_of(model, history),
+            model.ledger.versions(),
+            settings.languages[0],
+            settings.languages,
+            standings=history.standings,
         )
-        model.files.write("reports/index.html", page.encode())
-        shown = results
+        model.ledger.pages.write("index.html", page.encode())
+        shown = (history.results, history.standings)
+
+
+def _rewrite_outdated(model: Model) -> None:
+    history = stored_history(model)
+    alerts = alerts_of(model, history)
+    for month in outdated_pages(model, history):
+        for report in _reports(model, history, alerts, history.results[month]):
+            for name, page in report.pages().items():
+                model.ledger.pages.write(f"{month}/{name}", page.encode())
+        _mark_done(model, history, history.results[month])
+
+
+def _mark_done(model: Model, history: History, result: MonthResult) -> None:
+    done = Done(number=result.number, shown=shown_in_pages(history, result.month))
+    model.shelves.done.put(done, result.month)
+
+
+def _reports(
+    model: Model, history: History, alerts: Sequence[Alert], result: MonthResult
+) -> list[Report]:
+    ledger, month = model.ledger, result.month
+    dossier = Dossier(
+        title=model.settings.name,
+        result=result.result,
+        operating=ledger.annex(result, "operating_point", OperatingPoint),
+        month=result,
+        history=[each for each in history.results.values() if each.month <= month],
+        standings=history.standings,
+        earlier_results=[each for each in ledger.results_of(month) if each.number < result.number],
+        alerts=[alert for alert in alerts if alert.month <= month],
+        versions=ledger.versions(),
+        round=result.round,
+        package_version=version("dagster-bancada"),
+    )
+    return [Report(dossier, language) for language in model.settings.languages]

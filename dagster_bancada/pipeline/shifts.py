@@ -1,31 +1,75 @@
 """The early notice for one month, from its scores alone."""
 
+import pandas as pd
+
 from ..core.monitoring.calendar import add_months
-from ..core.monitoring.months import Reference, ScoreShift
+from ..core.monitoring.months import MonthRows, ScoreShift
 from ..core.monitoring.shift import score_shift
-from ..core.monitoring.tables import main_version, of_version
+from ..core.monitoring.tables import main_version, of_version, scored_volume
 from .loading import Loader
 from .model import Model
-from .references import settle_reference
-from .windows import stacked_rows
+from .references import frozen_reference
+from .windows import MonthWindow, stacked_rows
+
+_RECENT_MONTHS = 7
 
 
 def measure_shift(model: Model, month: str, *, quiet: bool = False) -> ScoreShift:
     loader = Loader(model, model.setup(month))
-    columns, scores = loader.columns, loader.scores(month)
+    columns, scores = loader.columns, loader.rows_of(month, "scores")
     version = main_version(scores, columns)
-    reference = settle_reference(loader, version, add_months(month, -1)) if len(scores) else None
-    frozen, months = None, 0
-    if isinstance(reference, Reference):
-        rows = stacked_rows(model.ledger, reference.rows, columns, version)
-        frozen, months = rows[columns.score].to_numpy(), len(reference.rows)
+    baseline, months = baseline_scores(loader, month, version)
+    recent = model.months_through(add_months(month, -1))[-_RECENT_MONTHS:]
+    volumes = [s.volume for each in recent if (s := loader.stored(each, "scores")) and s.volume]
     shift = score_shift(
         month,
         of_version(scores, columns, version, main=version)[columns.score].to_numpy(),
-        frozen,
-        reference_months=months,
+        None if baseline is None else baseline[columns.score].to_numpy(),
+        volume=scored_volume(scores, columns),
+        reference_volume=_monthly_volume(loader, baseline, months),
+        earlier_volumes=volumes,
         max_psi=model.settings.max_psi,
         max_volume_ratio=model.settings.max_volume_ratio,
     ).model_copy(update={"quiet": quiet})
-    model.ledger.put_shift(shift)
+    model.ledger.shifts.put(shift, month)
     return shift
+
+
+def baseline_scores(
+    loader: Loader, month: str, version: str | None
+) -> tuple[pd.DataFrame | None, list[MonthRows]]:
+    """Return the scores that a month's are compared with, and the months that they come from.
+
+    They are those of the version's frozen reference. Until it has one, they are those of its first
+    months, which need no labels.
+    """
+    model, archive = loader.model, loader.model.ledger.rows
+    frozen = frozen_reference(MonthWindow(model, month), version)
+    months = list(frozen.rows) if frozen and frozen.last < month else []
+    for each in [] if months else model.months_through(add_months(month, -1)):
+        stored, load = loader.stored(each, "scores"), loader.loaded(each)
+        if (
+            stored
+            and stored.volume
+            and stored.model_version == version
+            and (load is None or load.usable)
+            and archive.has(each, stored.fingerprint)
+        ):
+            months.append(
+                MonthRows(month=each, fingerprint=stored.fingerprint, model_version=version)
+            )
+            if len(months) == loader.setup.protocol.window_months:
+                break
+    return (stacked_rows(model.ledger, months, loader.columns, version) if months else None), months
+
+
+def _monthly_volume(
+    loader: Loader, baseline: pd.DataFrame | None, months: list[MonthRows]
+) -> float | None:
+    """A month in which the version changed counts whole, since volume is about all versions."""
+    if baseline is None:
+        return None
+    stored = [loader.stored(rows.month, "scores") for rows in months]
+    if volumes := [each.volume for each in stored if each and each.volume]:
+        return sum(volumes) / len(volumes)
+    return scored_volume(baseline, loader.columns) / len(months)

@@ -1,26 +1,20 @@
 """Runs that stopped for months which only an upstream asset can supply."""
 
-from collections.abc import Iterable
-
-from ..core.records import Record
+from ..errors import NotReadyError
+from .handover import Wait
 from .model import Model
 
 
-class Wait(Record):
-    month: str
-    awaited: tuple[str, ...]
-    run: str
-    quiet: bool
+class WaitingError(NotReadyError):
+    """Months that are needed, and have not been loaded."""
 
-
-def record_wait(model: Model, month: str, awaited: Iterable[str], run: str, quiet: bool) -> None:
-    wait = Wait(month=month, awaited=tuple(awaited), run=run, quiet=quiet)
-    model.files.put(f"waits/{month}.json", wait)
+    def __init__(self, *months: str) -> None:
+        super().__init__(
+            f"This run waits for {', '.join(months)}. Materialize scores, outcomes and "
+            "scored_outcomes for those months, then run it again."
+        )
+        self.months = months
 
 
 def waits(model: Model) -> list[Wait]:
-    return model.files.get_all("waits", Wait)
-
-
-def end_wait(model: Model, month: str) -> None:
-    model.files.remove(f"waits/{month}.json")
+    return model.shelves.waits.all()

@@ -1,7 +1,7 @@
 """A month's trailing window, and the stored outcome of checks 1 and 2 on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
@@ -12,66 +12,69 @@ from ..core.falsification import planned_tests
 from ..core.monitoring.calendar import trailing_window
 from ..core.monitoring.months import MonthRows, Window
 from ..core.monitoring.tables import of_version, stack_window
-from ..core.protocol import gate_is_open
-from ..core.records import Finding, Interval, Record
-from ..core.results import Check, Counts, FalsificationName
-from ..core.sample import Sample
-from ..errors import InputError
+from ..core.records import Finding, Interval
+from ..core.results import FalsificationName
+from ..errors import NotReadyError
 from ..storage.fingerprints import digest
 from ..storage.ledger import Ledger
-from .gates import rescore_of, run_expectations
-from .loading import Load, Loader
-from .model import Model
-
-# The steps of one run share the sorted sample and its resamples when they share a process.
-_last_bench: dict[str, Bench] = {}
-
-
-class Gate(Record):
-    stamp: str
-    checks: tuple[Check, ...]
-    counts: Counts
-    auroc: Interval | None
-    caveats: tuple[Finding, ...]
-
-    @property
-    def is_open(self) -> bool:
-        return gate_is_open(self.checks)
+from .gates import bench_of, gate_window, rescore_of
+from .handover import Gate, Load
+from .loading import Loader
+from .model import Model, Setup
+from .screen import Screen
 
 
 def stacked_rows(
     ledger: Ledger, months: Sequence[MonthRows], columns: Columns, version: str | None
 ) -> pd.DataFrame:
     frames = [
-        of_version(ledger.rows(m.month, m.fingerprint), columns, version, main=m.model_version)
+        of_version(ledger.rows.read(m.month, m.fingerprint), columns, version, main=m.model_version)
         for m in months
     ]
     return stack_window(frames, columns)
 
 
+def months_of_window(model: Model, month: str) -> list[str]:
+    protocol = model.setup(month).protocol
+    return trailing_window(month, protocol.window_months or 1, min(protocol.start or month, month))
+
+
 @dataclass(frozen=True)
 class MonthWindow:
-    """The window as the loads stand now. Making one loads the months that it lacks."""
+    """The window as the loads stand now. It loads nothing: `catch_up.for_window` does that.
+
+    `benches` lets the steps of one run share the sorted sample and its resamples.
+    """
 
     model: Model
     month: str
+    benches: dict[str, Bench] = field(default_factory=dict)
+    screens: dict[Columns, Screen] = field(default_factory=dict)
+
+    def of(self, month: str) -> "MonthWindow":
+        """Return another month's window, which shares what this one has read."""
+        return self if month == self.month else MonthWindow(self.model, month, screens=self.screens)
 
     @cached_property
-    def loader(self) -> Loader:
-        return Loader(self.model, self.model.setup(self.month))
+    def setup(self) -> Setup:
+        return self.model.setup(self.month)
+
+    @cached_property
+    def screen(self) -> Screen:
+        if self.setup.columns not in self.screens:
+            self.screens[self.setup.columns] = Screen(Loader(self.model, self.setup))
+        return self.screens[self.setup.columns]
 
     @cached_property
     def own(self) -> Load:
-        return self.loader.loads([self.month])[0]
+        return self.screen.require([self.month])[0]
 
     @cached_property
     def loads(self) -> list[Load]:
-        """A month that fails its own gate is judged alone."""
+        """A month that is refused alone is judged alone."""
         if not self.own.usable:
             return [self.own]
-        protocol = self.loader.setup.protocol
-        start = min(protocol.start or self.month, self.month)
-        return self.loader.loads(trailing_window(self.month, protocol.window_months or 1, start))
+        return self.screen.require(months_of_window(self.model, self.month))
 
     @cached_property
     def window(self) -> Window:
@@ -89,65 +92,61 @@ class MonthWindow:
 
     @cached_property
     def stamp(self) -> str:
-        parts = (self.loader.setup.protocol, self.loader.columns, self.window)
+        parts = (self.setup.protocol, self.setup.columns, self.window)
         # Without defaults, so that a field added in a later release changes no stamp.
         return digest(*(part.model_dump(mode="json", exclude_defaults=True) for part in parts))
 
     def frame(self, months: Sequence[MonthRows] | None = None) -> pd.DataFrame:
         version = self.own.rows.model_version
         return stacked_rows(
-            self.model.ledger, months or self.window.rows, self.loader.columns, version
+            self.model.ledger, months or self.window.rows, self.setup.columns, version
         )
 
     @property
     def bench(self) -> Bench:
-        if (bench := _last_bench.get(self.stamp)) is None:
-            _last_bench.clear()
-            protocol = self.loader.setup.protocol
-            sample = Sample.from_table(self.frame(), self.loader.columns)
-            bench = _last_bench[self.stamp] = Bench(sample, protocol.policy, protocol.seed)
-        return bench
+        if self.stamp not in self.benches:
+            setup = self.setup
+            self.benches[self.stamp] = bench_of(self.frame(), setup.columns, setup.protocol)
+        return self.benches[self.stamp]
+
+    def supported(self, figure: Interval | None) -> Interval | None:
+        """A refused month's figures get no interval, since its rows are not to be trusted."""
+        return figure.without_ends() if figure and self.own.unlike else figure
 
     def planned_tests(self) -> tuple[FalsificationName, ...]:
-        mapped = planned_tests(self.loader.columns, self.model.settings.operating.cutoff)
-        intended = dict.fromkeys((*self.loader.setup.version.planned_tests, *mapped))
+        mapped = planned_tests(self.setup.columns, self.model.settings.operating.cutoff)
+        intended = dict.fromkeys((*self.setup.version.planned_tests, *mapped))
         return self.model.ledger.plan(self.month, intended)
 
     def run_gate(self) -> Gate:
         """The protocol and the planned tests are on record before any figure is computed."""
-        stamp, setup = self.stamp, self.loader.setup
+        stamp, setup = self.stamp, self.setup
         rescore_of(setup.protocol)  # A misspelt path must not go on record.
         self.model.record_protocol()
         self.planned_tests()
-        checks, bench = self.own.checks, self.bench
-        if self.own.usable:
-            frame = bench.sample.frame
-            checks = run_expectations(
-                self.model, self.month, "window", frame, setup.columns, setup.protocol
-            ).checks
+        bench = self.bench
         gate = Gate(
             stamp=stamp,
-            checks=checks,
+            checks=gate_window(self.model, self.month, bench)
+            if self.own.usable
+            else self.own.checks,
             counts=bench.counts,
-            auroc=bench.auroc,
+            auroc=self.supported(bench.auroc),
             caveats=self._caveats(),
         )
         self.model.ledger.note_try(self.month, setup.protocol)
-        self.model.files.put(self.work("validation_sample"), gate)
+        self.model.shelves.gates.put(gate, self.month, "validation_sample")
         return gate
 
     @cached_property
     def gate(self) -> Gate:
-        gate = self.model.files.get(self.work("validation_sample"), Gate)
+        gate = self.model.shelves.gates.get(self.month, "validation_sample")
         if gate is None or gate.stamp != self.stamp:
             raise self.out_of_date("validation_sample")
         return gate
 
-    def work(self, asset: str) -> str:
-        return f"work/{self.month}/{asset}.json"
-
-    def out_of_date(self, asset: str) -> InputError:
-        return InputError(
+    def out_of_date(self, asset: str) -> NotReadyError:
+        return NotReadyError(
             f"{asset} of {self.month} is missing, or was computed from other rows or another "
             "protocol. Materialize it and all that follows it, or run the whole month."
         )

@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -32,7 +33,7 @@ from .yaml_file import read_yaml
 
 
 def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given or ()
+    return [given] if isinstance(given, str | date) else given or ()
 
 
 def _usable_name(name: str) -> str:
@@ -65,6 +66,7 @@ class ModelSettings(Frozen):
     rescore: str | None = Field(default=None, pattern=r"^[\w.]+:[\w.]+$")
     reference: MonthSpan | None = None
     amendment: Amendment | None = None
+    confirmed_months: Annotated[tuple[Month, ...], BeforeValidator(_as_list)] = ()
     read: ReadOptions = Field(default_factory=ReadOptions)
     operating: Assumptions = Field(default_factory=Assumptions)
     max_psi: float = Field(default=0.25, gt=0)

@@ -9,12 +9,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
+from pydantic import ValidationError
 from upath import UPath
 
 from ..core.records import FORMAT_VERSION, Record
-from ..errors import InputError
+from ..errors import DamagedError, InputError, NewerFormatError, StorageError
 
 R = TypeVar("R", bound=Record)
 
@@ -44,6 +45,9 @@ class Files:
             return bytes(self._fs.cat_file((self.root / name).path, **options))
         except FileNotFoundError:
             return None
+
+    def open(self, name: str) -> IO[bytes]:
+        return self._fs.open((self.root / name).path, "rb")  # type: ignore[no-any-return]
 
     def exists(self, name: str) -> bool:
         return (self.root / name).exists()
@@ -89,17 +93,31 @@ class Files:
             for each in self._fs.find(path):
                 self._fs.rm_file(each)
 
-    def get(self, name: str, kind: type[R]) -> R | None:
+    def get_json(self, name: str) -> dict[str, Any] | None:
+        """Return a record exactly as it was stored, or None if there is no such file."""
         content = self.read(name)
         if content is None:
             return None
         try:
-            stored = json.loads(content)
-            if stored.get("format_version", 1) <= FORMAT_VERSION:
-                return kind.from_dict(stored)
-        except ValueError:
-            raise InputError(f"{self.root / name} is damaged. Restore it from a backup.") from None
-        raise InputError(f"{self.root / name} was written by a later dagster-bancada. Upgrade.")
+            stored: dict[str, Any] = json.loads(content)
+            is_newer = stored.get("format_version", 1) > FORMAT_VERSION
+        except (ValueError, AttributeError, TypeError):
+            raise self.damaged(name) from None
+        if is_newer:
+            raise NewerFormatError(
+                f"{self.root / name} was written by a later dagster-bancada. Upgrade."
+            )
+        return stored
+
+    def get(self, name: str, kind: type[R]) -> R | None:
+        stored = self.get_json(name)
+        try:
+            return None if stored is None else kind.from_dict(stored)
+        except ValidationError:
+            raise self.damaged(name) from None
+
+    def damaged(self, name: str) -> DamagedError:
+        return DamagedError(f"{self.root / name} is damaged. Restore it from a backup.")
 
     def get_all(self, folder: str, kind: type[R]) -> list[R]:
         records = (self.get(f"{folder}/{name}", kind) for name in self.record_names(folder))
@@ -120,7 +138,7 @@ class Files:
                 self._fs.pipe_file((self.root / name).path, content, mode=mode, **options)
                 return
             except (FileNotFoundError, PermissionError) as error:
-                raise InputError(
+                raise StorageError(
                     f"{self.root} cannot be written to: {str(error).rstrip('.')}. Check the "
                     "bucket's name and the credentials."
                 ) from None
@@ -146,7 +164,7 @@ def _link(draft: Path, path: str) -> None:
     except FileExistsError:
         raise
     except OSError as error:
-        raise InputError(
+        raise StorageError(
             f"{draft.parent} does not allow hard links ({error.strerror}), which keep concurrent "
             "runs from losing an entry. Choose a folder on another disk."
         ) from None
@@ -165,7 +183,7 @@ def _draft(path: Path, content: bytes) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         file = draft.open("wb")
     except OSError as error:
-        raise InputError(
+        raise StorageError(
             f"{path.parent} cannot be written to: {error.strerror}. Choose another folder, or mend "
             "its permissions."
         ) from None

@@ -7,7 +7,6 @@ import pytest
 from scenario import BAD, COLUMNS, GOOD, Scenario, codes, months_of
 
 from dagster_bancada.core.monitoring.shift import population_stability_index
-from dagster_bancada.pipeline.shifts import measure_shift
 
 FALL_AND_RECOVERY = months_of(GOOD, GOOD, BAD, BAD, GOOD)
 
@@ -197,7 +196,8 @@ def test_score_shift_needs_no_labels(tmp_path, monkeypatch, change, code):
     april = change(frame[frame.day >= "2025-04"]).assign(outcome=np.nan)
     scenario.save(april.combine_first(frame[frame.day < "2025-04"]))
     today_is(monkeypatch, 2025, 5, 3)
-    shift = measure_shift(scenario.model, "2025-04")
+    scenario.run("early_notice", "2025-04")
+    shift = scenario.history.shifts["2025-04"]
     assert scenario.alerts() == ([(4, "score_shift", "warning")] if code else [])
     assert (code or "psi_low") in codes(shift.findings)
     assert scenario.model.ledger.standing() == {}

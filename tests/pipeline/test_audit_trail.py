@@ -7,8 +7,14 @@ import pandas as pd
 import pytest
 from scenario import BAD, COLUMNS, GOOD, Scenario, months_of
 
-from dagster_bancada.alerting.health import problems
 from dagster_bancada.core import InputError
+from dagster_bancada.errors import (
+    DamagedError,
+    NewerFormatError,
+    NotReadyError,
+    ProtocolError,
+    StorageError,
+)
 from dagster_bancada.pipeline.freshness import stale_months
 from dagster_bancada.pipeline.judging import measure, record_verdict
 from dagster_bancada.pipeline.retention import remove_old_rows
@@ -34,7 +40,7 @@ def stale(scenario):
 
 
 def test_the_protocol_is_on_record_before_the_gate_runs(scenario, monkeypatch):
-    monkeypatch.setattr("dagster_bancada.pipeline.windows.run_expectations", lambda *_: 1 / 0)
+    monkeypatch.setattr("dagster_bancada.pipeline.windows.gate_window", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         scenario.judge(1)
     (version,) = scenario.model.ledger.versions()
@@ -52,7 +58,7 @@ def test_a_misspelt_column_costs_no_amendment(scenario):
 def test_a_change_needs_a_reason_of_its_own(scenario):
     scenario.judge(1)
     scenario.change(seed=1)
-    with pytest.raises(InputError, match=r"seed: 2026 -> 1.*amendment"):
+    with pytest.raises(ProtocolError, match=r"seed: 2026 -> 1.*amendment"):
         scenario.judge(2)
     amend(scenario, "2025-02", seed=1)
     assert (scenario.judge(2).round, scenario.judge(1).result.seed, stale(scenario)) == (
@@ -61,7 +67,7 @@ def test_a_change_needs_a_reason_of_its_own(scenario):
         [],
     )
     scenario.change(seed=2)
-    assert "seed: 1 -> 2" in problems(scenario.model, 0)[0]
+    assert "seed: 1 -> 2" in scenario.problems()[0]
 
 
 def test_reaching_back_is_round_two_and_a_third_is_refused(scenario):
@@ -70,7 +76,7 @@ def test_reaching_back_is_round_two_and_a_third_is_refused(scenario):
     assert stale(scenario) == ["2025-01"]
     scenario.judge(1, 1)
     amend(scenario, "2025-01", mode="exploratory")
-    with pytest.raises(InputError, match="third round"):
+    with pytest.raises(ProtocolError, match="third round"):
         scenario.judge(1)
     ledger = scenario.model.ledger
     assert [(r.round, r.result.policy.mode) for r in ledger.results_of("2025-01")] == [
@@ -83,9 +89,11 @@ def test_reaching_back_is_round_two_and_a_third_is_refused(scenario):
 
 
 def test_looking_without_a_verdict_or_moving_the_start_takes_a_round_too(scenario):
+    scenario.load("2025-01")
+    scenario.load("2025-02")
     MonthWindow(scenario.model, "2025-02").run_gate()
     scenario.change(start="2025-02")
-    with pytest.raises(InputError, match="start: 2025-01 -> 2025-02"):
+    with pytest.raises(ProtocolError, match="start: 2025-01 -> 2025-02"):
         scenario.judge(2)
     amend(scenario, "2025-02", start="2025-02")
     assert scenario.judge(2).round == 2
@@ -94,7 +102,7 @@ def test_looking_without_a_verdict_or_moving_the_start_takes_a_round_too(scenari
 def test_a_stray_file_is_not_a_record(scenario):
     result = scenario.judge(1)
     for name in ("Thumbs.db", "0001.json~", "0001 (copy).json"):
-        scenario.model.files.write(f"results/2025-01/{name}", b"?")
+        scenario.model.ledger.files.write(f"results/2025-01/{name}", b"?")
     assert scenario.judge(1) == result
 
 
@@ -135,10 +143,10 @@ def test_the_verdict_refuses_a_mixture_of_old_and_new(scenario):
     scenario.judge(1)
     scenario.save(LATE_LABELS)
     scenario.load("2025-01")
-    with pytest.raises(InputError, match="validation_sample of 2025-01"):
+    with pytest.raises(NotReadyError, match="validation_sample of 2025-01"):
         measure(MonthWindow(scenario.model, "2025-01"), "signal")
     MonthWindow(scenario.model, "2025-01").run_gate()
-    with pytest.raises(InputError, match="positive_control of 2025-01"):
+    with pytest.raises(NotReadyError, match="positive_control of 2025-01"):
         record_verdict(MonthWindow(scenario.model, "2025-01"))
 
 
@@ -190,7 +198,7 @@ def test_retention_removes_old_rows_and_keeps_results_and_the_reference(tmp_path
     ledger = scenario.model.ledger
     assert (len(ledger.standing()), stale(scenario)) == (3, [])
     assert differences(ledger, ledger.standing()["2025-03"]) == []
-    with pytest.raises(InputError, match="retention"):
+    with pytest.raises(StorageError, match="retention"):
         differences(ledger, ledger.standing()["2025-02"])
 
 
@@ -207,9 +215,17 @@ def test_a_fingerprint_follows_content_and_not_order():
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [("{", "damaged"), ('{"format_version": 2}', "Upgrade")]
+    ("content", "error", "cause"),
+    [
+        ("{", DamagedError, "damaged"),
+        ("[]", DamagedError, "damaged"),
+        ("{}", DamagedError, "damaged"),
+        ('{"format_version": 2}', NewerFormatError, "Upgrade"),
+    ],
 )
-def test_an_unreadable_record_is_named(scenario, content, cause):
-    scenario.model.files.write("results/2025-01/0001.json", content.encode())
-    with pytest.raises(InputError, match=cause):
+def test_an_unreadable_record_is_named(scenario, content, error, cause):
+    scenario.model.ledger.files.write("results/2025-01/0001.json", content.encode())
+    with pytest.raises(error, match=cause):
         scenario.model.ledger.standing()
+    (problem,) = scenario.problems()
+    assert cause in problem

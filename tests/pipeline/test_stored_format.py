@@ -8,9 +8,9 @@ import pytest
 import yaml
 from scenario import Scenario
 
-from dagster_bancada.alerting.health import problems
-from dagster_bancada.core import Columns, InputError, Policy
+from dagster_bancada.core import Columns, Policy
 from dagster_bancada.core.monitoring.rounds import Protocol
+from dagster_bancada.errors import ProtocolError
 from dagster_bancada.pipeline.one_off import SampleRounds
 from dagster_bancada.pipeline.reporting import write_report
 from dagster_bancada.pipeline.verification import differences
@@ -46,7 +46,7 @@ def test_every_result_opens_whole_and_verifies(stored):
 
 
 def test_the_monitor_carries_on_from_it(stored):
-    assert problems(stored.model, 0) == ["Due, with no verdict: 2025-02."]
+    assert stored.problems()[:1] == ["Due, with no verdict: 2025-02."]
     assert stored.deliver() == []
     assert [wait.month for wait in waits(stored.model)] == ["2025-02"]
     dossier = write_report(MonthWindow(stored.model, "2025-03")).dossier
@@ -55,7 +55,7 @@ def test_the_monitor_carries_on_from_it(stored):
     stored.change(data="moved.parquet")
     assert stored.judge(2).reference == dossier.month.reference
     stored.change(seed=8, amendment={"reason": "A third try.", "applies_from": "2025-03"})
-    with pytest.raises(InputError, match="third round"):
+    with pytest.raises(ProtocolError, match="third round"):
         stored.judge(3)
 
 

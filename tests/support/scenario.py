@@ -1,20 +1,26 @@
-"""A model in a temporary folder, run without Dagster where a test does not need it."""
+"""A model in a temporary folder, run through its real Dagster jobs."""
 
+import dagster as dg
 import numpy as np
 import yaml
 
+from dagster_bancada import build_definitions
+from dagster_bancada.alerting.health import check_health
 from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.errors import BancadaError
+from dagster_bancada.graph.layout import QUIET_TAG
 from dagster_bancada.pipeline.alerts import current_alerts
-from dagster_bancada.pipeline.annexes import record_falsification
-from dagster_bancada.pipeline.judging import CHECKS_OF, measure, record_verdict
-from dagster_bancada.pipeline.loading import under_each_mapping
+from dagster_bancada.pipeline.history import stored_history
 from dagster_bancada.pipeline.model import Model
 from dagster_bancada.pipeline.windows import MonthWindow
-from dagster_bancada.settings import ModelSettings, TwoTables
+from dagster_bancada.settings import ModelSettings
 
 COLUMNS = SIMULATED_COLUMNS.model_dump(exclude_defaults=True)
 GOOD, BAD = 0.9, 0.6
+SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# Drawing the pages takes most of a small month's time.
+AFTER_THE_VERDICT = ("operating_point", "report", "alert")
 
 
 def months_of(*aurocs, seed=0):
@@ -48,6 +54,7 @@ class Scenario:
         if frame is not None:
             self.save(frame)
             self.written["end"] = f"{frame.day.max():%Y-%m}"
+        self._jobs = {}
         self.change(**settings)
 
     def save(self, frame, name="scored.parquet"):
@@ -55,6 +62,7 @@ class Scenario:
 
     def change(self, **settings):
         self.written |= settings
+        self._jobs.clear()
         self.config.write_text(yaml.safe_dump(self.written))
 
     @property
@@ -65,23 +73,42 @@ class Scenario:
     def model(self):
         return Model(self.settings)
 
-    def load(self, key):
-        under_each_mapping(self.model, key, lambda loader: loader.load_scores(key))
-        if isinstance(self.settings.data, TwoTables):
-            under_each_mapping(self.model, key, lambda loader: loader.load_outcomes(key))
-        return under_each_mapping(self.model, key, lambda loader: loader.join_and_gate(key))[0]
+    def run(self, job, key, *, but=(), tags=None, instance=None):
+        """Run a job, less the assets in `but`. The error that fails a step is raised."""
+        if (job, but) not in self._jobs:
+            whole = build_definitions(self.settings).resolve_job_def(
+                f"{self.written['name']}_{job}"
+            )
+            keys = {k for k in whole.asset_layer.executable_asset_keys if k.path[-1] not in but}
+            self._jobs[job, but] = whole.get_subset(asset_selection=keys) if but else whole
+        try:
+            return self._jobs[job, but].execute_in_process(
+                SILENT, partition_key=key, tags=tags, instance=instance
+            )
+        except dg.Failure as failure:
+            cause = failure.__context__
+            raise (cause if isinstance(cause, BancadaError) else failure) from None
 
-    def judge(self, *numbers, quiet=False):
-        """The steps of the monthly job, in its order. Returns the last month's result."""
+    def load(self, key):
+        self.run("load", key)
+        return MonthWindow(self.model, key).own
+
+    def judge(self, *numbers, quiet=False, whole=False):
+        """Run the monthly job, with no pages unless `whole`. Returns the last month's result."""
+        but, tags = () if whole else AFTER_THE_VERDICT, {QUIET_TAG: str(quiet)}
         for key in map(month, numbers):
-            self.load(key)
-            window = MonthWindow(self.model, key)
-            window.run_gate()
-            for asset in CHECKS_OF:
-                measure(window, asset)
-            result = record_verdict(window, quiet=quiet)
-            record_falsification(window)
-        return self.model.ledger.with_battery(result)
+            self.run("monthly", key, but=but, tags=tags)
+        return self.history.results[key]
+
+    @property
+    def history(self):
+        return stored_history(self.model)
+
+    def states(self):
+        return [standing.state for standing in self.history.standings.values()]
+
+    def problems(self):
+        return check_health(self.model, 0).problems
 
     def alerts(self, *kinds):
         raised = current_alerts(self.model)

@@ -1,0 +1,41 @@
+"""`alert`: where the month stands, and the alerts that it raises."""
+
+import dagster as dg
+
+from ..core.monitoring.alerts import Alert
+from ..pipeline.alerts import alerts_of
+from ..pipeline.history import stored_history
+from ..pipeline.judging import current_result
+from .layout import Layout, Outputs
+from .metadata import record_schema, sentences, standing_outcome
+
+
+def alert_asset(layout: Layout) -> dg.AssetsDefinition:
+    description = (
+        "The month's standing, and the alerts that it raises. The alerts sensor sends them, and "
+        "does so even if this step never runs."
+    )
+    deps = ["verdict", "falsification", "score_shift"]
+    checks = {"standing": "The score is certified, and nothing qualifies that."}
+
+    @layout.asset(
+        "alert",
+        layout.spec("alert", description, deps, metadata=record_schema(Alert)),
+        check_specs=layout.checks("alert", checks),
+    )
+    def alert(context: dg.AssetExecutionContext) -> Outputs:
+        with layout.window(context) as window:
+            month, history = current_result(window).month, stored_history(window.model)
+            raised = [each for each in alerts_of(window.model, history) if each.month == month]
+        standing = history.standings[month]
+        yield dg.MaterializeResult(
+            metadata={
+                "dagster/row_count": len(raised),
+                "standing": standing.state,
+                "next": " ".join(standing.steps()),
+            }
+            | {f"{each.kind} ({each.severity})": sentences(each.findings) for each in raised},
+            check_results=[standing_outcome(layout.key("alert"), "standing", standing, {})],
+        )
+
+    return alert

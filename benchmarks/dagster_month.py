@@ -65,7 +65,7 @@ def measure(scale: float = 1, *, stock_log: bool = False) -> dict[str, Any]:
                 direct.append(timed(judge))
                 through_dagster.append(timed(partial(run, monthly, month, judging)))
                 reports.append(timed(partial(run, monthly, month, [report])))
-        stored = Model(settings).ledger.standing()[months[-1]]
+        stored = Model(settings).ledger.latest_results()[months[-1]]
     assert stored.result.checks == judge().checks, "both sides did the same work"
     assert stored.reference_gate is not None
     return {

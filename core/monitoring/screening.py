@@ -20,6 +20,7 @@ from ..columns import Columns
 from ..records import Finding, Record
 from ..results import Check
 from .calendar import bounds
+from .tables import weights
 
 MONTHS_REMEMBERED = 12
 
@@ -54,14 +55,15 @@ class Profile(Record):
         first, end = bounds(month)
         dated = frame[frame[columns.date].notna()]
         days = dated[columns.date].dt.day.to_numpy(np.int64)
-        outcome = dated[columns.outcome]
+        outcome, weight = dated[columns.outcome], weights(dated, columns)
+        known = weight[outcome.notna()].sum()
         events = dated[outcome == 1]
         sizes = events[columns.group].value_counts().to_numpy() if columns.group else np.empty(0)
         return cls(
             month=month,
             rows_by_day=np.bincount(days - 1, minlength=(end - first).days).tolist(),
-            volume=len(dated),
-            event_rate=outcome.mean() if outcome.notna().any() else None,
+            volume=weight.sum(),
+            event_rate=weight[outcome == 1].sum() / known if known else None,
             events=len(events),
             burst=1 + (sizes @ (sizes - 1)) / max(len(events), 1),
         )
@@ -111,11 +113,14 @@ def caveats(profile: Profile, earlier: Sequence[Profile]) -> list[Finding]:
     return [Finding.of("month_ends_early", last=_day(profile, last))]
 
 
-def volume_departs(volume: float, earlier: Sequence[float], ratio: float) -> bool:
-    """Tell whether a volume is off the recent months' by `ratio`, and by more than they swing."""
+def volume_departs(volume: float, earlier: Sequence[float], ratio: float, rows: float) -> bool:
+    """Tell whether a volume is off the recent months' by `ratio`, and by more than they swing.
+
+    `rows` is the size of a usual month in rows, which sets how far chance alone moves it.
+    """
     usual = median(earlier[-3:])
     steps = np.diff(np.log(earlier[-7:]))
-    swing = math.sqrt(max(float(np.mean(steps**2)) if len(steps) else 0, 2 / usual))
+    swing = math.sqrt(max(float(np.mean(steps**2)) if len(steps) else 0, 2 / max(rows, 1)))
     return abs(math.log(volume / usual)) > max(math.log(ratio), _SWINGS * swing)
 
 
@@ -149,7 +154,8 @@ def _days(profile: Profile, earlier: Sequence[Profile]) -> Iterator[Finding]:
 def _volume(profile: Profile, earlier: Sequence[Profile]) -> Iterator[Finding]:
     volumes = [each.volume for each in earlier]
     usual = median(volumes[-3:])
-    if profile.volume < usual and volume_departs(profile.volume, volumes, _VOLUME_RATIO):
+    rows = sum(earlier[-1].rows_by_day)
+    if profile.volume < usual and volume_departs(profile.volume, volumes, _VOLUME_RATIO, rows):
         yield Finding.of("volume_lacking", volume=profile.volume, usual=usual)
 
 

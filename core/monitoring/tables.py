@@ -35,12 +35,18 @@ def require_few_undated(source: pd.DataFrame, columns: Columns, policy: Policy) 
 def main_version(frame: pd.DataFrame, columns: Columns) -> str | None:
     if columns.model_version is None:
         return None
-    used = frame.loc[frame[columns.score].notna(), columns.model_version].value_counts()
+    scored = frame[frame[columns.score].notna()]
+    used = weights(scored, columns).groupby(scored[columns.model_version]).sum()
     return str(max(used.index[used == used.max()])) if len(used) else None
 
 
 def scored_volume(frame: pd.DataFrame, columns: Columns) -> float:
-    return float(frame[columns.score].notna().sum())
+    return float(weights(frame, columns)[frame[columns.score].notna()].sum())
+
+
+def weights(frame: pd.DataFrame, columns: Columns) -> pd.Series:
+    """Return the cases that each row stands for. An outcome that matched no score has none."""
+    return frame[columns.weight].fillna(0.0) if columns.weight else pd.Series(1.0, frame.index)
 
 
 def of_version(

@@ -27,7 +27,7 @@ def check_health(model: Model, grace_days: int, *, read_source: bool = True) -> 
     """Look at storage, at the months that are due, and at the source's recent months."""
     health = Health(list(storage_faults(model)), [])
     try:
-        results = model.ledger.standing()
+        results = model.ledger.latest_results()
         health.problems.extend(_of_months(model, results, grace_days))
         if read_source and _settings_agree(model):
             changed, notes = compare_with_source(model, results)

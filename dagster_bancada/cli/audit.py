@@ -118,7 +118,9 @@ def verify(
 
     ledger = open_model(config).ledger
     sys.path.append(str(config.absolute().parent))  # Where a `rescore` module may lie.
-    chosen = [result for result in ledger.standing().values() if month in (None, result.month)]
+    chosen = [
+        result for result in ledger.latest_results().values() if month in (None, result.month)
+    ]
     if number is not None:
         chosen = [r for each in chosen for r in ledger.results_of(each.month) if r.number == number]
     deleted = [each for each in ledger.deleted() if month in (None, each[0])]

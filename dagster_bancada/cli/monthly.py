@@ -107,7 +107,7 @@ def _choose(model: Model, first: str | None, last: str | None) -> tuple[list[str
 
 def _due(model: Model, months: Sequence[str]) -> Iterator[str]:
     """Yield the months that need a run. Each run may leave later windows out of date."""
-    results = model.ledger.standing()
+    results = model.ledger.latest_results()
     changed, notes = compare_with_source(model, results)
     for note in notes:
         say_problem(note)
@@ -121,7 +121,7 @@ def _due(model: Model, months: Sequence[str]) -> Iterator[str]:
     for month in months:
         if month in due:
             yield month
-            due |= {*stale_months(Model(model.settings), model.ledger.standing())}
+            due |= {*stale_months(Model(model.settings), model.ledger.latest_results())}
 
 
 def _ended_month(flag: str, given: str, ended: Sequence[str]) -> str:

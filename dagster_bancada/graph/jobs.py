@@ -61,7 +61,7 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
     def monthly(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Judges a month on the morning that its labels mature, and daily until it succeeds."""
         model = Model(settings, context.scheduled_execution_time)
-        results = model.ledger.standing()
+        results = model.ledger.latest_results()
         due = unjudged_months(model, results)
         # History from before the first verdict is for the user to backfill.
         first = min([*results, model.last_mature(), settings.end or model.last_mature()])
@@ -88,7 +88,7 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
         tags = {RECHECK_TAG: "true", QUIET_TAG: "true"}
         return [
             dg.RunRequest(run_key=month, partition_key=month, tags=tags)
-            for month in months_to_recheck(model, model.ledger.standing())
+            for month in months_to_recheck(model, model.ledger.latest_results())
         ] or dg.SkipReason("No month has a verdict yet.")
 
     if settings.retention_months is None:

@@ -31,7 +31,7 @@ def _refresh(layout: Layout, jobs: Jobs) -> dg.SensorDefinition:
     def refresh(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
         """Re-runs months that are out of date, unfinished or waiting for others."""
         model = Model(layout.settings)
-        results = model.ledger.standing()
+        results = model.ledger.latest_results()
         # One at a time, since a run reloads rows that the next window holds. Retried daily.
         unfinished = unfinished_months(model, results, _MINUTES_TO_FINISH)
         for month in dict.fromkeys([*stale_months(model, results)[:1], *unfinished[:1]]):

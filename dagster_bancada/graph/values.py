@@ -78,5 +78,5 @@ class StoredValues(dg.IOManager):
         if len(months) == 1:
             return value(model, months[0])
         # The latest months always wait for their labels, so those with no result are left out.
-        known = model.ledger.standing()
+        known = model.ledger.latest_results()
         return {month: value(model, month) for month in months if month in known}

@@ -52,7 +52,7 @@ def for_window(model: Model, month: str) -> Iterator[Loaded]:
     unloaded = [each for each in (*pinned, *first) if not (frozen or loader.loaded(each))]
     yield from _required(loader, sorted({*window, *unloaded}))
 
-    results = model.ledger.standing()
+    results = model.ledger.latest_results()
     unjudged = [each for each in earlier if each not in results or results[each].provisional]
     wanted = earlier[-MONTHS_REMEMBERED:] if frozen else earlier
     with_rows = [rows.month for rows in frozen.rows] if frozen else earlier

@@ -49,7 +49,7 @@ class Past:
 
     def __init__(self, window: MonthWindow) -> None:
         self._window, self._model = window, window.model
-        results = self._model.ledger.standing()
+        results = self._model.ledger.latest_results()
         self._seen: dict[str, Observation | None] = {
             month: result.observation
             for month, result in results.items()

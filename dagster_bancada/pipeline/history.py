@@ -12,7 +12,7 @@ from .model import Model
 def stored_history(model: Model, results: Mapping[str, MonthResult] | None = None) -> History:
     """Read the history. `results` spares reading each month's latest result again."""
     ledger = model.ledger
-    results = ledger.standing() if results is None else results
+    results = ledger.latest_results() if results is None else results
     return History(
         map(ledger.with_battery, results.values()),
         ledger.shifts.all(),

@@ -194,7 +194,7 @@ class Loader:
 
     def _bears_a_verdict(self, month: str) -> bool:
         load = self.loaded(month)
-        results = self.model.ledger.standing().values()
+        results = self.model.ledger.latest_results().values()
         judged = any(each.month >= month and not each.provisional for each in results)
         return judged and (load is None or load.usable)
 

@@ -112,7 +112,8 @@ def _usable(window: MonthWindow, months: Sequence[str]) -> tuple[MonthRows, ...]
 
 
 def _key(window: MonthWindow, version: str | None, pin: MonthSpan | None) -> str:
-    compared = window.setup.columns.model_dump(include=_COMPARED)
+    columns = window.setup.columns
+    compared = columns.model_dump(include=_COMPARED | ({"weight"} if columns.weight else set()))
     return digest(compared, version, pin and pin.model_dump())
 
 

@@ -6,7 +6,7 @@ from .model import Model
 
 def remove_old_rows(model: Model) -> list[str]:
     """Returns the months that lost rows. The next window and the references keep theirs."""
-    settings, results = model.settings, model.ledger.standing()
+    settings, results = model.settings, model.ledger.latest_results()
     if settings.retention_months is None or not results:
         return []
     latest = results[max(results)]

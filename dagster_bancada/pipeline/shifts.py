@@ -4,7 +4,7 @@ import pandas as pd
 
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.months import MonthRows, ScoreShift
-from ..core.monitoring.shift import score_shift
+from ..core.monitoring.shift import Scores, score_shift
 from ..core.monitoring.tables import main_version, of_version, scored_volume
 from .loading import Loader
 from .model import Model
@@ -23,8 +23,8 @@ def measure_shift(model: Model, month: str, *, quiet: bool = False) -> ScoreShif
     volumes = [s.volume for each in recent if (s := loader.stored(each, "scores")) and s.volume]
     shift = score_shift(
         month,
-        of_version(scores, columns, version, main=version)[columns.score].to_numpy(),
-        None if baseline is None else baseline[columns.score].to_numpy(),
+        Scores.of(of_version(scores, columns, version, main=version), columns),
+        None if baseline is None else Scores.of(baseline, columns),
         volume=scored_volume(scores, columns),
         reference_volume=_monthly_volume(loader, baseline, months),
         earlier_volumes=volumes,

@@ -85,7 +85,7 @@ class Ledger:
     def results_of(self, month: str) -> list[MonthResult]:
         return self.files.get_all(f"results/{month}", MonthResult)
 
-    def standing(self) -> dict[str, MonthResult]:
+    def latest_results(self) -> dict[str, MonthResult]:
         """Each judged month's last result, in month order."""
         names = self.files.record_names("results")
         last = {name.partition("/")[0]: name for name in names}

@@ -30,7 +30,10 @@ def undelivered(scenario):
 
 def test_an_alert_says_what_fell_and_where_to_look(degraded, hook):
     assert degraded.deliver() == [RAISED]
-    (message,), periods = hook.received, degraded.model.ledger.standing()["2025-02"].result.temporal
+    (message,), periods = (
+        hook.received,
+        degraded.model.ledger.latest_results()["2025-02"].result.temporal,
+    )
     assert "fraud, February 2025" in message["title"]
     for part in (
         f"from {periods.earlier.auroc.estimate:.3f} to {periods.later.auroc.estimate:.3f}",

@@ -90,7 +90,7 @@ def test_young_months_get_the_early_notice_and_no_verdict(bancada, tmp_path, mon
     shifted = FALL.assign(score=FALL.score + 2 * (FALL.day >= "2025-02"))
     scenario = Scenario(tmp_path, shifted, window_months=1, label_maturity_days=30)
     done = bancada("run", scenario.config)
-    assert (done.code, list(scenario.model.ledger.standing())) == (0, ["2025-01"])
+    assert (done.code, list(scenario.model.ledger.latest_results())) == (0, ["2025-01"])
     assert scenario.alerts("score_shift") == [(2, "score_shift", "warning")]
     assert "2025-02, labels not mature: The score's PSI" in done.out
 
@@ -102,7 +102,7 @@ def test_a_killed_process_leaves_nothing_half_written(bancada, tmp_path):
         [sys.executable, "-c", KILLED_MID_WRITE, "run", scenario.config], capture_output=True
     )
     assert killed.returncode == -signal.SIGKILL
-    assert scenario.model.ledger.standing() == {}
+    assert scenario.model.ledger.latest_results() == {}
     assert bancada("status", scenario.config).code == 1
     assert bancada("run", scenario.config).code == 0
     assert bancada("verify", scenario.config).out == "2025-01 #1: matches\n"

@@ -80,7 +80,7 @@ def test_the_threshold_table_is_the_same_in_both_formats(degraded):
 
 def test_figures_are_plain_numbers_that_the_ui_can_plot(degraded):
     scenario, result, _ = degraded
-    drop = scenario.model.ledger.standing()["2025-02"].result.temporal.drop
+    drop = scenario.model.ledger.latest_results()["2025-02"].result.temporal.drop
     for metadata in (metadata_of(result, "temporal_drift"), checks_of(result)["temporal"].metadata):
         assert metadata["drop"] == dg.FloatMetadataValue(drop.estimate)
         assert metadata["drop_low"] == dg.FloatMetadataValue(drop.low)
@@ -92,10 +92,10 @@ def test_every_asset_has_a_description_a_schema_and_a_row_count(degraded):
         spec.key.path[-1]: spec
         for spec in build_definitions(scenario.settings).resolve_all_asset_specs()
     }
-    assert len(specs) == 15
+    assert len(specs) == 17
     for name, spec in specs.items():
         assert spec.description
-        if name != "score_shift":
+        if name != "source":
             metadata = {**spec.metadata, **metadata_of(result, name)}
             assert {"dagster/column_schema", "dagster/row_count"} <= set(metadata), name
 
@@ -118,7 +118,7 @@ def test_the_assets_agree_with_validate_on_the_populations(tmp_path, name):
     )
     assert run(scenario, "2026-01", but=("report", "operating_point")).success
     ledger = scenario.model.ledger
-    stored = ledger.with_battery(ledger.standing()["2026-01"]).result
+    stored = ledger.with_battery(ledger.latest_results()["2026-01"]).result
     direct = validate(frame, POPULATION_COLUMNS, declared_by="tests", policy=Policy(**overrides))
     assert (stored.verdict, stored.auroc, stored.checks) == (
         direct.verdict,
@@ -151,7 +151,7 @@ def test_a_crash_inside_great_expectations_fails_the_run(tmp_path, monkeypatch):
     monkeypatch.setattr("dagster_bancada.core.bench.null_aurocs", lambda *_: 1 / 0)
     scenario = Scenario(tmp_path, FALL)
     assert not run(scenario, "2025-01").success
-    assert scenario.model.ledger.standing() == {}
+    assert scenario.model.ledger.latest_results() == {}
 
 
 def test_upstream_partitions_are_waited_for_and_then_fetched_by_the_sensor(tmp_path, degraded):
@@ -182,8 +182,8 @@ def test_upstream_partitions_are_waited_for_and_then_fetched_by_the_sensor(tmp_p
                     partition_key=month, instance=instance
                 )
     assert (
-        scenario.model.ledger.standing()["2025-02"].result
-        == degraded[0].model.ledger.standing()["2025-02"].result
+        scenario.model.ledger.latest_results()["2025-02"].result
+        == degraded[0].model.ledger.latest_results()["2025-02"].result
     )
 
 

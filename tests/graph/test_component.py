@@ -80,7 +80,7 @@ def test_dg_lists_scaffolds_and_materializes(tmp_path):
         "--config-json",
         '{"execution": {"config": {"in_process": {}}}}',
     )
-    result = Ledger(str(tmp_path / "bancada-data"), "cards").standing()["2025-01"].result
+    result = Ledger(str(tmp_path / "bancada-data"), "cards").latest_results()["2025-01"].result
     assert (result.cases, result.no_selection_bias_declared_by) == (1500, "risk-team")
 
 

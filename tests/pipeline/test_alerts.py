@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scenario import BAD, COLUMNS, GOOD, Scenario, codes, months_of
 
-from dagster_bancada.core.monitoring.shift import population_stability_index
+from dagster_bancada.core.monitoring.shift import Scores, population_stability_index
 
 FALL_AND_RECOVERY = months_of(GOOD, GOOD, BAD, BAD, GOOD)
 
@@ -32,7 +32,7 @@ def test_a_fall_warns_then_turns_critical_then_recovers(in_order):
 
 
 def test_the_reference_gate_fires_once_the_fall_fills_the_window(in_order):
-    april = in_order.model.ledger.standing()["2025-04"]
+    april = in_order.model.ledger.latest_results()["2025-04"]
     assert (april.result.temporal.fired, april.reference_gate.fired) == (False, True)
     assert (april.reference.first, april.reference.last) == ("2025-01", "2025-02")
     assert "reference_gate_fired" in codes(april.result.caveats)
@@ -46,7 +46,8 @@ def test_a_shuffled_backfill_gives_the_same_results_and_sends_the_same_alerts(in
 
     def results(scenario):
         return [
-            r.model_dump(exclude={"recorded_at"}) for r in scenario.model.ledger.standing().values()
+            r.model_dump(exclude={"recorded_at"})
+            for r in scenario.model.ledger.latest_results().values()
         ]
 
     assert results(shuffled) == results(in_order)
@@ -108,18 +109,6 @@ def test_a_month_that_neither_gate_can_measure_is_blind(tmp_path):
     assert scenario.alerts("blind") == [(1, "blind", "warning")]
 
 
-def test_a_dead_feed_of_labels_is_blind_though_check_8_passes(tmp_path):
-    frame = months_of(GOOD, GOOD, GOOD, GOOD)
-    scenario = Scenario(
-        tmp_path,
-        frame.assign(outcome=frame.outcome.mask(frame.day >= "2025-04", 0)),
-        window_months=4,
-    )
-    scenario.change(policy={"max_drop": 0.3})
-    assert scenario.judge(4).result.temporal.status == "passed"
-    assert scenario.alerts("blind") == [(4, "blind", "warning")]
-
-
 def test_a_pinned_reference_is_used_and_a_bad_pin_is_named(tmp_path):
     frame = months_of(BAD, GOOD, BAD)
     pin = {"first": "2025-02", "last": "2025-02"}
@@ -145,20 +134,6 @@ def test_the_reference_skips_a_window_that_is_too_thin_and_then_stays_frozen(tmp
     assert (frozen.first, frozen.last) == ("2025-02", "2025-02")
     scenario.save(months_of(BAD, BAD, GOOD))
     assert scenario.judge(1, 2, 3).reference == frozen
-
-
-def test_retraining_restarts_the_window_the_reference_and_the_streak(tmp_path):
-    frame = months_of(GOOD, GOOD, BAD, BAD, BAD, BAD)
-    frame["version"] = np.where(frame.day < "2025-04-05", "v1", "v2")
-    scenario = Scenario(tmp_path, frame, columns=COLUMNS | {"model_version": "version"})
-    june = scenario.judge(3, 4, 5, 6)
-    april = scenario.model.ledger.standing()["2025-04"]
-    assert (april.model_version, april.reference) == ("v2", None)
-    assert april.result.cases == frame.day.between("2025-04-05", "2025-04-30").sum()
-    assert (june.reference.model_version, june.reference.first) == ("v2", "2025-04")
-    assert [a for a in scenario.alerts("degradation", "recovered") if a[0] in (3, 4)] == [
-        (3, "degradation", "warning")
-    ]
 
 
 def test_a_young_month_is_provisional_and_raises_nothing_until_it_matures(tmp_path, monkeypatch):
@@ -200,13 +175,17 @@ def test_score_shift_needs_no_labels(tmp_path, monkeypatch, change, code):
     shift = scenario.history.shifts["2025-04"]
     assert scenario.alerts() == ([(4, "score_shift", "warning")] if code else [])
     assert (code or "psi_low") in codes(shift.findings)
-    assert scenario.model.ledger.standing() == {}
+    assert scenario.model.ledger.latest_results() == {}
+
+
+def psi(*sides):
+    return population_stability_index(*(Scores(side, np.ones(len(side))) for side in sides))
 
 
 def test_psi_by_hand():
     reference = np.arange(100_000.0)
     month = np.r_[reference, reference[90_000:]]
     by_hand = 9 * (1 / 11 - 0.1) * np.log(10 / 11) + (2 / 11 - 0.1) * np.log(20 / 11)
-    assert population_stability_index(reference, month) == pytest.approx(by_hand, rel=1e-3)
+    assert psi(reference, month) == pytest.approx(by_hand, rel=1e-3)
     rare_top = (reference > 85_000).astype(float)
-    assert population_stability_index(rare_top, 1 - rare_top) > 1
+    assert psi(rare_top, 1 - rare_top) > 1

@@ -36,7 +36,7 @@ def amend(scenario, first, **changes):
 
 
 def stale(scenario):
-    return stale_months(scenario.model, scenario.model.ledger.standing())
+    return stale_months(scenario.model, scenario.model.ledger.latest_results())
 
 
 def test_the_protocol_is_on_record_before_the_gate_runs(scenario, monkeypatch):
@@ -44,7 +44,7 @@ def test_the_protocol_is_on_record_before_the_gate_runs(scenario, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         scenario.judge(1)
     (version,) = scenario.model.ledger.versions()
-    assert (version.protocol.seed, scenario.model.ledger.standing()) == (2026, {})
+    assert (version.protocol.seed, scenario.model.ledger.latest_results()) == (2026, {})
 
 
 def test_a_misspelt_column_costs_no_amendment(scenario):
@@ -174,7 +174,7 @@ def test_verify_sees_an_altered_figure_and_altered_rows(scenario):
     stored = json.loads(file.read_text())
     stored["result"]["verdict"], stored["reference_gate"]["drop"]["low"] = "certified", -0.1
     file.write_text(json.dumps(stored))
-    found = differences(ledger, ledger.standing()["2025-03"])
+    found = differences(ledger, ledger.latest_results()["2025-03"])
     assert sorted(line.partition(":")[0] for line in found) == [
         "reference_gate.drop.low",
         "verdict",
@@ -196,10 +196,10 @@ def test_retention_removes_old_rows_and_keeps_results_and_the_reference(tmp_path
     scenario.change(retention_months=3)
     assert remove_old_rows(scenario.model) == ["2025-02"]
     ledger = scenario.model.ledger
-    assert (len(ledger.standing()), stale(scenario)) == (3, [])
-    assert differences(ledger, ledger.standing()["2025-03"]) == []
+    assert (len(ledger.latest_results()), stale(scenario)) == (3, [])
+    assert differences(ledger, ledger.latest_results()["2025-03"]) == []
     with pytest.raises(StorageError, match="retention"):
-        differences(ledger, ledger.standing()["2025-02"])
+        differences(ledger, ledger.latest_results()["2025-02"])
 
 
 def test_a_fingerprint_follows_content_and_not_order():
@@ -226,6 +226,6 @@ def test_a_fingerprint_follows_content_and_not_order():
 def test_an_unreadable_record_is_named(scenario, content, error, cause):
     scenario.model.ledger.files.write("results/2025-01/0001.json", content.encode())
     with pytest.raises(error, match=cause):
-        scenario.model.ledger.standing()
+        scenario.model.ledger.latest_results()
     (problem,) = scenario.problems()
     assert cause in problem

@@ -37,7 +37,7 @@ def kept(written, read):
 
 def test_every_result_opens_whole_and_verifies(stored):
     ledger = stored.model.ledger
-    results = [result for month in ledger.standing() for result in ledger.results_of(month)]
+    results = [result for month in ledger.latest_results() for result in ledger.results_of(month)]
     assert [(r.month, r.round) for r in results] == [("2025-01", 1), ("2025-03", 1), ("2025-03", 2)]
     for result in results:
         file = stored.folder / f"store/fraud/results/{result.month}/{result.number:04}.json"

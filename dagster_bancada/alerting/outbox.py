@@ -57,7 +57,7 @@ class Outbox:
 
     def unqueued(self) -> list[Entry]:
         """Return what the stored results say that the outbox does not say yet."""
-        return news(self._model, self._model.ledger.standing(), self.stories())
+        return news(self._model, self._model.ledger.latest_results(), self.stories())
 
     def pending(self) -> list[Pending]:
         return [each for *_, waiting in self._open_accounts(self.stories()) for each in waiting]
@@ -91,7 +91,7 @@ class Outbox:
             Months with a run in progress, which may yet add to their one message.
         """
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
-        model, results = self._model, self._model.ledger.standing()
+        model, results = self._model, self._model.ledger.latest_results()
         for entry in news(model, results, self.stories()):
             self._records.queue(entry)
         stories = self.stories()

@@ -7,7 +7,7 @@ from ..pipeline.alerts import alerts_of
 from ..pipeline.history import stored_history
 from ..pipeline.judging import current_result
 from .layout import Layout, Outputs
-from .metadata import record_schema, sentences, standing_outcome
+from .metadata import Metadata, record_schema, sentences, standing_outcome
 
 
 def alert_asset(layout: Layout) -> dg.AssetsDefinition:
@@ -28,13 +28,14 @@ def alert_asset(layout: Layout) -> dg.AssetsDefinition:
             month, history = current_result(window).month, stored_history(window.model)
             raised = [each for each in alerts_of(window.model, history) if each.month == month]
         standing = history.standings[month]
+        said: Metadata = {f"{a.kind} ({a.severity})": sentences(a.findings) for a in raised}
         yield dg.MaterializeResult(
             metadata={
                 "dagster/row_count": len(raised),
                 "standing": standing.state,
                 "next": " ".join(standing.steps()),
             }
-            | {f"{each.kind} ({each.severity})": sentences(each.findings) for each in raised},
+            | said,
             check_results=[standing_outcome(layout.key("alert"), "standing", standing, {})],
         )
 

@@ -1,6 +1,6 @@
 """What a model's assets, jobs and sensors share: names, partitions and run tags."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,7 +65,9 @@ class Layout:
             ),
         }
 
-    def asset(self, name: str, *specs: dg.AssetSpec, **more: Any) -> Any:
+    def asset(
+        self, name: str, *specs: dg.AssetSpec, **more: Any
+    ) -> Callable[[Callable[..., Outputs]], dg.AssetsDefinition]:
         """Return the decorator that makes a step into one or several of the model's assets."""
         return dg.multi_asset(
             name=self.named(name), specs=specs, resource_defs=self.resources, **more

@@ -122,6 +122,7 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
             clear_failure(model, month)
         docs = docs_folder(month, "window" if window.own.usable else "month")
         result, charts = written.dossier.result, written.key_charts()
+        images: Metadata = {title: dg.MetadataValue.md(image) for title, image in charts.items()}
         yield dg.MaterializeResult(
             metadata={
                 "standing": written.dossier.standing.state,
@@ -132,7 +133,7 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
                 "all_months": link(model, "index.html"),
                 "dagster/row_count": result.cases,
             }
-            | {title: dg.MetadataValue.md(image) for title, image in charts.items()}
+            | images
         )
 
     return report

@@ -64,7 +64,7 @@ def reporting_freezes(
 
 def _described(reference: Reference | None) -> Metadata:
     if reference is None:
-        return {"period": Finding.of("no_reference_yet").text()}
+        return {"dagster/row_count": 0, "period": Finding.of("no_reference_yet").text()}
     return {"dagster/row_count": reference.cases} | measured(
         period=f"{reference.first} to {reference.last}",
         pinned=reference.pinned,

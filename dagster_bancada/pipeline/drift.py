@@ -87,7 +87,7 @@ class Past:
         fired = (
             [Finding.of("reference_gate_fired", **gate.findings[0].values)] if gate.fired else []
         )
-        return Drift(alone=alone, reference=reference, reference_gate=gate, caveats=fired)
+        return Drift(alone=alone, reference=reference, reference_gate=gate, caveats=tuple(fired))
 
     def _observe(self, window: MonthWindow) -> Observation | None:
         model, month, own = self._model, window.month, window.screen.get(window.month)

@@ -1,7 +1,6 @@
 """Checks 1 and 2 through Great Expectations, with its Data Docs kept beside the month's report."""
 
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -28,19 +27,19 @@ def bench_of(frame: pd.DataFrame, columns: Columns, protocol: Protocol) -> Bench
 
 def gate_month(
     model: Model, month: str, frame: pd.DataFrame, columns: Columns
-) -> tuple[Sequence[Check], Counts]:
+) -> tuple[tuple[Check, ...], Counts]:
     protocol = model.setup(month).protocol
     if not model.with_gx:
         bench = bench_of(frame, columns, protocol)
-        return month_gate(bench), bench.counts
+        return tuple(month_gate(bench)), bench.counts
     outcome = run_expectations(model, month, "month", frame, columns, protocol)
     return outcome.checks, outcome.counts
 
 
-def gate_window(model: Model, month: str, bench: Bench) -> Sequence[Check]:
+def gate_window(model: Model, month: str, bench: Bench) -> tuple[Check, ...]:
     protocol, sample = model.setup(month).protocol, bench.sample
     if not model.with_gx:
-        return entry_gate(bench, rescore_of(protocol))
+        return tuple(entry_gate(bench, rescore_of(protocol)))
     return run_expectations(model, month, "window", sample.frame, sample.columns, protocol).checks
 
 

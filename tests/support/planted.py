@@ -22,7 +22,9 @@ class Planted(Scenario):
         super().__init__(folder, name="card_fraud", dagster_url="https://dagster.risk.example.com")
         self.raised, self.method, self.now = [], 1, datetime(2026, 3, 1, tzinfo=UTC)
         patch.setattr("dagster_bancada.pipeline.model.now", lambda: self.now)
-        patch.setattr("dagster_bancada.storage.ledger.Ledger.standing", lambda _: self._results())
+        patch.setattr(
+            "dagster_bancada.storage.ledger.Ledger.latest_results", lambda _: self._results()
+        )
         news = "dagster_bancada.alerting.news"
         patch.setattr(f"{news}.current_alerts", lambda *_: self.raised)
         patch.setattr(f"{news}.stale_months", lambda *_: [])

@@ -65,7 +65,7 @@ class Profile(Record):
             volume=weight.sum(),
             event_rate=weight[outcome == 1].sum() / known if known else None,
             events=len(events),
-            burst=1 + (sizes @ (sizes - 1)) / max(len(events), 1),
+            burst=1 + float(sizes @ (sizes - 1)) / max(len(events), 1),
         )
 
     def weekdays(self) -> list[int]:

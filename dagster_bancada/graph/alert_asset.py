@@ -34,8 +34,8 @@ def alert_asset(layout: Layout) -> dg.AssetsDefinition:
                 "dagster/row_count": len(raised),
                 "standing": standing.state,
                 "next": " ".join(standing.steps()),
-            }
-            | said,
+                **said,
+            },
             check_results=[standing_outcome(layout.key("alert"), "standing", standing, {})],
         )
 

@@ -132,8 +132,8 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
                 "data_docs": link(model, f"{docs}/index.html"),
                 "all_months": link(model, "index.html"),
                 "dagster/row_count": result.cases,
+                **images,
             }
-            | images
         )
 
     return report

@@ -150,6 +150,14 @@ class Result(Record):
     seed: int
     columns: Columns
 
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        return [(name, getattr(self, name)) for name in ("verdict", "cases", "events", "auroc")]
+
+    def _repr_html_(self) -> str:
+        from .notebook import as_html  # That module imports this one.
+
+        return as_html(self)
+
     def check(self, name: CheckName) -> Check:
         return next(check for check in self.checks if check.name == name)
 

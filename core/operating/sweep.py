@@ -74,13 +74,14 @@ class Sweep:
     def cutoff(self, row: int) -> float | None:
         return float(self.cutoffs[row]) if row else None
 
-    def thinned(self, *kept: int) -> Codes:
+    def thinned(self, *kept: int, most: int = 143) -> Codes:
         """Rows for a chart: even steps in events and in cases, and finer ones near the top."""
         flagged, tp = self.confusion.flagged, self.confusion.tp
+        steps = most * 2 // 7 + 1
         rows = (
-            np.searchsorted(tp, np.linspace(0, tp[-1], 61)),
-            np.searchsorted(flagged, np.linspace(0, flagged[-1], 41)),
-            np.searchsorted(flagged, np.geomspace(1, flagged[-1], 41)),
+            np.searchsorted(tp, np.linspace(0, tp[-1], most - 2 * steps)),
+            np.searchsorted(flagged, np.linspace(0, flagged[-1], steps)),
+            np.searchsorted(flagged, np.geomspace(1, flagged[-1], steps)),
             np.array(kept, np.int64),
         )
         return np.unique(np.concatenate(rows))

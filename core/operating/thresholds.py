@@ -1,5 +1,7 @@
 """The threshold table, and the choice of a row in it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -10,12 +12,22 @@ from .records import BestThreshold, Curves, Threshold
 from .sweep import ROUNDING, Sweep
 
 
-def threshold_table_of(sample: Sample) -> pd.DataFrame:
-    """One row for flagging nothing (an infinite threshold), then one for each distinct score."""
+def threshold_table_of(
+    sample: Sample, *, most: int | None = None, keep: Sequence[float] = ()
+) -> pd.DataFrame:
+    """Return one row for flagging nothing (an infinite threshold), and one for each distinct score.
+
+    A table of more than `most` rows is thinned to that many at most, and then still has the rows
+    of the cut-offs in `keep`.
+    """
     sweep = Sweep.of(sample)
-    counts = {name: getattr(sweep.confusion, name) for name in ("tp", "fp", "tn", "fn")}
-    metrics = {str(name): sweep.confusion.metric(name) for name in METRICS}
-    return pd.DataFrame({"threshold": sweep.cutoffs, **counts, **metrics}, copy=False)
+    cutoffs, confusion = sweep.cutoffs, sweep.confusion
+    if most is not None and len(cutoffs) > most:
+        rows = sweep.thinned(*map(sweep.row_at, keep), most=most - len(keep))
+        cutoffs, confusion = cutoffs[rows], confusion.take(rows)
+    counts = {name: getattr(confusion, name) for name in ("tp", "fp", "tn", "fn")}
+    metrics = {str(name): confusion.metric(name) for name in METRICS}
+    return pd.DataFrame({"threshold": cutoffs, **counts, **metrics}, copy=False)
 
 
 def threshold_in(sweep: Sweep, row: int) -> Threshold:

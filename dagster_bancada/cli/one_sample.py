@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import PurePath
 
+import pandas as pd
+
 from .. import text as messages
 from ..core.bench import Bench
 from ..core.columns import Columns
@@ -20,7 +22,7 @@ from ..core.sample import Sample
 from ..core.validation import judge, require_declaration
 from ..errors import InputError
 from ..io.reading import ReadOptions, read_table
-from ..pipeline.one_off import SampleRounds
+from ..pipeline.one_off import Attempt, SampleRounds
 from ..storage.fingerprints import fingerprint
 from .console import progress, say, say_aside, say_json
 from .flags import Flags, filled
@@ -69,9 +71,7 @@ def validate_file(flags: Flags) -> Result:
         )
         if "report" in flags:
             step("Writing the report")
-            _write_report(
-                flags, name, result, point, bench.sample, attempt.round if attempt else None
-            )
+            _write_report(flags, name, result, point, bench.sample, table.frame, attempt)
 
     counted = (
         f"Round {attempt.round} of 2."
@@ -113,16 +113,23 @@ def _write_report(
     result: Result,
     point: OperatingPoint | None,
     sample: Sample,
-    round_: int | None,
+    rows: pd.DataFrame,
+    attempt: Attempt | None,
 ) -> None:
-    from ..reports import Dossier, Report
+    from ..reports import Dossier, Report, SampleFile
     from ..reports.files import report_files
 
     dossier = Dossier(
         title=title,
         result=result,
         operating=point,
-        round=round_,
+        file=SampleFile(
+            name=PurePath(flags["file"]).name,
+            fingerprint=attempt.fingerprint if attempt else fingerprint(rows),
+            run_at=attempt.recorded_at if attempt else datetime.now(UTC),
+        ),
+        round=attempt.round if attempt else None,
+        full_threshold_table=flags.get("full_threshold_table", False),
         package_version=version("dagster-bancada"),
     )
     replace_report(flags["report"], report_files([Report(dossier, flags["language"])], sample))

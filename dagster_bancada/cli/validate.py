@@ -116,6 +116,13 @@ def validate(
     report: Annotated[
         Path | None, _output("Write the reports and the threshold table here.", metavar="DIR")
     ] = None,
+    full_threshold_table: Annotated[
+        bool,
+        _output(
+            "Write a row for every distinct score, not a thousand at most.",
+            "--full-threshold-table",
+        ),
+    ] = False,
     language: Annotated[Literal["en", "pt"], _output("Of the reports; en by default.")] = "en",
 ) -> None:
     """Judge the score in one file.

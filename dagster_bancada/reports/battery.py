@@ -25,15 +25,6 @@ def worst_directions(directions: Sequence[dict[str, Any]], most: int) -> list[di
     return ranked[: max(most, sum(direction["status"] == "failed" for direction in ranked))]
 
 
-def failures(result: Result, words: Words) -> list[str]:
-    """Each failed test with its first finding, which is the one that gives the status."""
-    return [
-        f"{words(f'test.{test.name}')}. {words.finding(test.findings[0])}"
-        for test in result.falsification
-        if test.status == "failed" and test.findings
-    ]
-
-
 def lacks(test: FalsificationTest, words: Words) -> str:
     """In a word or two, what a test that was not run needs."""
     if any(finding.code == "battery_is_gated" for finding in test.findings):

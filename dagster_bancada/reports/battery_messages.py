@@ -5,7 +5,6 @@ from dagster_bancada.text import Message
 MESSAGES = {
     "figure.auroc": Message("The score's AUROC", "AUROC do score"),
     "figure.within_auroc": Message("AUROC within sources", "AUROC dentro das fontes"),
-    "figure.source_alone_auroc": Message("AUROC of the source alone", "AUROC da fonte sozinha"),
     "figure.kept": Message("Separation kept", "Separação mantida"),
     "figure.ablated_auroc": Message("Ablated AUROC", "AUROC após a ablação"),
     "figure.rediscovered": Message("Rediscoveries in the list", "Redescobertas na lista"),
@@ -28,7 +27,6 @@ MESSAGES = {
     "sources_not_shown": Message(
         "Smaller sources not listed: {count:int}.", "Fontes menores não listadas: {count:int}."
     ),
-    "own_model_auroc": Message("AUROC of its own model", "AUROC do próprio modelo"),
     "own_cutoff_error": Message(
         "Balanced error at its own cut-off", "Erro balanceado no próprio corte"
     ),
@@ -39,22 +37,28 @@ MESSAGES = {
     ),
     "corrected_p": Message("p (Holm)", "p (Holm)"),
     "pair_of_sources": Message("Pair of sources", "Par de fontes"),
-    "mean_drop": Message("Mean drop", "Queda média"),
     "asymmetry": Message("Asymmetry", "Assimetria"),
-    "transfer_explained": Message(
-        "The drop is the AUROC of the target's own model less that of the model carried over. The asymmetry is the drop from the first source to the second less the drop on the way back.",
-        "A queda é a AUROC do modelo da própria fonte de destino menos a do modelo transferido. A assimetria é a queda da primeira fonte para a segunda menos a queda no sentido inverso.",
-    ),
     "the_score": Message("The score", "O score"),
     "the_challenger": Message("The challenger", "O desafiante"),
     "difference": Message("Challenger less score", "Desafiante menos score"),
     "capture_in_top": Message(
         "Events captured in the top {share:pct}", "Eventos capturados nos {share:pct} do topo"
     ),
-    "every_direction": Message(
-        "The drop in every direction, fitted on the row's source and applied to the column's (✗ failed, ? inconclusive)",
-        "A queda em cada sentido, com ajuste na fonte da linha e aplicação na da coluna (✗ falhou, ? inconclusivo)",
-    ),
     "worst_directions": Message("The worst directions", "Os piores sentidos"),
-    "worst_pairs": Message("The pairs with the largest mean drop", "Os pares de maior queda média"),
+    "own_model_auroc": Message(
+        "AUROC of its own model, out of fold", "AUROC do próprio modelo, em validação cruzada"
+    ),
+    "figure.source_alone_auroc": Message(
+        "AUROC of the source alone, out of fold", "AUROC da fonte sozinha, em validação cruzada"
+    ),
+    "mean_change": Message("Mean change", "Variação média"),
+    "transfer_explained": Message(
+        "The change is the AUROC of the model carried over less that of the target's own model, so a negative one is a loss. The asymmetry is the change from the first source to the second less the change on the way back.",
+        "A variação é a AUROC do modelo transferido menos a do modelo próprio do destino; se negativa, é uma perda. A assimetria é a variação da primeira fonte para a segunda menos a variação na volta.",
+    ),
+    "every_direction": Message(
+        "The change in every direction, fitted on the row's source and applied to the column's (✗ failed, ? inconclusive)",
+        "A variação em cada sentido, com ajuste na fonte da linha e aplicação na da coluna (✗ falhou, ? inconclusivo)",
+    ),
+    "worst_pairs": Message("The pairs that lose most", "Os pares que mais perdem"),
 }

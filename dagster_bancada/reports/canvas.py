@@ -5,7 +5,7 @@ import io
 import pickle
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -23,6 +23,7 @@ from .wording import Words
 INK, BLUE, RED, AMBER, GREY, PALE = "#1b2430", "#1f4e8c", "#b3261e", "#8a5a00", "#66707d", "#dfe5ec"
 WIDE, HALF = (7.2, 2.1), (3.55, 2.3)
 _USUAL_TICKS = 7
+_LEGEND_ROW = 0.2
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -73,6 +74,14 @@ class Chart:
         return self.size[0] > HALF[0]
 
     @cached_property
+    def narrow(self) -> "Chart":
+        """The chart at half the width, for a phone or for one of two columns."""
+        if not self.wide:
+            return self
+        size = (HALF[0], self.size[1] + _LEGEND_ROW)
+        return replace(self, size=size, above=self.above + _LEGEND_ROW)
+
+    @cached_property
     def data_uri(self) -> str:
         """The chart as SVG. Drawing is most of a report's time, so it is done once."""
         width, height = self.size
@@ -89,8 +98,9 @@ class Chart:
             )
             self.draw(axes)
             _pin_labels(axes, self.size)
-            if axes.get_legend_handles_labels()[0]:
-                figure.legend(loc="upper center", ncols=7 if self.wide else 2)
+            if entries := axes.get_legend_handles_labels()[1]:
+                abreast = 3 if max(map(len, entries)) <= 14 else 2
+                figure.legend(loc="upper center", ncols=7 if self.wide else abreast)
             unstamped = {"Date": None, "Creator": None, "Format": None, "Type": None}
             figure.savefig(image, format="svg", metadata=unstamped)
         return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
@@ -112,6 +122,11 @@ def _pin_labels(axes: Axes, size: tuple[float, float]) -> None:
     axes.xaxis.set_label_coords((box.x0 + box.x1) / 2, 0.16 / size[1], frame)
     axes.yaxis.set_label_coords(0.13 / size[0], (box.y0 + box.y1) / 2, frame)
     axes.set_title("", y=1)
+
+
+def room_for(axes: Axes, labels: int) -> int:
+    """Return how many labels fit along these axes, if `labels` fit along a wide chart."""
+    return max(round(labels * axes.figure.bbox.width / axes.figure.dpi / WIDE[0]), 1)
 
 
 def ticks(axis: Axis, write: Callable[[float], str], count: int = 4) -> None:

@@ -25,8 +25,8 @@ MESSAGES = {
     "axis.top_share": Message("Riskiest share of cases", "Fatia de casos de maior risco"),
     "axis.captured": Message("Captured", "Capturado"),
     "axis.cutoff": Message(
-        "Cut-off (cases flagged a month, on a logarithmic scale)",
-        "Ponto de corte (casos sinalizados por mês, em escala logarítmica)",
+        "Cut-off (cases flagged a month, log scale)",
+        "Corte (casos sinalizados por mês, escala logarítmica)",
     ),
     "legend.month": Message("Month alone", "Mês isolado"),
     "legend.provisional": Message("Provisional", "Provisório"),
@@ -41,8 +41,6 @@ MESSAGES = {
     "legend.chance": Message("Chance", "Acaso"),
     "legend.prevalence": Message("Prevalence: {prevalence}", "Prevalência: {prevalence}"),
     "legend.capacity": Message("Capacity: {capacity:int}", "Capacidade: {capacity:int}"),
-    "period.earlier": Message("Before {cut:date}", "Antes de {cut:date}"),
-    "period.later": Message("From {cut:date}", "Desde {cut:date}"),
     "unmeasured": Message("unmeasured", "não medida"),
     "alt.by_month": Message(
         "From {first:month} to {last:month}, the AUROC of a month alone lies between {lowest:f3} and {highest:f3}. Months with a degradation alert: {degraded:int}.",

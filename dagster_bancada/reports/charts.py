@@ -13,6 +13,7 @@ _OF_CHECK: dict[CheckName, str] = {
     "stability": "bands",
     "permutation_p": "null",
 }
+_OF_CHANGE = ("by_month", "segments", "periods")
 
 
 def all_charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
@@ -20,7 +21,7 @@ def all_charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
     charts = {
         "missing": check_charts.data_missing(result, words),
         "by_month": by_month(dossier.entries, words) if len(dossier.history) > 1 else None,
-        "reference": check_charts.against_reference(month.reference_gate if month else None, words),
+        "reference": check_charts.against_reference(month, words),
         "periods": check_charts.two_periods(result, words),
         "bands": check_charts.amount_bands(result, words),
         "null": check_charts.null_distribution(result, words),
@@ -36,14 +37,17 @@ def most_telling(result: Result, charts: dict[str, Chart]) -> list[str]:
     """A failed check's chart comes before the others, and one not interpreted is left out."""
     read = [result.check(name) for name in _OF_CHECK if result.check(name).status != "not_reached"]
     read.sort(key=lambda check: check.status != "failed")
-    names = ["missing", "by_month", *(_OF_CHECK[check.name] for check in read)]
+    names = ["missing", "by_month", "segments", *(_OF_CHECK[check.name] for check in read)]
     names += ["capture"] if result.verdict == "certified" else []
     return [name for name in names if name in charts]
 
 
-def for_one_row(result: Result, charts: dict[str, Chart]) -> list[str]:
-    """The one wide chart, or the two narrow ones, that the executive page has room for."""
-    names = most_telling(result, charts)
-    if names and charts[names[0]].wide:
-        return names[:1]
-    return [name for name in names if not charts[name].wide][:2]
+def for_one_row(result: Result, charts: dict[str, Chart]) -> list[Chart]:
+    """Return the one or two charts that the executive page shows under "what changed"."""
+    if "missing" in charts:  # That chart takes the room, under "does it work".
+        return []
+    names = [name for name in most_telling(result, charts) if name in _OF_CHANGE]
+    if "by_month" in names and "periods" in names:
+        names.remove("periods")
+    chosen = [charts[name] for name in names[:2]]
+    return [chart.narrow for chart in chosen] if len(chosen) > 1 else chosen

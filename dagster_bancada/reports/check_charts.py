@@ -5,9 +5,11 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.records import Interval
-from dagster_bancada.core.results import Check, Result, Temporal
+from dagster_bancada.core.results import Check, Result
 
+from . import periods
 from .canvas import BLUE, GREY, HALF, PALE, WIDE, Chart, auroc_axis, ticks, whiskers
 from .wording import Words
 
@@ -76,27 +78,22 @@ def amount_bands(result: Result, words: Words) -> Chart | None:
 
 
 def two_periods(result: Result, words: Words) -> Chart | None:
-    periods = result.temporal
-    if periods is None:
-        return None
-    cut = words.value(periods.cut, "date")
-    labels = [
-        words(f"period.{side}", cut=periods.cut).replace(f" {cut}", f"\n{cut}")
-        for side in ("earlier", "later")
-    ]
     title = _title("chart.periods", result.check("temporal"), words)
-    return _compared(title, labels, _aurocs(periods), None, words)
+    return _of_periods(title, periods.two_periods(result, words), words)
 
 
-def against_reference(gate: Temporal | None, words: Words) -> Chart | None:
-    if gate is None:
-        return None
-    labels = [words("legend.reference"), words("this_month_alone")]
-    return _compared(words("chart.reference"), labels, _aurocs(gate), None, words)
+def against_reference(month: MonthResult | None, words: Words) -> Chart | None:
+    return _of_periods(words("chart.reference"), periods.against_reference(month, words), words)
 
 
-def _aurocs(periods: Temporal) -> list[Interval | None]:
-    return [periods.earlier.auroc, periods.later.auroc]
+def _of_periods(title: str, compared: Sequence[periods.NamedPeriod], words: Words) -> Chart | None:
+    labels = [f"{period.label}\n{_on_two_lines(period.dates)}" for period in compared]
+    return _compared(title, labels, [period.auroc for period in compared], None, words)
+
+
+def _on_two_lines(dates: str) -> str:
+    plain = " ".join(dates.split())  # Not every font has the thin spaces of a span of dates.
+    return plain.replace("\N{EN DASH} ", "\N{EN DASH}\n") if len(plain) > 24 else plain
 
 
 def _short(amount: float, words: Words) -> str:
@@ -137,4 +134,6 @@ def _compared(
         f"{' '.join(label.split())}: {words.value(auroc and auroc.estimate)} ({words.span(auroc)})"
         for label, auroc in zip(labels, aurocs, strict=True)
     )
-    return Chart(title, words("alt.compared", figures=figures), draw, (HALF[0], 2.05), above=0.1)
+    return Chart(
+        title, words("alt.compared", figures=figures), draw, (HALF[0], 2.05), below=0.48, above=0.1
+    )

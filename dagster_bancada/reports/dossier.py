@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 
 from dagster_bancada.core.monitoring.alerts import Alert
@@ -15,7 +16,18 @@ from .timeline import Entry, timeline
 
 
 @dataclass(frozen=True, kw_only=True)
+class SampleFile:
+    """Where a single sample came from, so that a signed page can be tied to its rows."""
+
+    name: str
+    fingerprint: str
+    run_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
 class Dossier:
+    """The records about one month, or one sample, that its pages are written from."""
+
     result: Result
     """The verdict and the falsification tests are always taken from here."""
     operating: OperatingPoint | None = None
@@ -23,6 +35,8 @@ class Dossier:
     """The model's name, or the file's."""
     month: MonthResult | None = None
     """None for a sample validated outside monthly monitoring."""
+    file: SampleFile | None = None
+    """None for a monitored month, whose result holds its own fingerprints."""
     history: Sequence[MonthResult] = ()
     """Each month's standing result, up to and including this one."""
     standings: Mapping[str, Standing] = field(default_factory=dict)
@@ -35,6 +49,8 @@ class Dossier:
     round: int | None = None
     """None when rounds were not counted."""
     package_version: str
+    full_threshold_table: bool = False
+    """True to write a row for every distinct score, where about a thousand are usual."""
 
     @cached_property
     def entries(self) -> list[Entry]:

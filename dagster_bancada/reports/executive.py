@@ -1,19 +1,21 @@
 """What fits on the executive page. Whatever does not is counted, and stands in the full report."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from .battery import lacks
 from .dossier import Dossier
+from .periods import leading_periods
 from .story import Story
+from .wording import Words
 
 # In lines of print, for DejaVu Sans, the widest of the page's fonts. A change to the page or to
 # style.css moves them, and the browser test that counts sheets will tell.
-_LINES = 34
-_CHART_LINES = 15.5
+_LINES = 42
+_CHART_LINES = 15
 _LINE_LENGTH = 112
-_TITLE_LENGTH = 40
-_LONGEST_ITEM = 440
+_TITLE_LENGTH = 84
+_DECLARER_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -23,22 +25,21 @@ class Fitted:
     has_room_for_chart: bool
 
 
-def shorten(text: str, length: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else f"{text[: length - 1]}…"
+def fit(dossier: Dossier, story: Story, words: Words) -> Fitted:
+    """Choose the sentences that fit on one sheet of A4.
 
-
-def fit(dossier: Dossier, story: Story, lists: Mapping[str, Sequence[str]]) -> Fitted:
-    """The lists take turns, so that a long one cannot push another off the page."""
-    room = _LINES - _always_shown(dossier, story)
-    waiting = {name: [shorten(i, _LONGEST_ITEM) for i in items] for name, items in lists.items()}
+    The chart gives way first. The lists then take turns, so that a long one cannot push another
+    off the page.
+    """
+    room = _LINES - _always_shown(dossier, story, words)
+    waiting = {"why": [*story.why], "changes": [*story.changes], "caveats": [*story.caveats]}
     spare = room - sum(_lines(item) for items in waiting.values() for item in items)
     if spare >= 0:
-        return Fitted(waiting, dict.fromkeys(lists, 0), spare >= _CHART_LINES)
+        return Fitted(waiting, dict.fromkeys(waiting, 0), spare >= _CHART_LINES)
 
-    turns = [name for name in lists if waiting[name]]
+    turns = [name for name in waiting if waiting[name]]
     room -= len(turns)  # Each may end with a line that counts what it left out.
-    shown: dict[str, list[str]] = {name: [] for name in lists}
+    shown: dict[str, list[str]] = {name: [] for name in waiting}
     while turns:
         name = turns.pop(0)
         if waiting[name] and (needed := _lines(waiting[name][0])) <= room:
@@ -48,28 +49,33 @@ def fit(dossier: Dossier, story: Story, lists: Mapping[str, Sequence[str]]) -> F
     return Fitted(shown, {name: len(items) for name, items in waiting.items()}, False)
 
 
-def _always_shown(dossier: Dossier, story: Story) -> float:
-    """The lines that vary from page to page and are never left out."""
-    result, month = dossier.result, dossier.month
-    notices = [f"▲ {label}. {text}" for label, text in story.notices]
-    # The banner is narrower than the page, and partly in bold.
-    banner = [story.sentence, story.missing or "", *notices]
-    extras = (
-        (1.5, len(dossier.title) > _TITLE_LENGTH),
-        (1, month),
-        (1.2, month and month.reference_gate),
-        (1, not result.caveats),
-        (1, any(test.post_hoc or test.deviation for test in result.falsification)),
-        (len({test.status for test in result.falsification}) - 1, result.falsification),
-        (1, result.check("null_mean").status != "passed"),
-        (1, story.sound),
-        (1, dossier.earlier_results or any(version.amendment for version in dossier.versions)),
-    )
+def _always_shown(dossier: Dossier, story: Story, words: Words) -> float:
+    """Count the lines that vary from page to page and are never left out."""
+    result, month, banner = dossier.result, dossier.month, story.banner
+    notices = [f"▲ {label}. {text}" for label, text in banner.notices]
+    # The banner and the advice are narrower than the page, and partly in bold.
+    boxed = [banner.sentence, banner.missing or "", *notices]
+    boxed += [f"{words('advice')} {story.advice}"] if story.advice else []
+    unpassed = [words(f"check.{c.name}") for c in result.checks if c.status != "passed"]
+    tests = [
+        f"{words(f'test.{test.name}')} ({lacks(test, words)}){' deviation' * labelled}"
+        for test in result.falsification
+        for labelled in [test.post_hoc + test.deviation]
+    ]
+    statuses = {each.status for each in (*result.checks, *result.falsification)}
+    tallies = "; ".join([*unpassed, *tests, *(words(f"status.{s}") * 2 for s in sorted(statuses))])
+    subject = dossier.file.name if dossier.file else (month and month.model_version) or ""
     return (
-        sum(_lines(text, _LINE_LENGTH - 10) for text in banner)
+        sum(_lines(text, _LINE_LENGTH - 10) for text in boxed)
         + 0.6 * len(notices)
-        + sum(map(_lines, story.steps))
-        + sum(lines for lines, present in extras if present)
+        + sum(map(_lines, [*story.steps, tallies]))
+        + 1.2 * _lines(dossier.title, _TITLE_LENGTH)
+        + _lines(subject)
+        + 0.8 * _lines(result.no_selection_bias_declared_by, _DECLARER_LENGTH)
+        + 1.4 * len(leading_periods(result, month, words))
+        + bool(dossier.standing.episode)
+        + (not story.caveats)
+        + bool(dossier.earlier_results or any(version.amendment for version in dossier.versions))
     )
 
 

@@ -6,10 +6,8 @@ from itertools import groupby
 
 from matplotlib.axes import Axes
 
-from dagster_bancada.core.monitoring.months import MonthResult
-from dagster_bancada.core.records import Interval
-
-from .canvas import AMBER, GREY, INK, PALE, RED, WIDE, Chart, auroc_axis, whiskers
+from .canvas import AMBER, GREY, INK, PALE, RED, WIDE, Chart, auroc_axis, room_for, whiskers
+from .periods import own_auroc, window_auroc
 from .timeline import Entry
 from .wording import Words
 
@@ -19,8 +17,8 @@ _ALERT_MARKS = {"degradation": ("v", RED), "blind": ("X", AMBER), "recovered": (
 
 def by_month(entries: Sequence[Entry], words: Words) -> Chart | None:
     judged = [(at, entry.judged) for at, entry in enumerate(entries) if entry.judged]
-    alone = [(at, month, month.alone.auroc) for at, month in judged if month.alone.auroc]
-    windows = [_window_auroc(entry.judged) for entry in entries]
+    alone = [(at, month, own) for at, month in judged if (own := own_auroc(month))]
+    windows = [window_auroc(entry.judged) if entry.judged else None for entry in entries]
     if not alone and not any(windows):
         return None
     size = 4.5 if len(entries) <= 36 else 2.5
@@ -47,7 +45,8 @@ def by_month(entries: Sequence[Entry], words: Words) -> Chart | None:
                     transform=axes.get_xaxis_transform(),
                     label=words(f"legend.{kind}"),
                 )
-        labelled = range(len(entries) - 1, -1, -math.ceil(len(entries) / _MOST_LABELS))
+        most = room_for(axes, _MOST_LABELS)
+        labelled = range(len(entries) - 1, -1, -math.ceil(len(entries) / most))
         axes.set_xticks(labelled, [words.short_month(entries[at].month) for at in labelled])
         margin = max(0.5, len(entries) / 30)
         axes.set_xlim(-margin, len(entries) - 1 + margin)
@@ -62,10 +61,6 @@ def by_month(entries: Sequence[Entry], words: Words) -> Chart | None:
         degraded=sum(entry.raised("degradation") for entry in entries),
     )
     return Chart(words("chart.by_month"), description, draw, WIDE, below=0.26)
-
-
-def _window_auroc(month: MonthResult | None) -> Interval | None:
-    return month.result.auroc if month and not month.month_refused else None
 
 
 def _draw_references(axes: Axes, entries: Sequence[Entry], words: Words) -> None:

@@ -9,7 +9,7 @@ from matplotlib.ticker import NullLocator
 from dagster_bancada.core.estimators.arrays import Floats
 from dagster_bancada.core.operating import OperatingPoint
 
-from .canvas import AMBER, BLUE, GREY, INK, PALE, WIDE, Chart, ticks, whiskers
+from .canvas import AMBER, BLUE, GREY, INK, PALE, WIDE, Chart, room_for, ticks, whiskers
 from .cutoffs import write_cutoff
 from .wording import Words
 
@@ -111,7 +111,7 @@ def cost(point: OperatingPoint, words: Words) -> Chart | None:
                 highest = max(highest, 1.1 * at.monthly_cost)
         axes.set_ylim(0, max(highest, 1.1 * costs.min()))
         ticks(axes.yaxis, words.compact)
-        rows = _spread(flagged)
+        rows = _spread(flagged, room_for(axes, 7))
         labels = [
             f"{write_cutoff(curve.cutoff[row + 1], point, words, 1)}\n"
             f"({words.value(flagged[row], 'int')})"
@@ -129,15 +129,15 @@ def cost(point: OperatingPoint, words: Words) -> Chart | None:
         within=words.value(expected.best_within_capacity.monthly_cost, "money"),
         capacity=capacity,
     )
-    return Chart(words("chart.cost"), description, draw, (WIDE[0], 2.6), below=0.56)
+    return Chart(words("chart.cost"), description, draw, (WIDE[0], 2.6), below=0.56, above=0.36)
 
 
-def _spread(flagged: Floats) -> list[int]:
+def _spread(flagged: Floats, gaps: int) -> list[int]:
     """Rows far enough apart on the logarithmic axis for their labels not to touch."""
     place = np.log(flagged)
     rows = [min(int(np.searchsorted(flagged, 1)), len(flagged) - 1)]
     for row in range(rows[0] + 1, len(place)):
-        if place[row] - place[rows[-1]] >= (place[-1] - place[0]) / 7:
+        if place[row] - place[rows[-1]] >= (place[-1] - place[0]) / gaps:
             rows.append(row)
     return rows
 

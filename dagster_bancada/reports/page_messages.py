@@ -10,35 +10,16 @@ MESSAGES = {
     "link.executive": Message("executive", "executivo"),
     "link.report": Message("full", "completo"),
     "span": Message("{low} to {high}", "{low} a {high}"),
-    "cases_from": Message(
-        "Cases from {first:date} to {last:date}", "Casos de {first:date} a {last:date}"
-    ),
     "policy_is": Message("Policy: {mode}", "Política: {mode}"),
     "policy_overridden": Message(", with overrides", ", com ajustes"),
     "mode.conservative": Message("conservative", "conservadora"),
     "mode.standard": Message("standard", "padrão"),
     "mode.exploratory": Message("exploratory", "exploratória"),
-    "meaning.degradation": Message(
-        "It separates events clearly worse than it did before.",
-        "Ele separa os eventos claramente pior do que antes.",
-    ),
-    "meaning.blind": Message(
-        "Nothing here shows that the score held up this month.",
-        "Nada aqui mostra que o score se manteve neste mês.",
-    ),
-    "meaning.provisional": Message(
-        "The month's labels had not matured, so the result may change, and it raises no alert.",
-        "Os rótulos do mês ainda não tinham maturado; o resultado pode mudar e não dispara alertas.",
-    ),
     "auroc": Message("AUROC", "AUROC"),
     "auroc_with_interval": Message("AUROC (95% interval)", "AUROC (intervalo de 95%)"),
-    "window_auroc": Message("Window AUROC (95% interval)", "AUROC da janela (intervalo de 95%)"),
-    "this_month_alone": Message("This month alone", "Este mês isolado"),
     "cases": Message("Cases", "Casos"),
     "events": Message("Events", "Eventos"),
     "groups": Message("Groups", "Grupos"),
-    "why": Message("Why", "Por quê"),
-    "what_next": Message("What to do next", "O que fazer agora"),
     "caveats": Message("Caveats", "Ressalvas"),
     "no_caveats": Message(
         "None, beyond the method's own limits.",
@@ -52,41 +33,9 @@ MESSAGES = {
     ),
     "label.post_hoc": Message("post hoc", "post hoc"),
     "label.deviation": Message("deviation", "desvio"),
-    "operating_brief": Message(
-        "Operating point (not part of the verdict).",
-        "Ponto de operação (não faz parte do veredito).",
-    ),
-    "do_not_act": Message(
-        "Do not set a cut-off or plan a saving from these figures: this report does not clear the score.",
-        "Não defina ponto de corte nem planeje economia com estes números: este laudo não aprova o score.",
-    ),
-    "capture_brief": Message(
-        "The riskiest {share:pct} of cases hold {events} of the events (95% interval).",
-        "Os {share:pct} de casos de maior risco reúnem de {events} dos eventos (intervalo de 95%).",
-    ),
-    "cost_brief": Message(
-        "Reviewing scores {cutoff}, about {flagged:int} cases a month, fits the team and would save {saving} a month ({span}). That is optimistic: the cut-off was chosen on these cases.",
-        "Revisar os scores {cutoff}, cerca de {flagged:int} casos por mês, cabe na equipe e economizaria {saving} por mês ({span}). É uma estimativa otimista: o corte foi escolhido nestes casos.",
-    ),
-    "cost_brief_nothing": Message(
-        "Within the team's capacity, no cut-off costs less than reviewing nothing.",
-        "Dentro da capacidade da equipe, nenhum ponto de corte custa menos do que não revisar nada.",
-    ),
-    "cost_brief_needs": Message(
-        "A saving needs each case's amount and the operator's review cost, review efficacy, monthly volume and team capacity; the full report says which to supply.",
-        "A economia depende do valor de cada caso e de custo e eficácia da revisão, volume mensal e capacidade da equipe; o laudo completo diz o que falta informar.",
-    ),
     "origin.measured": Message("Measured here", "Medido aqui"),
     "origin.literature": Message("Assumed from the literature", "Assumido da literatura"),
     "origin.operator": Message("Assumed by the operator", "Assumido pelo operador"),
-    "brief.measured": Message(
-        "The AUROC (0.5 is chance, 1 is a perfect ranking), the checks and the tests, for this period only.",
-        "A AUROC (0,5 é o acaso; 1, a ordenação perfeita), as verificações e os testes, só neste período.",
-    ),
-    "brief.literature": Message(
-        "That resampling groups gives valid intervals. If not, they overstate the certainty.",
-        "Que reamostrar grupos dá intervalos válidos. Se não der, eles exageram a certeza.",
-    ),
     "brief.operator": Message(
         "No selection bias, as declared by {name}: a declaration, not a finding. If it is false, the verdict may be wrong.",
         "Ausência de viés de seleção, segundo {name}: é declaração, não constatação. Se for falsa, o veredito pode estar errado.",
@@ -121,34 +70,75 @@ MESSAGES = {
     "alerts": Message("Alerts", "Alertas"),
     "reports": Message("Reports", "Laudos"),
     "month_events": Message("Events in the month", "Eventos no mês"),
-    "test_failed": Message("Failed test: {name}", "Teste que falhou: {name}"),
     "not_judged": Message("No result for this month", "Sem resultado para este mês"),
-    "index_explained": Message(
-        "A verdict judges the window of months that ends with its month. Alerts also look at the month alone. A month with no result says nothing about the score. Ranges in brackets are 95% intervals.",
-        "O veredito julga a janela de meses que termina no mês indicado. Os alertas olham também o mês isolado. Um mês sem resultado nada diz sobre o score. As faixas entre parênteses são intervalos de 95%.",
-    ),
-    "month_against_reference": Message(
-        "Beyond the verdict: this month alone against the reference",
-        "Além do veredito: este mês isolado contra a referência",
-    ),
-    "window_auroc_short": Message("Window AUROC", "AUROC da janela"),
+    "window_auroc_short": Message("AUROC of its window", "AUROC da janela"),
     "later_alert": Message("Since then, in {month:month}", "Depois disso, em {month:month}"),
     "test_lacks": Message("needs {names}", "exige {names}"),
-    "test_was_gated": Message("needs checks 1 and 2 passed", "exige passar nas verificações 1 e 2"),
+    "test_was_gated": Message(
+        "only runs after checks 1 and 2", "só roda após as verificações 1 e 2"
+    ),
     "no_interval": Message(
         "no interval",
         "sem intervalo",
     ),
-    "meaning.unrecovered": Message(
-        "The score decayed in an earlier month, and nothing yet shows that it is back at its level.",
-        "O score se degradou em um mês anterior, e nada mostra ainda que voltou ao seu nível.",
+    "question.works": Message("Does it work?", "O score funciona?"),
+    "question.changed": Message("What changed?", "O que mudou?"),
+    "question.to_do": Message("What should I do?", "O que devo fazer?"),
+    "period.sample": Message("The sample", "A amostra"),
+    "period.month": Message("This month", "Este mês"),
+    "period.window": Message("Window of {count:int} months", "Janela de {count:int} meses"),
+    "period.reference": Message("Reference", "Referência"),
+    "period.earlier": Message("Earlier", "Anterior"),
+    "period.later": Message("Later", "Posterior"),
+    "withheld": Message("not supported by the data", "sem respaldo nos dados"),
+    "scope.sample": Message("on the sample", "na amostra"),
+    "scope.dated": Message("on the cases of {dates}", "nos casos de {dates}"),
+    "section_scope": Message("Measured {scope}.", "Medido {scope}."),
+    "auroc_in_brief": Message(
+        "The AUROC says how well the score ranks events, such as frauds, above other cases: 0.5 is chance and 1 is perfect.",
+        "A AUROC diz quão bem o score põe os eventos, como fraudes, acima dos demais casos: 0,5 é o acaso, e 1, a perfeição.",
     ),
-    "meaning.failed_test": Message(
-        "The score's performance may be worth less than it seems: {tests}.",
-        "O desempenho do score pode valer menos do que parece: {tests}.",
+    "capture_brief": Message(
+        "The riskiest {share:pct} of the cases{when} hold {events} of the events.",
+        "Os {share:pct} de casos de maior risco{when} reúnem de {events} dos eventos.",
     ),
-    "meaning.score_shift": Message(
-        "The month's scores are unlike the reference's. That is a notice, not a verdict.",
-        "Os scores do mês diferem dos da referência. É um aviso, não um veredito.",
+    "checks_brief": Message("Checks {scope}", "Verificações {scope}"),
+    "passed_of": Message("{passed:int} of {all:int} passed", "{passed:int} de {all:int} passaram"),
+    "checks_do_not_clear": Message(
+        "They look only inside that period, so they cannot show that the score is back at its earlier level.",
+        "Elas só olham para dentro desse período e não mostram que o score esteja no nível de antes.",
     ),
+    "no_decay_found": Message("No decay was found.", "Nenhuma degradação foi encontrada."),
+    "nothing_compared": Message(
+        "No comparison over time could be made, so a decay is not ruled out.",
+        "Nenhuma comparação no tempo pôde ser feita, e uma degradação não está descartada.",
+    ),
+    "between_periods": Message(
+        "The cases of {later} against those of {earlier}:",
+        "Os casos de {later} contra os de {earlier}:",
+    ),
+    "between_ends": Message(
+        "The later cases against the earlier ones:", "Os casos mais recentes contra os anteriores:"
+    ),
+    "new_version": Message(
+        "The model version changed from {old} to {new}.",
+        "A versão do modelo mudou de {old} para {new}.",
+    ),
+    "brief.measured": Message(
+        "The AUROC, the checks and the tests, for the periods named only.",
+        "A AUROC, as verificações e os testes, só nos períodos indicados.",
+    ),
+    "brief.literature": Message(
+        "That the intervals hold 95% of the time. If not, they overstate the certainty.",
+        "Que os intervalos acertam 95% das vezes. Se não, eles exageram a certeza.",
+    ),
+    "file": Message("File", "Arquivo"),
+    "run_on": Message("Run on {day:date}", "Executado em {day:date}"),
+    "rows_fingerprint": Message("Fingerprint of the rows", "Impressão digital das linhas"),
+    "standing": Message("Standing", "Situação"),
+    "index_explained": Message(
+        "A month's standing joins the verdict on its window, which is the period that ends with the month, and what the month shows alone. A month with no result says nothing about the score. Ranges in brackets are 95% intervals.",
+        "A situação de um mês reúne o veredito sobre sua janela, que é o período que termina nele, e o que o mês mostra isolado. Um mês sem resultado nada diz sobre o score. As faixas entre parênteses são intervalos de 95%.",
+    ),
+    "month_auroc": Message("AUROC of the month", "AUROC do mês"),
 }

@@ -13,15 +13,16 @@ from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 from dagster_bancada.core.monitoring.standing import Standing
+from dagster_bancada.core.records import Interval
 from dagster_bancada.text import Language
 
-from . import battery
+from . import battery, periods
 from .charts import all_charts, for_one_row, most_telling
 from .cutoffs import write_cutoff
 from .dossier import Dossier
-from .executive import fit, shorten
+from .executive import fit
 from .history_chart import by_month
-from .story import caveats, tell
+from .story import Story, tell
 from .timeline import timeline
 from .wording import Words
 
@@ -33,7 +34,7 @@ class Report:
 
     def __init__(self, dossier: Dossier, language: Language) -> None:
         currency = dossier.operating.assumptions.currency if dossier.operating else None
-        self.dossier = dossier
+        self.dossier, self.language = dossier, language
         self._words = Words(language, currency)
         self._charts = all_charts(dossier, self._words)
 
@@ -41,23 +42,15 @@ class Report:
         """The executive page and the full report, by file name. Each links to the other."""
         dossier, words = self.dossier, self._words
         result, month = dossier.result, dossier.month
-        story = tell(dossier.standing, result, words)
-        beside = caveats(dossier, words)
-        lists = {"why": story.why, "failures": battery.failures(result, words), "caveats": beside}
-        context = {
-            "dossier": dossier,
-            "title": dossier.title,
-            "result": result,
-            "month": month,
-            "point": dossier.operating,
-            "versions": dossier.versions,
-            "story": story,
-            "caveats": beside,
+        story = tell(dossier, words)
+        context = _about(dossier, story, words) | {
             "tests": battery.failures_first(result),
-            "fitted": fit(dossier, story, lists),
+            "fitted": fit(dossier, story, words),
             "entries": dossier.entries,
             "charts": self._charts,
             "telling": for_one_row(result, self._charts),
+            "halves": periods.two_periods(result, words),
+            "compared": periods.against_reference(month, words),
             "overridden": _overridden(result.policy),
             "lacks": partial(battery.lacks, words=words),
             "cutoff": partial(write_cutoff, words=words),
@@ -89,17 +82,48 @@ def render_index(
     entries = timeline(results, alerts, standings or {})
     chart = by_month(entries, words)
     latest = max(results, key=lambda result: result.month, default=None)
-    standing = next((entry.standing for entry in reversed(entries) if entry.judged), None)
-    context = {
+    context: dict[str, Any] = {
         "title": title,
         "entries": entries,
         "versions": versions,
         "latest": latest,
-        "story": latest and standing and tell(standing, latest.result, words),
         "languages": list(dict.fromkeys(languages or [language])),
         "charts": {"by_month": chart} if chart else {},
     }
-    return _render("index", words, context)
+    ahead = [entry for entry in entries if latest is None or entry.month > latest.month]
+    steps = [words(f"concern_step.{c.kind}") for entry in ahead for c in entry.warnings]
+    if latest:
+        dossier = Dossier(
+            result=latest.result,
+            title=title,
+            month=latest,
+            history=results,
+            standings=standings or {},
+            versions=versions,
+            round=latest.round,
+            package_version=latest.package_version,
+        )
+        story = tell(dossier, words)
+        context |= _about(dossier, story, words)
+        # "Keep the score in use" is out of date once a later month has a concern.
+        steps = steps if steps and story.sound else [*story.steps, *steps]
+    return _render("index", words, context | {"ahead": ahead, "steps": list(dict.fromkeys(steps))})
+
+
+def _about(dossier: Dossier, story: Story, words: Words) -> dict[str, Any]:
+    result, month = dossier.result, dossier.month
+    dates = periods.judged_period(result, month, words).dates
+    return {
+        "dossier": dossier,
+        "title": dossier.title,
+        "result": result,
+        "month": month,
+        "point": dossier.operating,
+        "versions": dossier.versions,
+        "story": story,
+        "periods": periods.leading_periods(result, month, words),
+        "scope": words("scope.dated", dates=dates) if dates else words("scope.sample"),
+    }
 
 
 def _overridden(applied: policy.Policy) -> list[str]:
@@ -125,9 +149,29 @@ def _templates() -> Environment:
     templates.globals |= {
         "constants": policy,
         "worst_directions": battery.worst_directions,
+        "quotable_auroc": periods.quotable_auroc,
+        "own_auroc": periods.own_auroc,
+        "window_auroc": periods.window_auroc,
     }
-    templates.filters |= {"shorten": shorten, "flags_as_code": _flags_as_code}
+    templates.filters |= {
+        "as_change": _as_change,
+        "css_text": _css_text,
+        "flags_as_code": _flags_as_code,
+    }
     return templates
+
+
+def _as_change(drop: Interval | Mapping[str, Any] | None) -> Interval | None:
+    """Turn a drop into a change, since a negative drop reads as a riddle."""
+    if drop is None:
+        return None
+    drop = Interval.model_validate(drop)
+    low, high = (None if end is None else -end for end in (drop.high, drop.low))
+    return Interval(estimate=-drop.estimate, low=low, high=high)
+
+
+def _css_text(text: str) -> str:
+    return '"' + re.sub(r'["\\\n]', lambda found: f"\\{ord(found[0]):06x}", text) + '"'
 
 
 def _flags_as_code(text: str) -> Markup:

@@ -3,9 +3,7 @@
 from dagster_bancada.text import Message
 
 MESSAGES = {
-    "section.summary": Message("Conclusion", "Conclusão"),
     "section.checks": Message("The eight checks", "As oito verificações"),
-    "section.monitoring": Message("Month by month", "Mês a mês"),
     "section.falsification": Message("Falsification tests", "Testes de falsificação"),
     "section.operating": Message("Operating point", "Ponto de operação"),
     "section.origins": Message("Evidence and assumptions", "Evidências e premissas"),
@@ -49,19 +47,12 @@ MESSAGES = {
         "The histogram shows what a score with no information achieves on this sample. Each shuffle moves a group's events together, so bursts of fraud stay bursts. The further the observed line lies to its right, the less chance can explain it.",
         "O histograma mostra o que um score sem informação alcança nesta amostra. Cada permutação move juntos os eventos de um grupo, de modo que rajadas de fraude continuam rajadas. Quanto mais à direita dele fica a linha observada, menos o acaso a explica.",
     ),
-    "gain.baseline": Message("Trivial signals alone", "Só os sinais triviais"),
-    "gain.with_score": Message("With the score", "Com o score"),
     "gain.gain": Message("Gain", "Ganho"),
     "gain.out_of_time": Message("Gain out of time", "Ganho fora do tempo"),
     "gain.optimism": Message("Optimism", "Otimismo"),
-    "gain_explained": Message(
-        "The trivial signals are the amount and the group's frequency, where mapped. The AUROCs are cross-validated over groups. Optimism is the part of the gain that is lost when fitting on the earlier period and measuring on the later; it decides nothing.",
-        "Os sinais triviais são o valor e a frequência do grupo, quando mapeados. As AUROCs vêm de validação cruzada por grupos. Otimismo é a parte do ganho que se perde ao ajustar no período anterior e medir no posterior; ele nada decide.",
-    ),
-    "drop": Message("Drop", "Queda"),
     "monitoring_explained": Message(
-        "The verdict judges the window from {first:month} to {last:month}. A window can hide a bad month or a slow slide, so the month is also compared, alone, with a frozen reference period.",
-        "O veredito julga a janela de {first:month} a {last:month}. Como uma janela pode esconder um mês ruim ou uma queda lenta, o mês é também comparado, isolado, com um período de referência congelado.",
+        "The verdict judges the window, which holds the cases of {dates}. A window can hide a bad month or a slow slide, so the month is also compared, alone, with a frozen reference period.",
+        "O veredito julga a janela, que reúne os casos de {dates}. Como uma janela pode esconder um mês ruim ou uma queda lenta, o mês é também comparado, isolado, com um período de referência congelado.",
     ),
     "reference_gate": Message("Comparison with the reference", "Comparação com a referência"),
     "no_reference_gate": Message(
@@ -90,8 +81,8 @@ MESSAGES = {
         "Desvio: o protocolo registrado previa o teste, e ele não foi executado.",
     ),
     "operating_explained": Message(
-        "These figures help to choose a cut-off. They are not part of the verdict and carry less authority, since no check tests them and the costs rest on the operator's assumptions.",
-        "Estes números ajudam a escolher um ponto de corte. Não fazem parte do veredito e têm menos autoridade, pois nenhuma verificação os testa e os custos dependem das premissas do operador.",
+        "These figures show what the score does at each cut-off. They are not part of the verdict and carry less authority, since no check tests them and the costs rest on the operator's assumptions.",
+        "Estes números mostram o que o score faz em cada ponto de corte. Não fazem parte do veredito e têm menos autoridade, pois nenhuma verificação os testa e os custos dependem das premissas do operador.",
     ),
     "no_operating_point": Message(
         "No operating point was measured for this sample.",
@@ -120,10 +111,6 @@ MESSAGES = {
     "thresholds_explained": Message(
         "Cut-offs are rounded here, and the best ones were chosen on this same sample.",
         "Os pontos de corte estão arredondados aqui, e os melhores foram escolhidos nesta mesma amostra.",
-    ),
-    "threshold_table": Message(
-        "Every exact cut-off, with all its metrics:",
-        "Todos os pontos de corte exatos, com todas as métricas:",
     ),
     "expected_cost": Message(
         "Expected cost, projected to a month", "Custo esperado, projetado para um mês"
@@ -232,8 +219,36 @@ MESSAGES = {
     "fingerprint": Message(
         "Fingerprint of the archived rows", "Impressão digital das linhas arquivadas"
     ),
-    "reference_runs": Message(
-        "The reference runs from {first:month} to {last:month}.",
-        "A referência vai de {first:month} a {last:month}.",
+    "section.summary": Message("Conclusion", "Conclusão"),
+    "section.monitoring": Message("Month by month", "Mês a mês"),
+    "change": Message("Change", "Variação"),
+    "gain.baseline": Message(
+        "Trivial signals alone, out of fold", "Só os sinais triviais, em validação cruzada"
     ),
+    "gain.with_score": Message("With the score, out of fold", "Com o score, em validação cruzada"),
+    "gain_explained": Message(
+        "The trivial signals are the amount and the group's frequency, where mapped. These AUROCs are out of fold: each comes from a small model that is measured on groups that it was not fitted on, so it differs from the score's own AUROC. Optimism is the part of the gain that is lost when fitting on the earlier period and measuring on the later. It decides nothing.",
+        "Os sinais triviais são o valor e a frequência do grupo, quando mapeados. Estas AUROCs vêm de validação cruzada: cada uma é de um pequeno modelo, medido em grupos nos quais não foi ajustado, e por isso difere da AUROC do próprio score. Otimismo é a parte do ganho que se perde ao ajustar no período anterior e medir no posterior. Ele nada decide.",
+    ),
+    "refused_auroc": Message(
+        "On these rows the AUROC is {auroc:f3}. The sample was refused, so that says nothing about the score.",
+        "Nestas linhas, a AUROC é {auroc:f3}. Como a amostra foi recusada, isso nada diz sobre o score.",
+    ),
+    "threshold_table": Message(
+        "The exact values, with all the metrics, for a selection of cut-offs that spans the scores:",
+        "Os valores exatos, com todas as métricas, para uma seleção de cortes que cobre os scores:",
+    ),
+    "full_threshold_table": Message(
+        "Every exact cut-off, with all its metrics:",
+        "Todos os pontos de corte exatos, com todas as métricas:",
+    ),
+    "count.tp": Message("True positives", "Verdadeiros positivos"),
+    "count.fp": Message("False positives", "Falsos positivos"),
+    "count.tn": Message("True negatives", "Verdadeiros negativos"),
+    "count.fn": Message("False negatives", "Falsos negativos"),
+    "data_docs": Message(
+        "The entry checks in Great Expectations' Data Docs:",
+        "As verificações de entrada no Great Expectations (em inglês):",
+    ),
+    "rescore": Message("Function that scores again", "Função que pontua de novo"),
 }

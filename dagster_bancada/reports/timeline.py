@@ -7,7 +7,7 @@ from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.calendar import month_range
 from dagster_bancada.core.monitoring.history import History
 from dagster_bancada.core.monitoring.months import MonthResult
-from dagster_bancada.core.monitoring.standing import Standing
+from dagster_bancada.core.monitoring.standing import Concern, Standing
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,12 @@ class Entry:
     judged: MonthResult | None
     standing: Standing | None
     alerts: tuple[Alert, ...]
+
+    @property
+    def warnings(self) -> list[Concern]:
+        """The concerns that are known before the month has a verdict."""
+        concerns = self.standing.concerns if self.standing else ()
+        return [concern for concern in concerns if concern.kind != "awaiting_verdict"]
 
     def raised(self, kind: str) -> bool:
         return any(alert.kind == kind for alert in self.alerts)

@@ -6,16 +6,31 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from babel import Locale
-from babel.dates import format_date
+from babel.dates import format_date, format_interval
 from babel.numbers import format_compact_decimal, format_currency, format_decimal
 
+from dagster_bancada.core.operating.assumptions import Constraint
 from dagster_bancada.core.records import Finding, Interval
 from dagster_bancada.errors import InputError
 from dagster_bancada.text import CATALOGUE, LOCALES, Language, write
 
-from . import battery_messages, chart_messages, method_messages, page_messages, section_messages
+from . import (
+    advice_messages,
+    battery_messages,
+    chart_messages,
+    method_messages,
+    page_messages,
+    section_messages,
+)
 
-AREAS = (battery_messages, chart_messages, method_messages, page_messages, section_messages)
+AREAS = (
+    advice_messages,
+    battery_messages,
+    chart_messages,
+    method_messages,
+    page_messages,
+    section_messages,
+)
 _MESSAGES = CATALOGUE | {code: text for area in AREAS for code, text in area.MESSAGES.items()}
 _NAMES_VERDICTS = ("first_verdict", "verdict_was")
 
@@ -46,6 +61,8 @@ class Words:
         values = finding.values
         if finding.code in _NAMES_VERDICTS:
             values = {field: f"“{self(f'verdict.{name}')}”" for field, name in values.items()}
+        if finding.code == "right_decisions_are_free":
+            values = {"settings": [self(f"assumption.{n}").lower() for n in values["settings"]]}
         return self(finding.code, **values)
 
     def sentences(self, findings: Iterable[Finding]) -> list[str]:
@@ -84,6 +101,26 @@ class Words:
 
     def short_month(self, month: str) -> str:
         return format_date(date.fromisoformat(f"{month}-01"), "MMM y", self.locale)
+
+    def days(self, first: date | None, last: date | None) -> str:
+        """Write a span of days, or nothing if it is unknown."""
+        return format_interval(first, last, "yMMMd", locale=self.locale) if first and last else ""
+
+    def months(self, first: str, last: str) -> str:
+        ends = dict.fromkeys(map(self.short_month, (first, last)))
+        return " \N{EN DASH} ".join(ends)
+
+    def goal(self, metric: str, constraint: str | None) -> str:
+        """Write a metric, and the bound under which it is made best, without their codes."""
+        if constraint is None:
+            return self(f"metric.{metric}")
+        bounded, at_least, bound = Constraint.parse(constraint)
+        return self(
+            "goal_at_least" if at_least else "goal_at_most",
+            metric=self(f"metric.{metric}"),
+            bounded=self(f"metric.{bounded}").lower(),
+            bound=bound,
+        )
 
     def moment(self, moment: datetime) -> str:
         utc = moment.astimezone(UTC) if moment.tzinfo else moment

@@ -1,12 +1,12 @@
-"""The headline and the next step of each concern in a month's standing."""
+"""The headline, the meaning and the next step of each concern in a month's standing."""
 
 from .message import Message
 
 MESSAGES = {
     "concern.degradation": Message("The score has decayed", "O score se degradou"),
     "concern_step.degradation": Message(
-        "Look for a change in the score's inputs or in the fraud itself, review the cut-off, and plan a retraining.",
-        "Procure mudanças nas variáveis do score ou na própria fraude, reveja o ponto de corte e planeje um retreino.",
+        "Look for a change in the score's inputs or in the fraud itself, add other controls meanwhile, and plan a retraining.",
+        "Procure mudanças nas variáveis do score ou na própria fraude, reforce outros controles enquanto isso e planeje um retreino.",
     ),
     "concern.unrecovered": Message(
         "Not yet shown to have recovered", "Recuperação ainda não demonstrada"
@@ -29,8 +29,8 @@ MESSAGES = {
     ),
     "concern.score_shift": Message("The scores have shifted", "Os scores se deslocaram"),
     "concern_step.score_shift": Message(
-        "Check the feed and the score's inputs, and whether the cut-off still suits the scores.",
-        "Confira a carga e as variáveis do score, e se o ponto de corte ainda serve para estes scores.",
+        "Check the feed and the score's inputs, and how many cases are being flagged.",
+        "Confira a carga e as variáveis do score, e quantos casos estão sendo sinalizados.",
     ),
     "concern.provisional": Message("Provisional", "Provisório"),
     "concern_step.provisional": Message(
@@ -40,5 +40,29 @@ MESSAGES = {
     "concern.awaiting_verdict": Message("No verdict yet", "Ainda sem veredito"),
     "concern_step.awaiting_verdict": Message(
         "Wait for the month's verdict.", "Aguarde o veredito do mês."
+    ),
+    "meaning.degradation": Message(
+        "It separates events clearly worse than it did before.",
+        "Ele separa os eventos claramente pior do que antes.",
+    ),
+    "meaning.unrecovered": Message(
+        "The score decayed in an earlier month, and nothing yet shows that it is back at its level.",
+        "O score se degradou em um mês anterior, e nada mostra ainda que voltou ao seu nível.",
+    ),
+    "meaning.blind": Message(
+        "Nothing here shows that the score held up this month.",
+        "Nada aqui mostra que o score se manteve neste mês.",
+    ),
+    "meaning.failed_test": Message(
+        "The score's performance may be worth less than it seems: {tests}.",
+        "O desempenho do score pode valer menos do que parece: {tests}.",
+    ),
+    "meaning.score_shift": Message(
+        "The month's scores are unlike the reference's. That is a notice, not a verdict.",
+        "Os scores do mês diferem dos da referência. É um aviso, não um veredito.",
+    ),
+    "meaning.provisional": Message(
+        "The month's labels had not matured, so the result may change, and it raises no alert.",
+        "Os rótulos do mês ainda não tinham maturado; o resultado pode mudar e não dispara alertas.",
     ),
 }

@@ -20,13 +20,13 @@ def failures_first(result: Result) -> list[FalsificationTest]:
 
 
 def worst_directions(directions: Sequence[dict[str, Any]], most: int) -> list[dict[str, Any]]:
-    """Every direction that failed, then the next worst while there are fewer than `most`."""
+    """Return every direction that failed, and the next worst until there are `most`."""
     ranked = sorted(directions, key=lambda d: (_ORDER.index(d["status"]), -d["drop"]["estimate"]))
     return ranked[: max(most, sum(direction["status"] == "failed" for direction in ranked))]
 
 
 def lacks(test: FalsificationTest, words: Words) -> str:
-    """In a word or two, what a test that was not run needs."""
+    """Say in a few words what a test needs in order to run."""
     if any(finding.code == "battery_is_gated" for finding in test.findings):
         return words("test_was_gated")
     roles = [

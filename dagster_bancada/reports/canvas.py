@@ -135,7 +135,7 @@ def ticks(axis: Axis, write: Callable[[float], str], count: int = 4) -> None:
 
 
 def auroc_axis(axes: Axes, words: Words, intervals: Sequence[Interval | None]) -> None:
-    """Always from chance to perfection, so that a small difference looks small."""
+    """Span the axis from 0.5 to 1 at least, so that a small difference looks small."""
     lowest = min((i.estimate if i.low is None else i.low for i in intervals if i), default=0.5)
     bottom = min(lowest, 0.5) - 0.05
     axes.set_ylim(bottom, 1.02)
@@ -146,7 +146,7 @@ def auroc_axis(axes: Axes, words: Words, intervals: Sequence[Interval | None]) -
 
 
 def whiskers(axes: Axes, points: Sequence[tuple[float, Interval]], **style: Any) -> None:
-    """Estimates with their intervals. A percentile interval need not contain its estimate."""
+    """Draw estimates with their intervals, which need not contain them."""
     if not points:
         return
     style = {"color": BLUE, "marker": "o", "linestyle": "none"} | style

@@ -34,7 +34,7 @@ def all_charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
 
 
 def most_telling(result: Result, charts: dict[str, Chart]) -> list[str]:
-    """A failed check's chart comes before the others, and one not interpreted is left out."""
+    """Name the charts to show first. That of a check which was not interpreted is left out."""
     read = [result.check(name) for name in _OF_CHECK if result.check(name).status != "not_reached"]
     read.sort(key=lambda check: check.status != "failed")
     names = ["missing", "by_month", "segments", *(_OF_CHECK[check.name] for check in read)]

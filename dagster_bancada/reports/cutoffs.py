@@ -9,7 +9,7 @@ from .wording import Words
 
 
 def write_cutoff(cutoff: float | None, point: OperatingPoint, words: Words, spare: int = 2) -> str:
-    """Rounded to the side that still flags the cases at the cut-off; the operator's is left whole.
+    """Write a cut-off, rounded so that it flags the same cases. The operator's is not rounded.
 
     The precision follows the scores, since 0.9999 and 0.99999 can be far apart in cases flagged.
     """

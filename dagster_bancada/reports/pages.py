@@ -1,4 +1,4 @@
-"""From a dossier to pages."""
+"""Rendering the executive page, the full report and the index from their templates."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,15 @@ _MOST_KEY_CHARTS = 3
 
 
 class Report:
-    """A dossier in one language. The pages and the key charts share each drawing."""
+    """The pages and the key charts of one dossier, in one language.
+
+    Parameters
+    ----------
+    dossier : Dossier
+        The records to write about.
+    language : {"en", "pt"}
+        English or Brazilian Portuguese.
+    """
 
     def __init__(self, dossier: Dossier, language: Language) -> None:
         currency = dossier.operating.assumptions.currency if dossier.operating else None
@@ -39,7 +47,7 @@ class Report:
         self._charts = all_charts(dossier, self._words)
 
     def pages(self) -> dict[str, str]:
-        """The executive page and the full report, by file name. Each links to the other."""
+        """Return the HTML of the executive page and of the full report, by file name."""
         dossier, words = self.dossier, self._words
         result, month = dossier.result, dossier.month
         story = tell(dossier, words)
@@ -61,7 +69,7 @@ class Report:
         }
 
     def key_charts(self) -> dict[str, str]:
-        """Up to three charts by title, each a Markdown image that holds its own drawing."""
+        """Return up to three charts by title, as Markdown images that need no other file."""
         names = most_telling(self.dossier.result, self._charts)[:_MOST_KEY_CHARTS]
         chosen = [self._charts[name] for name in names]
         return {chart.title: f"![{chart.title}]({chart.data_uri})" for chart in chosen}
@@ -77,7 +85,25 @@ def render_index(
     *,
     standings: Mapping[str, Standing] | None = None,
 ) -> str:
-    """A model's months, linked to their reports in each of `languages` (by default, its own)."""
+    """Return the HTML of the page that lists a model's months.
+
+    Parameters
+    ----------
+    title : str
+        The model's name.
+    results : sequence of MonthResult
+        The latest result of each month, in any order.
+    alerts : sequence of Alert
+        The alerts to show beside their months.
+    versions : sequence of ProtocolVersion
+        The protocol and its amendments.
+    language : {"en", "pt"}
+        The language of this page.
+    languages : sequence of {"en", "pt"}, optional
+        The languages of the reports to link to. The default is that of this page.
+    standings : mapping of str to Standing, optional
+        Each month's standing. The default follows from `results`, and knows of no early notice.
+    """
     words = Words(language)
     entries = timeline(results, alerts, standings or {})
     chart = by_month(entries, words)

@@ -30,7 +30,7 @@ class Entry:
 def timeline(
     results: Sequence[MonthResult], alerts: Sequence[Alert], standings: Mapping[str, Standing]
 ) -> list[Entry]:
-    """A month may have a standing or an alert and no result yet: a score shift needs no labels."""
+    """Return an entry for each month, including those with a warning and no result yet."""
     by_month = {result.month: result for result in results}
     standings = standings or History(results).standings
     months = {*by_month, *standings, *(alert.month for alert in alerts)}

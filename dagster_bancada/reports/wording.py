@@ -54,7 +54,7 @@ class Words:
         return _MESSAGES[code].render(self.language, **values)
 
     def alert(self, kind: str) -> str:
-        """An alert about a concern has the concern's headline."""
+        """Return the name of an alert. One about a concern takes the concern's headline."""
         return self(f"concern.{kind}" if f"concern.{kind}" in _MESSAGES else f"alert.{kind}")
 
     def finding(self, finding: Finding) -> str:
@@ -66,7 +66,7 @@ class Words:
         return self(finding.code, **values)
 
     def sentences(self, findings: Iterable[Finding]) -> list[str]:
-        """A finding that ends in a colon introduces the next, and stays with it."""
+        """Put findings into words. One that ends in a colon is joined to the next."""
         sentences: list[str] = []
         for text in map(self.finding, findings):
             if sentences and sentences[-1].endswith(":"):
@@ -76,7 +76,7 @@ class Words:
         return sentences
 
     def value(self, value: Any, style: str = "f3") -> str:
-        """In a style of the catalogue, or as `money`, `sum` (no cents), `share` or `score`."""
+        """Write a value in a catalogue's style, or as `money`, `sum`, `share` or `score`."""
         if value is None:
             return write(None, style, self.language)
         if style in ("money", "sum"):

@@ -141,9 +141,14 @@ def test_a_report_and_the_operating_point(judge):
         "executive.pt.html",
         "report.pt.html",
         "thresholds.csv",
+        "thresholds.pt.csv",
         "thresholds.parquet",
     }
-    assert "R$" in Path("out/report.pt.html").read_text("utf-8")
+    page = Path("out/report.pt.html").read_text("utf-8")
+    assert all(text in page for text in ("R$", "Executado em", "Impressão digital das linhas"))
+    assert len(Path("out/thresholds.csv").read_text().splitlines()) <= 1001
+    judge("--report", "out", "--full-threshold-table")
+    assert len(Path("out/thresholds.csv").read_text().splitlines()) > 1001
     assert json.loads(judge("--json", *costs).out)["operating_point"]["cost"]["best"][
         "monthly_saving"
     ]

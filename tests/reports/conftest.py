@@ -176,7 +176,7 @@ class Page(HTMLParser):
 
     @property
     def banner(self):
-        return self.between('<section class="banner', "</section>").text.strip()
+        return self.between('<article class="banner', "</article>").text.strip()
 
     def section(self, name):
         return self.between(f'<section id="{name}"', "</section>").text
@@ -198,7 +198,7 @@ def charts_drawn_once(monkeypatch):
     draw = Chart.data_uri.func
 
     def remembered(chart):
-        key = (chart.title, chart.description)
+        key = (chart.title, chart.description, chart.size)
         if key not in _DRAWN:
             _DRAWN[key] = draw(chart)
         return _DRAWN[key]

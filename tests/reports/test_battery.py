@@ -110,7 +110,7 @@ def test_many_sources_show_each_direction_in_its_own_cell(make, read):
     drops = {(d["origin"], d["target"]): d for d in test.figures["directions"]}
     for number, origin in enumerate("abcd", 1):
         cells = [
-            write(drops[origin, to]["drop"]["estimate"], "signed", "en") if to != origin else "·"
+            write(-drops[origin, to]["drop"]["estimate"], "signed", "en") if to != origin else "·"
             for to in "abcd"
         ]
         assert f"{number}. {origin} {' '.join(cells)}" in matrix

@@ -1,5 +1,6 @@
 """Reports on a monitored month, and the model's index."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,9 @@ from dagster_bancada.core import Finding, Interval, Policy
 from dagster_bancada.core.monitoring.alerts import Alert, derive_alerts
 from dagster_bancada.core.monitoring.calendar import add_months
 from dagster_bancada.core.monitoring.history import History
+from dagster_bancada.core.monitoring.months import ScoreShift
 from dagster_bancada.core.monitoring.rounds import Amendment
+from dagster_bancada.core.results import Period
 from dagster_bancada.reports import Report, render_index
 from dagster_bancada.reports.wording import Words
 from dagster_bancada.text import say
@@ -90,7 +93,7 @@ def test_what_overrides_a_certified_window_is_the_headline(make, read, state, bu
         )
         assert say(f"concern_step.{state}") in page.text
         assert say("next_step.certified") not in page.text
-    assert all(words("do_not_act") in page.text for page in pages[:2])
+    assert all(words("advice.not_cleared") in page.text for page in pages[:2])
     assert "✓" not in pages[2].text.split(words.short_month(dossier.month.month))[-1][:40]
 
 
@@ -182,9 +185,89 @@ def test_users_text_stays_text(make, read):
         assert not any("script" in a["href"] for a in page.all("a"))
 
 
-def test_an_unsettled_comparison_with_the_reference_is_a_caveat(make, read):
+def test_an_unsettled_comparison_with_the_reference_is_not_called_steady(make, read):
     why = Finding.of("period_is_thin", count=3, minimum=10)
     gate = inconclusive(make.month(4).month.reference_gate).model_copy(update={"findings": (why,)})
     page = read(Report(make.month(4, reference_gate=gate), "en").pages()["executive.en.html"])
-    caveats = page.between("<h2>Caveats</h2", "</section>").text
-    assert "against the reference, January 2025 to March 2025: decay was not measured" in caveats
+    changed = page.section("changed")
+    assert "against the reference, January 2025 to March 2025: decay was not measured" in changed
+    assert "No decay was found" not in changed
+
+
+def test_each_period_has_its_own_dates_and_counts(make, read):
+    dossier = make.month(7)
+    month, window, frozen = dossier.month.alone, dossier.result, dossier.month.reference
+    for page in map(read, Report(dossier, "en").pages().values()):
+        text = " ".join(page.text.replace("\N{EN DASH}", "-").split())
+        assert f"This month Aug 2025 1,200 {month.events} " in text
+        assert f"Window of 3 months Jun 1 - Aug 28, 2025 3,600 {window.events} " in text
+        assert f"Reference Jan 2025 - Mar 2025 3,600 {frozen.events} " in text
+
+
+def test_check_8_names_both_of_its_periods(make, read):
+    for page in map(read, all_pages(make.month(5))):
+        text = " ".join(page.text.replace("\N{EN DASH}", "-").split())
+        assert "The cases of May 23 - Jun 28, 2025 against those of Apr 1 - May 22, 2025:" in text
+
+
+def test_the_month_s_auroc_has_one_interval(make, read):
+    measured = make.month(7).month.alone
+    own = measured.auroc.model_copy(update={"low": 0.701, "high": 0.899})
+    dossier = make.month(7, alone=measured.model_copy(update={"auroc": own}))
+    for html in all_pages(dossier):
+        assert "0.701 to 0.899" in html
+        assert Words("en").span(dossier.month.reference_gate.later.auroc) not in html
+
+
+def test_a_month_that_is_its_own_window_is_shown_once(make, read):
+    dossier = make.month(0)
+    page = read(Report(dossier, "en").pages()["executive.en.html"])
+    assert "Window" not in page.text
+    assert Words("en").span(dossier.month.alone.auroc) not in index_of(dossier)
+
+
+def test_a_decayed_month_shows_no_green_and_does_not_say_certified(make, read):
+    dossier = make.month(7)
+    executive, report, _ = map(read, all_pages(dossier))
+    assert "Certified" not in executive.text
+    assert "No decay was found" not in executive.text
+    for page, section in ((executive, "works"), (report, "checks")):
+        assert Words("en")("checks_do_not_clear") in page.section(section)
+        assert {"id": section, "class": "uncleared"} in page.all("section")
+
+
+def test_a_refused_month_s_auroc_is_in_no_table_and_no_chart(make, read):
+    result = make.population("short").result
+    alone = Period(cases=result.cases, events=result.events, auroc=result.auroc)
+    changes = {"month_refused": True, "reference_gate": None, "result": result, "alone": alone}
+    dossier = replace(make.month(4, **changes), operating=None)
+    executive, _, index = all_pages(dossier)
+    assert all(f"{result.auroc.estimate:.3f}" not in html for html in (executive, index))
+
+
+def test_a_later_month_s_concern_replaces_the_advice_to_keep_the_score(make, read):
+    dossier, why = make.month(4), Finding.of("psi_high", psi=0.4, limit=0.25)
+    shift = ScoreShift(
+        month="2025-07", scored=900, psi=0.4, volume_ratio=1, shifted=True, findings=(why,)
+    )
+    standings = History(dossier.history, [shift]).standings
+    page = read(render_index("m", dossier.history, [], [], "en", standings=standings))
+    assert f"Since then, in July 2025: The scores have shifted. {why.text()}" in page.text
+    assert say("concern_step.score_shift") in page.text
+    assert say("next_step.certified") not in page.text
+
+
+def test_a_new_model_version_is_a_change(make, read):
+    dossier = make.month(4, model_version="v2")
+    earlier = [each.model_copy(update={"model_version": "v1"}) for each in dossier.history[:-1]]
+    for html in all_pages(replace(dossier, history=[*earlier, dossier.month])):
+        assert "The model version changed from v1 to v2" in html
+
+
+def test_portuguese_pages_and_charts_hold_no_english(make, read):
+    english = r"\b(the|of|and|with|month|cases|events|check|passed|failed|certified|cost|drop)\b"
+    for page in map(read, all_pages(make.month(5), "pt")):
+        alts = [img["alt"] for img in page.all("img")]
+        labels = [text for chart in page.charts for text in re.findall(r">([^<]+)</text>", chart)]
+        prose = read(re.sub(r"<code.*?</code>", "", page.html)).text
+        assert re.findall(english, " ".join([prose, *alts, *labels]), re.IGNORECASE) == []

@@ -3,6 +3,7 @@
 import base64
 import re
 from dataclasses import replace
+from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import matplotlib
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 from dagster_bancada.core import POPULATION_COLUMNS, Columns, Policy, population
 from dagster_bancada.core.operating import operating_point
 from dagster_bancada.core.synthetic.populations import RECIPES
-from dagster_bancada.reports import Report
+from dagster_bancada.reports import Report, SampleFile
 from dagster_bancada.reports.canvas import _blank_figure
 from dagster_bancada.reports.cutoffs import write_cutoff
 from dagster_bancada.reports.wording import Words
@@ -31,16 +32,19 @@ def test_each_population_gets_two_offline_pages_that_state_its_verdict(make, rea
         assert say(f"verdict.{result.verdict}", language) in page.banner
         assert "&lt;code" not in html
         assert say(f"next_step.{result.verdict}", language) in page.text
-        assert write(result.auroc.estimate, "f3", language) in page.text
-        assert all(f.text(language) in page.text for f in (*result.reasons, *result.caveats))
+        is_withheld = name == "short" and own.startswith("executive")
+        assert (write(result.auroc.estimate, "f3", language) in page.text) != is_withheld
+        assert all(f.text(language)[1:] in page.text for f in (*result.reasons, *result.caveats))
         assert say("rounds_not_counted", language) in page.text
-        assert (Words(language)("do_not_act") in page.text) == (result.verdict != "certified")
+        not_cleared = result.verdict not in ("certified", "insufficient_sample")
+        assert (Words(language)("advice.not_cleared") in page.text) == not_cleared
         assert not re.search(r"\b(None|nan|NaN|inf)\b(?!,| of)|[{}]", page.text)
         assert page.all("html") == [{"lang": {"en": "en-US", "pt": "pt-BR"}[language]}]
 
         links = {a["href"] for a in page.all("a")}
         anchors = {f"#{attrs['id']}" for _, attrs in page.elements if "id" in attrs}
-        assert links - anchors - {"thresholds.csv", "thresholds.parquet"} == set(files) - {own}
+        sheet = {"en": "thresholds.csv", "pt": "thresholds.pt.csv"}[language]
+        assert links - anchors - {sheet, "thresholds.parquet"} == set(files) - {own}
         assert not {tag for tag, _ in page.elements} & {"script", "link", "iframe", "object"}
         assert not re.search(r"url\(|@import|https?:", html)
         assert all(img["src"].startswith("data:") and img["alt"] for img in page.all("img"))
@@ -86,7 +90,7 @@ def test_without_assumptions_it_says_what_to_supply_and_shows_no_saving(make, re
     executive, report = map(read, Report(bare, "en").pages().values())
     assert "--review-cost" in report.section("operating")
     assert "Monthly saving" not in report.text
-    assert "A saving needs" in executive.text
+    assert "None is recommended" in executive.text
 
 
 def test_origins_limits_and_overrides_are_stated(make, read):
@@ -173,3 +177,21 @@ def test_each_chart_is_drawn_once_for_both_pages_and_the_key_charts(make, monkey
     shown = "".join([*report.pages().values(), *report.key_charts().values()])
     images = re.findall(r"data:image/[\w+]+;base64,[\w+/=]+", shown)
     assert len(images) > len(set(images)) == len(drawn)
+
+
+def test_the_pages_name_the_file_the_day_and_the_rows(make, read):
+    run_at = datetime(2026, 3, 4, 15, 30, tzinfo=UTC)
+    file = SampleFile(name="export 7.csv", fingerprint="0123456789ab" + "f" * 52, run_at=run_at)
+    dossier = replace(make.population("short"), title="Cards", file=file)
+    executive, report = map(read, Report(dossier, "en").pages().values())
+    for page in (executive, report):
+        assert "File: export 7.csv · Run on Mar 4, 2026" in page.text
+        assert "Fingerprint of the rows 0123456789ab" in page.text
+    assert file.fingerprint in report.section("audit")
+
+
+def test_a_sample_with_no_dates_does_not_look_steady(make, read):
+    dossier = make.sample(population("high"), Columns(score="score", outcome="outcome"))
+    page = read(Report(dossier, "en").pages()["executive.en.html"])
+    assert "a decay is not ruled out" in page.section("changed")
+    assert "6 of 8 passed" in page.section("works")

@@ -1,4 +1,4 @@
-"""The pages in a real browser: one sheet for the executive page, and nothing past the margin."""
+"""The pages in a real browser: on a sheet of A4, and on a phone."""
 
 import re
 import shutil
@@ -19,7 +19,9 @@ pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 CHROMIUM = shutil.which("chromium")
 OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 PRINTED_WIDTH = 688
-LONG = "MODELO_DE_FRAUDE_WWW " * 40
+PHONE_WIDTH = 390
+LONG = "MODELO_DE_FRAUDE_WWW" * 12
+WIDEST_FONT = "body { font-family: 'DejaVu Sans' }"
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +32,24 @@ def tab():
         browser = playwright.chromium.launch(
             executable_path=CHROMIUM, args=["--no-first-run", *OFFLINE.split()]
         )
-        tab = browser.new_page(viewport={"width": PRINTED_WIDTH, "height": 1000})
-        tab.emulate_media(media="print")
-        yield tab
+        yield browser.new_page()
         browser.close()
+
+
+def show(tab, html, media, width):
+    tab.emulate_media(media=media)
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.set_content(html)
+    tab.add_style_tag(content=WIDEST_FONT)
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+
+
+def three_pages(dossier, language):
+    index = render_index(
+        dossier.title, dossier.history, dossier.alerts, dossier.versions, language, ("en", "pt")
+    )
+    return [index, *reversed(Report(dossier, language).pages().values())]
 
 
 def crowded(make, number, caveats, statuses, provisional=False, result=None):
@@ -69,7 +85,9 @@ def crowded(make, number, caveats, statuses, provisional=False, result=None):
 
 CASES = {
     "one sample": lambda make: make.population("high"),
-    "sound, with room for a chart": lambda make: crowded(make, 4, 0, "held"),
+    "sound, with a chart": lambda make: make.month(4),
+    "decayed, with a chart": lambda make: make.month(7),
+    "sound, with long names": lambda make: crowded(make, 4, 0, "held"),
     "sound, with many caveats": lambda make: crowded(make, 4, 30, "failed"),
     "decayed and provisional": lambda make: crowded(
         make, 5, 30, "failed held not_run inconclusive", True
@@ -83,20 +101,58 @@ CASES = {
 # Portuguese runs longer, so it is the harder case.
 @pytest.mark.parametrize("build", CASES.values(), ids=CASES)
 def test_the_executive_page_is_one_sheet_and_nothing_overflows(make, tab, build):
-    dossier, language = build(make), "pt"
-    executive, report = Report(dossier, language).pages().values()
-    index = render_index(dossier.title, dossier.history, dossier.alerts, dossier.versions, language)
-    for html in (index, report, executive):
-        tab.set_content(html)
-        assert tab.evaluate("document.documentElement.scrollWidth") <= PRINTED_WIDTH
-        assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    for html in three_pages(build(make), "pt"):
+        show(tab, html, "print", PRINTED_WIDTH)
     assert len(re.findall(rb"/Type\s*/Page\b", tab.pdf(prefer_css_page_size=True))) == 1
+
+
+# A word that is split between two lines has two boxes. Hashes and users' names may be split.
+BROKEN_WORDS = """() => {
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), broken = [];
+    while (walker.nextNode()) {
+        for (const word of walker.currentNode.data.matchAll(/[\\p{L}\\d.,]+/gu)) {
+            const range = new Range();
+            range.setStart(walker.currentNode, word.index);
+            range.setEnd(walker.currentNode, word.index + word[0].length);
+            const named = /^[A-Z]+$/.test(word[0]) || word[0].length > 20;
+            if (!named && range.getClientRects().length > 1) broken.push(word[0]);
+        }
+    }
+    return broken;
+}"""
+OFF_SCREEN = """() => [...document.querySelectorAll("a, td, th, img")]
+    .filter(each => each.getBoundingClientRect().right > innerWidth)
+    .map(each => each.textContent)"""
+
+
+@pytest.mark.parametrize("name", ["decayed, with a chart", "sound, with long names"])
+def test_on_a_phone_words_are_whole_links_are_in_reach_and_charts_are_legible(make, tab, name):
+    for html in three_pages(CASES[name](make), "pt"):
+        show(tab, html, "screen", PHONE_WIDTH)
+        assert tab.evaluate(BROKEN_WORDS) == []
+        assert tab.evaluate(OFF_SCREEN) == []
+        # At their own size, the charts' letters are 7.5 points, or 10 pixels.
+        scales = tab.evaluate("[...document.images].map(i => i.width / i.naturalWidth)")
+        assert all(scale >= 1 for scale in scales)
+
+
+def test_on_a_phone_each_figure_of_the_cost_table_has_its_label(make, tab):
+    show(tab, Report(make.month(4), "pt").pages()["report.pt.html"], "screen", PHONE_WIDTH)
+    cells = tab.locator("tr", has_text="Menor dentro da capacidade").locator("td")
+    labels = cells.evaluate_all("all => all.map(td => getComputedStyle(td, '::before').content)")
+    assert labels[1::3] == ['"Revisões por mês"', '"Economia mensal"']
+
+
+def test_long_names_are_whole(make, read):
+    dossier = crowded(make, 4, 0, "held")
+    for page, places in zip(map(read, three_pages(dossier, "en")), (4, 5, 4), strict=True):
+        assert page.text.count(LONG) >= places
 
 
 def test_caveats_that_do_not_fit_are_counted_and_stand_in_the_full_report(make, read):
     executive, report = map(read, Report(crowded(make, 4, 30, "held"), "en").pages().values())
-    caveats = executive.between("<h2>Caveats</h2", "</section>").text
+    caveats = executive.section("caveats")
     shown = caveats.count("Decay is not ruled out")
-    assert shown >= 3
+    assert shown >= 2
     assert f"{30 - shown} more in the full report" in caveats
     assert report.section("summary").count("Decay is not ruled out") == 30

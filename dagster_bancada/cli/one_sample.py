@@ -71,7 +71,7 @@ def validate_file(flags: Flags) -> Result:
         )
         if "report" in flags:
             step("Writing the report")
-            _write_report(flags, name, result, point, bench.sample, table.frame, attempt)
+            _write_report(flags, name, result, point, bench.sample, table.frame, attempt or None)
 
     counted = (
         f"Round {attempt.round} of 2."

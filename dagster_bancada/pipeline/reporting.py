@@ -87,6 +87,7 @@ def _reports(
         alerts=[alert for alert in alerts if alert.month <= month],
         versions=ledger.versions(),
         round=result.round,
+        full_threshold_table=model.settings.full_threshold_table,
         package_version=version("dagster-bancada"),
     )
     return [Report(dossier, language) for language in model.settings.languages]

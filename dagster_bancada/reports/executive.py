@@ -62,7 +62,7 @@ def _always_shown(dossier: Dossier, story: Story, words: Words) -> float:
         for test in result.falsification
         for labelled in [test.post_hoc + test.deviation]
     ]
-    statuses = {each.status for each in (*result.checks, *result.falsification)}
+    statuses = {*(c.status for c in result.checks), *(t.status for t in result.falsification)}
     tallies = "; ".join([*unpassed, *tests, *(words(f"status.{s}") * 2 for s in sorted(statuses))])
     subject = dossier.file.name if dossier.file else (month and month.model_version) or ""
     return (

@@ -83,7 +83,7 @@ def _portuguese_csv(table: pd.DataFrame) -> bytes:
     codes = {"threshold": "cutoff"} | {name: f"count.{name}" for name in ("tp", "fp", "tn", "fn")}
     headers = [words(codes.get(name, f"metric.{name}")) for name in table.columns]
     finite = table.replace([np.inf, -np.inf], np.nan)
-    text = finite.to_csv(
+    text: str = finite.to_csv(
         sep=";", decimal=",", index=False, header=headers, na_rep=words("flag_nothing")
     )
     return text.encode("utf-8-sig")  # Without the mark, Excel garbles the accents.

@@ -78,6 +78,7 @@ class ModelSettings(Frozen):
     )
     dagster_url: WebAddress = "http://127.0.0.1:3000"
     report_url: WebAddress | None = None
+    full_threshold_table: bool = False
     retention_months: int | None = Field(default=None, ge=1)
 
     @field_validator("policy", mode="before")

@@ -15,6 +15,7 @@ QUICK_SCALE = 0.1
 RATES = {
     "alerts": "alerts:measure",
     "nannyml": "alerts:measure_nannyml",
+    "diagnosis": "diagnosis:measure",
     "verdicts": "verdicts:measure",
     "coverage": "coverage:measure",
     "data-missing": "data_missing:measure",
@@ -29,6 +30,7 @@ SPEED = {
     "dagster-month-stock": "dagster_month:measure_stock_log",
     "demo": "speed:measure_demo",
     "help": "speed:measure_help",
+    "diagnosis-speed": "diagnosis:measure_speed",
     "reading": "reading:measure",
 }
 GROUPS = {"rates": list(RATES), "speed": list(SPEED)}

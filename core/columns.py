@@ -52,6 +52,10 @@ class Columns(Frozen):
     higher_is_riskier: bool = True
     weight: str | None = None
     """The number of real cases that each row stands for."""
+    segments: tuple[str, ...] = ()
+    """Columns such as the channel, among whose values a fall is located."""
+    score_is_probability: bool = False
+    """Whether to measure the score's calibration. It changes no verdict."""
 
     @model_validator(mode="after")
     def _roles_agree(self) -> Self:
@@ -76,7 +80,8 @@ class Columns(Frozen):
         kinds: dict[str, Kind] = {}
         for name, kind in wanted:
             kinds[name] = _shared_kind(name, kinds.get(name, kind), kind)
-        return kinds | {name: "raw" for name in self.features if name not in kinds}
+        carried = (*self.features, *self.segments)
+        return kinds | {name: "raw" for name in carried if name not in kinds}
 
 
 def _shared_kind(name: str, first: Kind, second: Kind) -> Kind:

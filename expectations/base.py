@@ -50,6 +50,8 @@ class SampleExpectation(BatchExpectation, ABC):
     source: str | None = None
     ablated_score: str | None = None
     similarity: str | None = None
+    segments: tuple[str, ...] = ()
+    score_is_probability: bool = False
     challenger_scores: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
     higher_is_riskier: bool = True

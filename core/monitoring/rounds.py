@@ -17,6 +17,7 @@ from ..results import FalsificationName
 from .calendar import Month
 
 _BATTERY_ROLES = {"source", "ablated_score", "similarity", "challenger_scores"}
+_BATTERY_ROLES |= {"segments", "score_is_probability"}  # The diagnosis moves no verdict either.
 
 
 class MonthSpan(Frozen):

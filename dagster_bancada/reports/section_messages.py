@@ -145,6 +145,7 @@ MESSAGES = {
     "columns": Message("Columns", "Colunas"),
     "role.score": Message("Score", "Score"),
     "role.outcome": Message("Outcome", "Desfecho"),
+    "role.segments": Message("Segment", "Segmento"),
     "role.amount": Message("Amount", "Valor"),
     "role.weight": Message("Weight", "Peso"),
     "role.group": Message("Group", "Grupo"),

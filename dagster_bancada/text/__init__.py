@@ -2,10 +2,30 @@
 
 from typing import Any
 
-from . import alerting, caveats, checks, falsification, monitoring, operating, standing, verdicts
+from . import (
+    alerting,
+    caveats,
+    checks,
+    diagnosis,
+    falsification,
+    monitoring,
+    operating,
+    standing,
+    verdicts,
+)
 from .message import LOCALES, Language, Message, write
 
-AREAS = (alerting, caveats, checks, falsification, monitoring, operating, standing, verdicts)
+AREAS = (
+    alerting,
+    caveats,
+    checks,
+    diagnosis,
+    falsification,
+    monitoring,
+    operating,
+    standing,
+    verdicts,
+)
 CATALOGUE: dict[str, Message] = {
     code: message for area in AREAS for code, message in area.MESSAGES.items()
 }
@@ -17,6 +37,8 @@ def say(code: str, language: Language = "en", /, **values: Any) -> str:
         for field in ("verdict", "before"):
             if name := CATALOGUE.get(f"verdict.{values.get(field)}"):
                 values[field] = name.render(language)
+    if isinstance(segment := values.get("segment"), dict):  # A phrase with figures of its own.
+        values["segment"] = say(segment["code"], language, **segment["values"])
     return CATALOGUE[code].render(language, **values)
 
 

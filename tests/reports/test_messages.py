@@ -67,7 +67,7 @@ def test_an_unknown_language_names_the_choices():
 
 
 def test_every_setting_that_the_audit_trail_lists_has_a_label():
-    roles = Columns.model_fields.keys() - {"features", "higher_is_riskier"}
+    roles = Columns.model_fields.keys() - {"features", "higher_is_riskier", "score_is_probability"}
     labels = {f"role.{role}" for role in roles}
     labels |= {f"policy.{name}" for name in Policy.model_fields if name != "mode"}
     assert labels - {code for code, _ in ALL} == set()

@@ -1,0 +1,95 @@
+"""A diagnosis in a few sentences: where, why and at what cost."""
+
+from collections.abc import Iterator
+
+from ..records import Finding
+from .records import AtCutoff, Diagnosis, Segment, Split
+
+_MOST_NAMED = 2
+
+
+def answer(diagnosis: Diagnosis, currency: str | None) -> tuple[Finding, ...]:
+    """Return the sentences that lead an alert. A period with no fall and no shift has none."""
+    where, why = list(_where(diagnosis)), list(_why(diagnosis))
+    told = why + where if diagnosis.cause == "mix" else where + why
+    cutoff = diagnosis.cutoff
+    if cutoff and (told or cutoff.shifts):
+        told += cost_findings(cutoff, currency)
+    return tuple(told)
+
+
+def segment_finding(segment: Segment, diagnosis: Diagnosis) -> Finding:
+    """Say what happened in a named segment."""
+    split = next(split for split in diagnosis.splits if split.column == segment.column)
+    of_events = split.side == "events"
+    earlier, later = segment.auroc
+    code = "segment_fell" if of_events else "segment_non_events_rose"
+    return Finding.of(
+        "segment_is_new" if earlier is None else code,
+        segment=segment.phrase(),
+        share=(segment.event_share if of_events else segment.non_event_share)[1],
+        earlier=earlier,
+        later=later,
+        part=segment.within,
+    )
+
+
+def _where(diagnosis: Diagnosis) -> Iterator[Finding]:
+    named = diagnosis.named
+    if named and diagnosis.cause == "none":
+        named = diagnosis.blind  # With no fall to explain, only the surest are worth a sentence.
+        yield from [Finding.of("total_hides_a_segment")] if named else []
+    elif named and diagnosis.cause != "mix":
+        yield Finding.of("fall_is_concentrated", segment=named[0].phrase())
+    yield from (segment_finding(segment, diagnosis) for segment in named[:_MOST_NAMED])
+    if len(named) > _MOST_NAMED:
+        yield Finding.of("more_segments_named", count=len(named) - _MOST_NAMED)
+    if diagnosis.where in ("spread", "too_few_events", "no_segments"):
+        columns = [split.column for split in diagnosis.splits]
+        yield Finding.of(f"where.{diagnosis.where}", columns=columns)
+
+
+def _why(diagnosis: Diagnosis) -> Iterator[Finding]:
+    split, cause = diagnosis.split, diagnosis.cause
+    if split is None or diagnosis.drop is None or cause == "none":
+        return
+    parts = {"drop": diagnosis.drop.estimate, "mix": split.mix.estimate}
+    yield Finding.of(f"cause.{cause}", column=split.column, within=split.within.estimate, **parts)
+    if cause in ("mix", "both"):
+        yield _what_moved(split)
+
+
+def _what_moved(split: Split) -> Finding:
+    """Name the harder segment that grew, by the outcome whose share grew more."""
+
+    def growth(segment: Segment) -> tuple[float, str, tuple[float, float]]:
+        shares = {"events": segment.event_share, "non_events": segment.non_event_share}
+        return max((pair[1] - pair[0], side, pair) for side, pair in shares.items())
+
+    grown = max(split.segments, key=lambda segment: (growth(segment)[0] > 0, segment.mix))
+    _, side, (earlier, later) = growth(grown)
+    return Finding.of(f"{side}_moved", segment=grown.phrase(), earlier=earlier, later=later)
+
+
+def cost_findings(cutoff: AtCutoff, currency: str | None) -> list[Finding]:
+    """Say what the cut-off flags and catches, and what more is lost in a month."""
+    told = [shift for shift in cutoff.shifts if shift.code != "recall_fell"]
+    if recall := cutoff.recall:
+        shares = {"earlier": recall.earlier.estimate, "later": recall.later.estimate}
+        told.append(Finding.of("recall_at_cutoff", cutoff=cutoff.cutoff, **shares))
+    if (loss := cutoff.extra_monthly_loss) and loss.estimate > 0:
+        code = "extra_loss" if loss.is_above(0) else "extra_loss_in_doubt"
+        unit = f"{currency} " if currency else ""
+        told.append(Finding.of(code, loss=loss.estimate, low=loss.low, high=loss.high, unit=unit))
+    return told
+
+
+def expectation_finding(expected: float, earlier: float, later: float | None) -> Finding:
+    """Read the label-free AUROC. `later` is the measured one, if it has fallen."""
+    if later is None:
+        code = "expected_auroc"
+    elif earlier - expected >= (earlier - later) / 2:
+        code = "expected_auroc_fell_too"
+    else:
+        code = "expected_auroc_held"
+    return Finding.of(code, expected=expected, earlier=earlier)

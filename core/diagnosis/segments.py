@@ -1,0 +1,224 @@
+"""Dividing two periods' cases into the same few segments, one column at a time.
+
+Segments are chosen from values and counts, never from scores, so choosing them biases no test.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...io.parsing.cells import plain_array, tidy
+from ...io.parsing.words import NULL_MARKERS
+from ..estimators.arrays import Codes, Flags, Floats
+from .period import PeriodCases
+from .records import Label
+
+# A column with this few values keeps them all. In any other, a value needs events to stand alone.
+_FEW_VALUES, _MOST_VALUES, _FEWEST_EVENTS = 12, 30, 5
+# Among many numbers, one stands alone if it holds this share of the events, as a code might.
+_HEAVY_NUMBER = 0.05
+_QUARTILES = (0.25, 0.5, 0.75)
+_ENOUGH_FOR_QUARTILES = 50_000
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """One column's segments, and the segment of each case in either period."""
+
+    labels: tuple[Label, ...]
+    codes: tuple[Codes, Codes]
+
+    @classmethod
+    def of_used(cls, labels: Sequence[Label], codes: Sequence[Codes]) -> "Partition":
+        """Leave out the segments that hold no case."""
+        used = np.add(*(np.bincount(each, minlength=len(labels)) for each in codes)) > 0
+        number = np.cumsum(used) - 1
+        kept = tuple(label for label, keep in zip(labels, used, strict=True) if keep)
+        return cls(kept, (number[codes[0]], number[codes[1]]))
+
+    @property
+    def column(self) -> str:
+        return self.labels[0].column
+
+
+def partitions(earlier: PeriodCases, later: PeriodCases) -> Iterator[Partition]:
+    """Yield a partition by each segment column, the source, the amount, and new groups."""
+    periods, columns = (earlier, later), later.sample.columns
+    found = []
+    for name in dict.fromkeys((*columns.segments, columns.source, columns.amount)):
+        if name and not _unrecorded(name, periods):
+            found.append(_by_column(name, periods))
+    if columns.group and columns.group not in columns.segments and all(map(_has_history, periods)):
+        found.append(_by_history(columns.group, periods))
+    return (partition for partition in found if len(partition.labels) > 1)
+
+
+def _unrecorded(name: str, periods: Sequence[PeriodCases]) -> bool:
+    """Tell whether a period has no value at all in the column, as when it was added later."""
+    frames = (period.sample.frame for period in periods)
+    return any(name not in frame or frame[name].isna().all() for frame in frames)
+
+
+def _by_column(name: str, periods: tuple[PeriodCases, PeriodCases]) -> Partition:
+    cells = [period.sample.frame[name] for period in periods]
+    if all(map(_holds_numbers, cells)):
+        numbers = [
+            each.to_numpy(np.float64, na_value=np.nan)[period.rows]
+            for each, period in zip(cells, periods, strict=True)
+        ]
+        known = pd.unique(np.concatenate([_thinned(each) for each in numbers]))
+        if len(known) > _FEW_VALUES:
+            return _by_band(name, numbers, periods)
+    return _by_value(name, cells, periods)
+
+
+def _holds_numbers(cells: pd.Series) -> bool:
+    return bool(pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells))
+
+
+def _thinned(values: Floats) -> Floats:
+    return values[:: len(values) // _ENOUGH_FOR_QUARTILES + 1]
+
+
+def _by_value(
+    name: str, cells: Sequence[pd.Series], periods: tuple[PeriodCases, PeriodCases]
+) -> Partition:
+    factorized = [pd.factorize(each) for each in cells]
+    # Compared as text, since one month's export may hold numbers where another's holds words.
+    texts = [_as_text(distinct) for _, distinct in factorized]
+    merged, values = pd.factorize(pd.arrays.ArrowStringArray(pa.concat_arrays(texts)), sort=True)
+    blank = len(values)
+    merged[merged < 0] = blank
+    codes = [
+        np.append(known, blank)[own[period.rows]]
+        for known, (own, _), period in zip(
+            np.split(merged, [len(texts[0])]), factorized, periods, strict=True
+        )
+    ]
+    seen = np.bincount(codes[0], minlength=blank + 1)[:blank] > 0
+    alone = np.arange(blank)
+    if blank > _FEW_VALUES:
+        alone = _busiest([own[p.event] for own, p in zip(codes, periods, strict=True)], blank)
+    labels = [Label(column=name, value=_shortened(values[number])) for number in alone]
+    labels += [
+        Label(column=name, value="rare values", kind="rare"),
+        Label(column=name, value="values never seen before", kind="never_seen"),
+        Label(column=name, value=None, kind="blank"),
+    ]
+    segment = np.append(np.where(seen, len(alone), len(alone) + 1), len(alone) + 2)
+    segment[alone] = np.arange(len(alone))
+    return Partition.of_used(labels, [segment[own] for own in codes])
+
+
+def _as_text(distinct: pd.Index) -> pa.Array:
+    text = tidy(plain_array(pd.Series(distinct, dtype="string[pyarrow]"), "id"), NULL_MARKERS)
+    # One blank is enough for a data frame to hold a column of whole numbers as 123.0.
+    return pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), r"^(-?\d+)\.0$", r"\1")
+
+
+def _busiest(events: Sequence[Codes], values: int) -> Codes:
+    """Return the values with the largest share of either period's events, in their own order."""
+    earlier, later = (np.bincount(each, minlength=values + 1)[:values] for each in events)
+    # The earlier period's events are counted at the later one's scale.
+    busy = np.maximum(later, earlier * min(len(events[1]) / len(events[0]), 1))
+    top = np.argsort(-busy, kind="stable")[:_MOST_VALUES]
+    return np.sort(top[busy[top] >= _FEWEST_EVENTS])
+
+
+def _shortened(value: str) -> str:
+    text = "".join(char if char.isprintable() else " " for char in value)
+    return text if len(text) <= _LONGEST_NAME else text[:_LONGEST_NAME] + "…"
+
+
+def _by_band(
+    name: str, numbers: Sequence[Floats], periods: tuple[PeriodCases, PeriodCases]
+) -> Partition:
+    """Divide at the earlier period's quartiles. Equal numbers stay together."""
+    values, times = np.unique(numbers[1][periods[1].event], return_counts=True)
+    heavy = times >= max(_FEWEST_EVENTS, _HEAVY_NUMBER * times.sum())
+    alone = values[heavy & np.isfinite(values)]
+    sample, weight = _thinned(numbers[0]), _thinned(periods[0].weight)
+    banded = np.isfinite(sample) & ~np.isin(sample, alone) & (weight > 0)
+    edges = np.empty(0)
+    if banded.any():
+        quartiles = np.quantile(
+            sample[banded], _QUARTILES, weights=weight[banded], method="inverted_cdf"
+        )
+        edges = np.unique(quartiles)
+    labels = [_band(name, *ends) for ends in pairwise([None, *edges.tolist(), None])]
+    labels += [Label(column=name, value=_written(number)) for number in alone]
+    labels.append(Label(column=name, value=None, kind="blank"))
+
+    def codes(own: Floats) -> Codes:
+        code = np.zeros(len(own), np.intp)
+        for edge in edges:
+            code += own > edge
+        for place, number in enumerate(alone, start=len(edges) + 1):
+            code[own == number] = place
+        code[np.isnan(own)] = len(labels) - 1
+        return code
+
+    return Partition.of_used(labels, [codes(own) for own in numbers])
+
+
+def _band(name: str, over: float | None, up_to: float | None) -> Label:
+    ends = {"over": over, "up to": up_to}
+    words = [f"{word} {_written(end)}" for word, end in ends.items() if end is not None]
+    value = ", ".join(words) or "other numbers"
+    return Label(column=name, value=value, kind="band", over=over, up_to=up_to)
+
+
+def _written(number: float) -> str:
+    return f"{number:.15g}"
+
+
+def _has_history(period: PeriodCases) -> bool:
+    """Where non-events were thinned, a group's earlier rows would mostly be its earlier events."""
+    if period.sample.day is None or np.isnan(period.sample.day).all():
+        return False
+    usual = [np.median(_thinned(period.weight[side])) for side in period.sides.values()]
+    return bool(usual[0] == usual[1]) and not _returning_unknown(period).all()
+
+
+def _calendar_months(period: PeriodCases) -> Codes:
+    """Count each of the sample's cases' months from its first. A blank date gives -1."""
+    day = period.sample.day
+    assert day is not None, "callers ensure a date"
+    first, last = int(np.nanmin(day)), int(np.nanmax(day))
+    months = np.arange(first, last + 1).astype("datetime64[D]").astype("datetime64[M]")
+    number = np.append((months - months[0]).astype(np.intp), -1)
+    return number[np.nan_to_num(day - first, nan=-1).astype(np.intp)]
+
+
+def _returning_unknown(period: PeriodCases) -> Flags:
+    return _calendar_months(period)[period.chosen] < (period.groups_before is None)
+
+
+def _by_history(name: str, periods: tuple[PeriodCases, PeriodCases]) -> Partition:
+    """Look back one month from every case, so that "new" means the same in both periods."""
+    labels = [
+        Label(column=name, value="returning", kind="returning"),
+        Label(column=name, value="new", kind="new"),
+        Label(column=name, value="history unknown", kind="no_history"),
+    ]
+    return Partition.of_used(labels, [_history(name, period) for period in periods])
+
+
+def _history(name: str, period: PeriodCases) -> Codes:
+    sample, month = period.sample, _calendar_months(period)
+    visit = sample.group.astype(np.int64) * (month.max() + 3) + month
+    returning = np.isin(visit[period.chosen] - 1, visit[month >= 0])
+    month, ids = month[period.chosen], sample.frame[name]
+    if period.groups_before is not None:
+        codes, distinct = pd.factorize(ids)
+        was_seen = np.zeros(len(distinct) + 1, np.bool_)  # The last place takes all strangers.
+        was_seen[distinct.get_indexer(period.groups_before.dropna().unique())] = True
+        returning |= (month == 0) & was_seen[codes[period.rows]]
+    unknown = (month < (period.groups_before is None)) | ids.isna().to_numpy()[period.rows]
+    return np.where(unknown, 2, ~returning)

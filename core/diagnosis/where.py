@@ -1,0 +1,128 @@
+"""Which segments fell by more than the others, allowing for every segment looked at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..estimators.arrays import Codes, Flags, Floats
+from ..estimators.placements import mid_weights
+from .contrasts import Contrasts, contrasts, normal_scores, of_the_rest
+from .split import Decomposition, Side, Sides
+from .spread import mean_error, means_by
+
+# The chance that a month names any segment wrongly. Calling one blind raises an alert.
+_NAMING_LEVEL, _BLIND_LEVEL = 0.04, 0.002
+_FEWEST_GROUPS, _FEWEST_GROUPS_TO_BE_BLIND = 2.5, 10
+# With many events any difference is beyond chance, so a named fall must also be this many times
+# the others'.
+_TIMES_THE_REST = 2
+_SMALLEST_RISE = 0.1  # Of non-events among non-events, in standard deviations.
+# Without a larger segment, too little is left to show that the rest fell too.
+_LARGEST_LEFT_OUT = 2 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """The segments of one column that are named, and the outcome whose ranks show it."""
+
+    side: Literal["events", "non_events"]
+    named: Flags
+    blind: Flags
+
+
+def find_suspects(
+    splits: Sequence[Decomposition], max_drop: float, mixed_by: Decomposition | None
+) -> list[Suspects]:
+    """Test every column's segments, net of the change of mix in the column `mixed_by`."""
+    tests = [_event_contrasts(split, mixed_by) for split in splits]
+    looked_at = max(sum(test.tested for test in tests), 1)
+    return [
+        _suspects(split, test, looked_at, max_drop)
+        for split, test in zip(splits, tests, strict=True)
+    ]
+
+
+def _event_contrasts(split: Decomposition, mixed_by: Decomposition | None) -> Contrasts:
+    events = split.events
+    ranked = events if mixed_by is None else mixed_by.events
+    before, after = (normal_scores(side.placement) for side in (ranked.remixed, ranked.later))
+    if mixed_by is not None and mixed_by is not split:
+        code, weight, size = ranked.earlier.code, ranked.earlier.weight, ranked.earlier.size
+        usual = np.nan_to_num(means_by(code, before, weight, size), nan=before.mean())
+        before, after = before - usual[ranked.earlier.code], after - usual[ranked.later.code]
+    return contrasts(events.remixed, events.later, (before, after), _FEWEST_GROUPS)
+
+
+def _suspects(split: Decomposition, test: Contrasts, looked_at: int, max_drop: float) -> Suspects:
+    def judged(side: Literal["events", "non_events"], p: Floats) -> tuple[float, Suspects]:
+        sides: Sides = getattr(split, side)
+        named = _stands_out(sides, max_drop) & (p * looked_at <= _NAMING_LEVEL)
+        halved = sides.fall >= (sides.usual - 0.5) / 2
+        blind = named & halved & (p * looked_at <= _BLIND_LEVEL) & _has_a_record(sides)
+        return float(_excess(sides)[named].sum()), Suspects(side, named, blind)
+
+    found = [judged("events", test.p)]
+    # Non-events that climb in one segment lower the placements of every segment's events.
+    others = split.non_events
+    large = _excess(others) >= max(split.within, max_drop) / 2
+    if (candidates := large & _stands_out(others, max_drop)).any():
+        rise = _non_event_contrasts(split)
+        risen = candidates & (rise.excess >= _SMALLEST_RISE)
+        found.append(judged("non_events", np.where(risen, rise.p, 1)))
+    return max(found, key=lambda each: each[0])[1]
+
+
+def _excess(sides: Sides) -> Floats:
+    """Return the part of the drop that each segment adds to a fall like the others'."""
+    share = sides.later.share
+    excess: Floats = np.nan_to_num(share * (sides.fall - of_the_rest(share, sides.fall)))
+    return excess
+
+
+def _stands_out(sides: Sides, max_drop: float) -> Flags:
+    rest = of_the_rest(sides.later.share, sides.fall)
+    return (sides.fall > max_drop) & (sides.fall >= _TIMES_THE_REST * rest)
+
+
+def _has_a_record(sides: Sides) -> Flags:
+    """Tell which segments were measured well in both periods, so that a change is news."""
+
+    def groups(side: Side) -> Codes:
+        cells = pd.unique(side.group.astype(np.int64) * side.size + side.code)
+        return np.bincount(cells % side.size, minlength=side.size)
+
+    return np.minimum(groups(sides.earlier), groups(sides.later)) >= _FEWEST_GROUPS_TO_BE_BLIND
+
+
+def _non_event_contrasts(split: Decomposition) -> Contrasts:
+    """Rank non-events among themselves, which a change in the events cannot move."""
+    sides = (split.non_events.remixed, split.non_events.later)
+    lowness = []
+    for side, period in zip(sides, split.periods, strict=True):
+        under = mid_weights(period.risk[side.at], side.weight) / side.weight.sum()
+        lowness.append(-normal_scores(under))
+    return contrasts(*sides, (lowness[0], lowness[1]), _FEWEST_GROUPS)
+
+
+def is_spread(splits: Sequence[Decomposition]) -> bool:
+    """Tell whether the events fell beyond chance whichever one segment is left out."""
+    return all(
+        _rest_fell(split.events, segment)
+        for split in splits
+        for segment, share in enumerate(split.events.later.share)
+        if 0 < share <= _LARGEST_LEFT_OUT
+    )
+
+
+def _rest_fell(events: Sides, segment: int) -> bool:
+    rests = [
+        (side, side.weight * (side.code != segment)) for side in (events.remixed, events.later)
+    ]
+    if not all(weight.any() for _, weight in rests):
+        return True
+    before, after = (mean_error(side.placement, weight, side.group) for side, weight in rests)
+    fall = of_the_rest(events.later.share, events.fall)[segment]
+    return bool(fall > (before + after).margin(tail=0.05))

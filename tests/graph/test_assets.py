@@ -45,7 +45,10 @@ def failure_of(result):
 @pytest.fixture(scope="module")
 def degraded(tmp_path_factory):
     scenario = Scenario(
-        tmp_path_factory.mktemp("degraded"), FALL, report_url="http://127.0.0.1:3001"
+        tmp_path_factory.mktemp("degraded"),
+        FALL,
+        report_url="http://127.0.0.1:3001",
+        full_threshold_table=True,
     )
     with dg.DagsterInstance.ephemeral() as instance:
         yield scenario, run(scenario, "2025-02", instance=instance), instance

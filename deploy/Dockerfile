@@ -27,7 +27,8 @@ RUN uv pip install --quiet --no-cache --compile-bytecode --no-deps \
 
 WORKDIR /opt/bancada
 COPY deploy/dagster.yaml home/
-COPY deploy/workspace.yaml deploy/location.py deploy/example_data.py ./
+COPY deploy/workspace.yaml deploy/location.py deploy/worker.py deploy/leases.py \
+    deploy/example_data.py ./
 COPY deploy/models/example.yaml models/
 RUN python example_data.py example.parquet
 

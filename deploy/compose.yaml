@@ -85,20 +85,21 @@ services:
 
   code:
     <<: *models
-    command: [dagster, api, grpc, --python-file, location.py, --host, 0.0.0.0, --port, "4000"]
+    # Unlike `dagster api grpc`, this server reads the models again when the UI reloads it.
+    command: [dagster, code-server, start, --python-file, location.py, --host, 0.0.0.0, --port, "4000"]
     healthcheck:
       <<: *health
       test: [CMD, dagster, api, grpc-health-check, --host, 127.0.0.1, --port, "4000"]
 
   worker:
     <<: *models
-    # One step at a time, and a new process after a step that passed 1 GB (the unit is KiB).
+    # One step at a time, each in a new process, which reads the models again and frees its memory.
     command:
       - sh
       - -c
       - >-
-        exec celery --app dagster_celery.app worker --hostname celery@$$HOSTNAME --loglevel INFO
-        --concurrency 1 --prefetch-multiplier 1 --disable-prefetch --max-memory-per-child 1000000
+        exec celery --app worker worker --hostname celery@$$HOSTNAME --loglevel INFO
+        --concurrency 1 --prefetch-multiplier 1 --disable-prefetch --max-tasks-per-child 1
     deploy:
       replicas: ${BANCADA_WORKERS:-2}
     stop_grace_period: 10m

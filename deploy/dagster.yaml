@@ -24,7 +24,7 @@ run_retries:
   enabled: true
   max_retries: 2
 
-# A run whose worker died hears nothing more. The time limit fails it, and the retry finishes it.
+# leases.py notices a dead worker. The time limit is for a run that lost Redis or its own process.
 run_monitoring:
   enabled: true
   max_runtime_seconds: 7200

@@ -20,3 +20,6 @@ lock-deploy: lock-dev
 	$(COMPILE) pyproject.toml --all-extras -c requirements/dev.txt -o requirements/image.txt
 	$(COMPILE) pyproject.toml --all-extras requirements/deploy-test.in \
 		-c requirements/dev.txt -c requirements/image.txt -o requirements/deploy-test.txt
+	$(UV) pip compile --quiet --python-version 3.11 --no-header --no-annotate \
+		--resolution lowest-direct pyproject.toml --all-extras requirements/lowest.in \
+		-o requirements/lowest.txt

@@ -6,46 +6,36 @@ from pathlib import Path
 
 import dagster as dg
 
-from dagster_bancada import ModelSettings, build_definitions
 from dagster_bancada.errors import InputError
+from dagster_bancada.graph.folder import folder_definitions
+
+HERE = Path(__file__).absolute().parent
 
 
-def load_models(folder: Path) -> list[ModelSettings]:
-    """One wrong file fails the whole location: a model left out would look like a quiet one."""
-    files = sorted([*folder.glob("*.yaml"), *folder.glob("*.yml")])
-    if not files:
-        raise InputError(f"{folder} holds no YAML file. Set BANCADA_MODELS to the models' folder.")
-    models: dict[str, ModelSettings] = {}
-    for file in files:
-        try:
-            model = ModelSettings.from_yaml(file)
-        except InputError as error:
-            raise InputError(f"{file.name}: {error}") from None
-        if model.name in models:
-            raise InputError(f"{file.name}: another file has the name {model.name}. Rename one.")
-        models[model.name] = model
-    return list(models.values())
-
-
-def choose_executor(name: str) -> dg.ExecutorDefinition:
+def execution(name: str) -> dg.Definitions:
+    """The executor is the location's, so that it also runs assets outside the models' jobs."""
     if name == "in_process":
-        return dg.in_process_executor
+        return dg.Definitions(executor=dg.in_process_executor)
     if name != "celery":
         raise InputError(f"BANCADA_EXECUTOR is {name!r}. Set it to in_process or celery.")
     from dagster_celery import celery_executor
+    from leases import fail_lost_steps
+
+    @dg.sensor(default_status=dg.DefaultSensorStatus.RUNNING, minimum_interval_seconds=30)
+    def lost_workers() -> dg.SkipReason:
+        """Fails the steps of workers that have died, so that their runs are retried."""
+        return dg.SkipReason(f"Steps lost with their worker: {len(fail_lost_steps())}.")
 
     # Celery's workers read the same two variables by themselves.
     redis = {"broker": {"env": "CELERY_BROKER_URL"}, "backend": {"env": "CELERY_RESULT_BACKEND"}}
-    executor: dg.ExecutorDefinition = celery_executor.configured(redis, name="celery")
-    return executor
+    executor = celery_executor.configured(redis, name="celery")
+    return dg.Definitions(executor=executor, sensors=[lost_workers])
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    folder = Path(os.environ.get("BANCADA_MODELS") or Path(__file__).with_name("models"))
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))  # Where a `rescore` module may lie.
-    # Set on the location, so that it also runs assets materialized outside the models' jobs.
-    executor = choose_executor(os.environ.get("BANCADA_EXECUTOR") or "in_process")
-    graphs = map(build_definitions, load_models(folder))
-    return dg.Definitions.merge(*graphs, dg.Definitions(executor=executor))
+    folder = Path(os.environ.get("BANCADA_MODELS") or HERE / "models")
+    # A `rescore` module may lie beside the models.
+    sys.path += [path for path in map(str, (HERE, folder)) if path not in sys.path]
+    executor = os.environ.get("BANCADA_EXECUTOR") or "in_process"
+    return dg.Definitions.merge(folder_definitions(folder), execution(executor))

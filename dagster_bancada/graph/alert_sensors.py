@@ -3,7 +3,6 @@
 They read the stored results, not Dagster's events, so a backfill's burst cannot hide a month.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 import dagster as dg
@@ -13,7 +12,7 @@ from ..alerting.outbox import Outbox
 from ..pipeline.model import Model
 from .failed_runs import PARTITION, is_ours, mark, settle
 from .layout import Layout
-from .outages import watched_tick
+from .outages import Finish, watched_tick
 
 SECONDS_BETWEEN_TICKS = 30
 _RUNNING = dg.DefaultSensorStatus.RUNNING
@@ -43,7 +42,7 @@ def _alerts(layout: Layout) -> dg.SensorDefinition:
     return alerts
 
 
-def _deliver(layout: Layout, instance: dg.DagsterInstance) -> Callable[[], dg.SkipReason]:
+def _deliver(layout: Layout, instance: dg.DagsterInstance) -> Finish:
     model = Model(layout.settings)
     settle(layout, instance, model)
     started = instance.get_run_records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED]))

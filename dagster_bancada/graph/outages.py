@@ -6,36 +6,37 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import dagster as dg
 
+from ..alerting.destinations import Destination
 from ..alerting.outage import Audience, Outage
 from ..errors import BancadaError
 from ..pipeline import model
 
 # Dagster gives a sensor a minute, and an object store that is down can hang for longer.
 SECONDS_TO_WORK = 50.0
+Finish = Callable[[], dg.SkipReason]
 
 
 def watched_tick(
     context: dg.SensorEvaluationContext,
     audience: Audience,
-    work: Callable[[], Callable[[], dg.SkipReason]],
+    work: Callable[[], Finish],
 ) -> dg.SkipReason:
     """Do `work`, which returns the tick's last step. Only a fault of `work` itself is an outage.
 
-    Dagster keeps no cursor from a tick that raises. So a tick that changes the outage does nothing
-    else, and the ticks after it turn the sensor red.
+    Dagster keeps no cursor from a tick that raises. So a tick that changes the outage ends well,
+    and the ticks after it turn the sensor red.
     """
     now = model.now()
     outage = Outage.model_validate_json(context.cursor) if context.cursor else None
-    if outage and (owed := outage.owed(audience, now)):
-        notice = outage.notice(audience)
-        with ThreadPoolExecutor(len(owed)) as pool:
-            problems = list(pool.map(lambda destination: destination.send(notice), owed))
-        for destination, problem in zip(owed, problems, strict=True):
-            outage = outage.after(destination, problem, now)
-        return _keep(context, outage, notice.title)
+    owed = outage.owed(audience, now) if outage else []
+    if outage and owed and outage.is_over:
+        return _tell(context, audience, outage, owed)
     try:
-        finish = _in_time(work)
+        # A page needs the other half of the tick.
+        finish = _in_time(work, SECONDS_TO_WORK / 2 if owed else SECONDS_TO_WORK)
     except Exception as error:
+        if outage and owed:
+            return _tell(context, audience, outage, owed)
         if outage and not outage.is_over:
             raise
         # A crash's own message may quote rows or secrets, so only Dagster's log gets it.
@@ -48,13 +49,24 @@ def watched_tick(
     return finish()
 
 
+def _tell(
+    context: dg.SensorEvaluationContext, audience: Audience, outage: Outage, owed: list[Destination]
+) -> dg.SkipReason:
+    notice, now = outage.notice(audience), model.now()
+    with ThreadPoolExecutor(len(owed)) as pool:
+        problems = list(pool.map(lambda destination: destination.send(notice), owed))
+    for destination, problem in zip(owed, problems, strict=True):
+        outage = outage.after(destination, problem, now)
+    return _keep(context, outage, notice.title)
+
+
 def _keep(context: dg.SensorEvaluationContext, outage: Outage, reason: str) -> dg.SkipReason:
     context.update_cursor(outage.model_dump_json())
     return dg.SkipReason(reason)
 
 
-def _in_time(work: Callable[[], Callable[[], dg.SkipReason]]) -> Callable[[], dg.SkipReason]:
-    outcome: Future[Callable[[], dg.SkipReason]] = Future()
+def _in_time(work: Callable[[], Finish], seconds: float) -> Finish:
+    outcome: Future[Finish] = Future()
 
     def run() -> None:
         try:
@@ -64,6 +76,6 @@ def _in_time(work: Callable[[], Callable[[], dg.SkipReason]]) -> Callable[[], dg
 
     # Not a pool's thread, which the process would wait for when it is told to stop.
     threading.Thread(target=run, daemon=True).start()
-    if not wait([outcome], SECONDS_TO_WORK).done:
-        raise TimeoutError(f"Storage did not answer in {SECONDS_TO_WORK:.0f} seconds.")
+    if not wait([outcome], seconds).done:
+        raise TimeoutError(f"Storage did not answer in {seconds:.0f} seconds.")
     return outcome.result()

@@ -10,6 +10,7 @@ from receivers import webhook
 
 from dagster_bancada.graph import build_definitions, outages
 from dagster_bancada.graph.alert_sensors import UndeliveredError
+from dagster_bancada.graph.folder import folder_definitions
 
 JOB = "card_fraud_monthly"
 
@@ -138,3 +139,38 @@ def test_a_failure_that_a_later_run_overcame_is_not_reported(daemon, hook):
     daemon.run()
     daemon.tick()
     assert told(hook) == ["[warning] (run_failed)"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "problem", "pages"),
+    [
+        ("windw_months: 3\n", "model.yaml: windw_months", True),
+        ("time_zone: Mars\n", "model.yaml: time_zone", True),
+        ("name: [", "not valid YAML", False),
+    ],
+)
+def test_a_wrong_file_is_shown_and_paged_and_stops_no_other(daemon, hook, mistake, problem, pages):
+    folder, sound = daemon.planted.folder, daemon.planted.config.read_text()
+    (folder / "other.yml").write_text(sound.replace("card_fraud", "other"))
+    daemon.planted.config.write_text(sound + mistake)
+    daemon.definitions = folder_definitions(folder)
+    dg.Definitions.validate_loadable(daemon.definitions)
+    assert daemon.definitions.resolve_job_def("other_monthly")
+    specs = daemon.definitions.resolve_all_asset_specs()
+    (broken,) = [spec for spec in specs if spec.group_name == "broken_models"]
+    assert problem in broken.metadata["problem"].value
+    if pages:
+        assert problem in str(daemon.tick(10))
+        assert problem in hook.received[0]["message"]
+        daemon.planted.config.write_text(sound)
+        daemon.definitions = folder_definitions(folder)
+        assert daemon.tick(3) is None
+        assert told(hook) == ["[critical] (monitor_down)", "[Resolved] (monitor_down)"]
+
+
+def test_two_files_of_one_name_both_wait(daemon):
+    folder = daemon.planted.folder
+    (folder / "copy.yaml").write_text(daemon.planted.config.read_text())
+    daemon.definitions = folder_definitions(folder)
+    assert not daemon.definitions.jobs
+    assert "copy.yaml and model.yaml: more than one file" in str(daemon.tick(2))

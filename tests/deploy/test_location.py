@@ -35,17 +35,9 @@ def test_every_yaml_file_is_a_model_that_runs_in_process_by_default(load):
         assert definitions.resolve_job_def(job).executor_def.name == "in_process"
 
 
-@pytest.mark.parametrize(
-    ("files", "message"),
-    [
-        ({}, "holds no YAML file"),
-        ({"a.yaml": EXAMPLE, "b.yaml": EXAMPLE}, "b.yaml: another file has the name example"),
-        ({"a.yaml": EXAMPLE, "b.yaml": EXAMPLE + "windw_months: 3\n"}, "b.yaml: .*windw_months"),
-    ],
-)
-def test_a_wrong_folder_fails_at_load_by_name(load, files, message):
-    with pytest.raises(InputError, match=message):
-        load(files)
+def test_an_empty_folder_is_refused(load):
+    with pytest.raises(InputError, match="holds no YAML file"):
+        load({})
 
 
 def test_a_misspelt_executor_is_refused(load, monkeypatch):

@@ -19,7 +19,7 @@ concurrency:
   runs:
     max_concurrent_runs: 4
 
-# Step failures are retried too, since a source that is down for a moment looks like bad input.
+# A crash or a storage fault is retried. A step that refuses its input tags its run not to be.
 run_retries:
   enabled: true
   max_retries: 2

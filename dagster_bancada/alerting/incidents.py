@@ -11,10 +11,8 @@ _RESOLVES = {"recovered": (*_OF_EPISODE, "early_warning"), "verdict_changed": ("
 
 def incident(entry: Entry) -> str:
     alert = entry.alert
-    episode = alert.to_dict().get("episode")
-    if episode and alert.kind in _OF_EPISODE:
-        return f"degradation.{episode}"
-    return f"{alert.kind}.{episode or alert.month}"
+    kind = "degradation" if alert.episode and alert.kind in _OF_EPISODE else alert.kind
+    return f"{kind}.{alert.episode or alert.month}"
 
 
 def opens(entry: Entry) -> str | None:

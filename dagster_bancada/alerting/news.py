@@ -15,8 +15,6 @@ from .failures import failures
 _COMPARES_MONTHS = ("verdict_changed", "recovered")
 # The end of these is told by another alert, or was a person's own act.
 _ENDS_IN_SILENCE = ("unrecovered", "ack_expired")
-# The first release did not know these, so an upgrade finds them all through a model's history.
-_FOUND_BY_UPGRADE = ("unrecovered", "cutoff_shift")
 
 
 def news(model: Model, results: Mapping[str, MonthResult], stories: Stories) -> list[Entry]:
@@ -77,7 +75,4 @@ def _is_undone(alert: Alert, results: Mapping[str, MonthResult]) -> bool:
 
 
 def _may_come_of_upgrade(entry: Entry) -> bool:
-    kind: str = entry.alert.kind
-    return kind in _FOUND_BY_UPGRADE or (
-        entry.number > 1 and kind not in ("run_failed", "ack_expired")
-    )
+    return entry.number > 1 and entry.alert.kind not in ("run_failed", "ack_expired")

@@ -2,7 +2,6 @@
 
 A failure sensor sees each run once, even if it then raises. So it only marks the run, with a tag in
 Dagster's own database, and the mark stays until the failure is stored or a retry has begun.
-`add_run_tags` is not among Dagster's documented methods, and nothing documented does its job.
 """
 
 from datetime import timedelta
@@ -14,6 +13,7 @@ from ..pipeline.model import Model
 from ..pipeline.waiting import waits
 from .jobs import JOB_NAMES
 from .layout import Layout, is_quiet
+from .run_tags import tag_run
 
 PARTITION = "dagster/partition"
 _WILL_RETRY, _RETRY = "dagster/will_retry", "dagster/auto_retry_run_id"
@@ -30,7 +30,7 @@ def is_ours(layout: Layout, run: dg.DagsterRun) -> bool:
 
 def mark(layout: Layout, instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
     if is_ours(layout, run):
-        instance.add_run_tags(run.run_id, {_tag(layout): _UNSETTLED})
+        tag_run(instance, run, _tag(layout), _UNSETTLED)
 
 
 def settle(layout: Layout, instance: dg.DagsterInstance, model: Model) -> None:
@@ -44,7 +44,7 @@ def settle(layout: Layout, instance: dg.DagsterInstance, model: Model) -> None:
             if promised == "true" and model.now - record.update_timestamp < _WAIT_FOR_RETRY:
                 continue
             _record(model, run)
-        instance.add_run_tags(run.run_id, {_tag(layout): "settled"})
+        tag_run(instance, run, _tag(layout), "settled")
 
 
 def _tag(layout: Layout) -> str:

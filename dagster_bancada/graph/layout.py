@@ -9,12 +9,13 @@ from typing import Any
 import dagster as dg
 
 from ..core.monitoring.calendar import add_months
-from ..errors import BancadaError, StorageError
+from ..errors import BancadaError, InputError, ProtocolError, StorageError
 from ..pipeline.handover import Wait
 from ..pipeline.model import Model
 from ..pipeline.waiting import WaitingError
 from ..pipeline.windows import MonthWindow
 from ..settings import ModelSettings
+from .run_tags import forbid_retry
 from .values import StoredValues
 
 QUIET_TAG = "bancada/quiet"
@@ -91,6 +92,8 @@ class Layout:
                 month, run = context.partition_key, context.run
                 wait = Wait(month=month, awaited=error.months, run=run.run_id, quiet=is_quiet(run))
                 Model(self.settings).shelves.waits.put(wait, month)
+            elif isinstance(error, InputError | ProtocolError):
+                forbid_retry(context.instance, context.run)
             # Storage may come back, but the same input would only be refused again.
             raise dg.Failure(
                 str(error),

@@ -3,6 +3,7 @@
 import pytest
 from planted import alert
 from receivers import PAGERDUTY
+from scenario import BAD, GOOD, Scenario, months_of
 
 from dagster_bancada.alerting.failures import clear_failure, record_failure
 
@@ -12,6 +13,37 @@ def paged(request, planted, hosted):
     planted.method = request.param
     planted.change(alerts=PAGERDUTY)
     return planted
+
+
+def test_an_episode_is_one_incident_which_its_recovery_resolves(paged, hosted):
+    for number, kind, severity in (
+        (2, "degradation", "warning"),
+        (3, "degradation", "critical"),
+        (4, "unrecovered", "info"),
+    ):
+        paged.send(alert(number, kind, severity, episode="2025-02"))
+        assert hosted.open == {"card_fraud.degradation.2025-02"}
+    paged.send(alert(5, "recovered", "info", episode="2025-02"))
+    assert hosted.open == set()
+    paged.send(alert(7, "degradation", episode="2025-07"))
+    assert hosted.opened == [f"card_fraud.degradation.2025-0{number}" for number in (2, 7)]
+
+
+def test_an_episode_outlives_the_correction_of_one_of_its_months(paged, hosted):
+    paged.send(*(alert(number, "degradation", episode="2025-02") for number in (2, 3)))
+    for still_open in (1, 0):
+        paged.raised.pop()
+        assert (len(paged.send()), len(hosted.open)) == (1, still_open)
+
+
+def test_a_real_fall_and_recovery_leave_no_incident_open(tmp_path, hosted):
+    scenario = Scenario(tmp_path, months_of(GOOD, BAD, GOOD), alerts=PAGERDUTY)
+    scenario.judge(1, 2)
+    scenario.deliver()
+    assert "fraud.degradation.2025-02" in hosted.open
+    scenario.judge(3)
+    assert "2025-03.recovered.1.info" in scenario.deliver()
+    assert hosted.open == set()
 
 
 def test_a_recovery_waits_for_the_degradation_that_it_resolves(paged, hosted):

@@ -33,7 +33,15 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.fixture(scope="session")
 def scratch(request):
     """Not tmp_path, which Postgres could not reach as another user. Kept after a failure."""
-    needed = ("initdb", "postgres", "pg_dump", "redis-server", "redis-cli", "docker-compose")
+    needed = (
+        "initdb",
+        "postgres",
+        "pg_dump",
+        "psql",
+        "redis-server",
+        "redis-cli",
+        "docker-compose",
+    )
     missing = [program for program in needed if not shutil.which(program)]
     assert not missing, f"{missing} are not on PATH. Run: source .ci/install-servers"
     folder = Path(tempfile.mkdtemp(prefix="bancada-deploy-"))
@@ -101,11 +109,13 @@ def stack(request, scratch, image, s3, receiver):
             "POSTGRES_PASSWORD": password,
             "REDIS_PASSWORD": secrets.token_hex(24),
             "BANCADA_STORAGE": "s3://results/platform",
+            "BANCADA_LEASE_SECONDS": "20",
             "WAREHOUSE_URL": database,
             "RISK_ALERTS": receiver.url("platform"),
         }
-        # Or a test that runs at six in the morning would meet runs that it did not start.
-        stack.up(variables, before_daemon=Webserver(stack.ports["3000"]).stop_schedules)
+        stack.up(
+            variables,
+        )
         models.fill_database(database)
         yield stack
 

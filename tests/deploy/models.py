@@ -9,7 +9,11 @@ from dagster_bancada.core.synthetic.months import simulate_months
 
 from .image import DEPLOY
 
-YEAR = [f"2025-{month:02}" for month in range(1, 13)]
+# The example's score decays in October.
+BACKFILLED = {
+    "example": ["2025-09", "2025-10", "2025-11"],
+    "warehouse": ["2025-01", "2025-02", "2025-03", "2025-04"],
+}
 LEAKY_MONTH = "2025-03"
 _ZONE = "America/Sao_Paulo"
 _QUERIES = {
@@ -43,7 +47,7 @@ def _simulated(aurocs, seed):
 
 
 def tables():
-    warehouse, interrupted = _simulated([0.88] * 12, 1), _simulated([0.5] * 3, 2)
+    warehouse, interrupted = _simulated([0.88] * 4, 1), _simulated([0.5] * 3, 2)
     leaky = warehouse["day"].dt.strftime("%Y-%m") == LEAKY_MONTH
     warehouse.loc[leaky, "score"] = warehouse["outcome"].astype(float)
     interrupted.loc[interrupted["day"].dt.month == 3, "score"] = 0.0
@@ -65,6 +69,7 @@ def write_models(platform, embedded, embedded_alerts):
         | {"name": name, "time_zone": _ZONE, "data": {"url": "WAREHOUSE_URL", "query": query}}
         for name, query in _QUERIES.items()
     }
+    models["warehouse"] |= {"end": "2025-04"}
     models["interrupted"] |= {"end": "2025-03", "rescore": "holding:rescore"}
     for name, rows in tables().items():
         rows.to_parquet(embedded / f"{name}.parquet")
@@ -73,5 +78,11 @@ def write_models(platform, embedded, embedded_alerts):
         twin = model | {"data": data, "storage": f"results-{name}", "alerts": embedded_alerts}
         (embedded / f"{name}.yaml").write_text(yaml.safe_dump(twin))
         (platform / f"{name}.yaml").write_text(yaml.safe_dump(model | {"alerts": "RISK_ALERTS"}))
+    mistyped = models["warehouse"] | {
+        "name": "mistyped",
+        "windw_months": 3,
+        "alerts": "RISK_ALERTS",
+    }
+    (platform / "mistyped.yaml").write_text(yaml.safe_dump(mistyped))
     for folder in (platform, embedded):
         (folder / "holding.py").write_text(_HOLD)

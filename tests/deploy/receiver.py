@@ -1,6 +1,7 @@
 """A webhook on loopback that keeps the id of every alert that reaches it."""
 
 import json
+import re
 import threading
 from collections import defaultdict
 from contextlib import contextmanager
@@ -22,7 +23,9 @@ class Receiver(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         alert = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.received[self.path.strip("/")].append(alert["message"].rpartition("Id: ")[2])
+        self.server.received[self.path.strip("/")] += re.findall(
+            "^Id: (.*)", alert["message"], re.M
+        )
         self.send_response(200)
         self.end_headers()
 

@@ -3,18 +3,16 @@
 import json
 import os
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import boto3
 import psutil
 import pytest
 
-from .models import LEAKY_MONTH, YEAR, tables
+from .models import BACKFILLED, LEAKY_MONTH, tables
+from .operating import backfill, delivered, finished, history, let_sensors_look
 from .processes import is_alive, run
 
-TWO_MODELS = ("example", "warehouse")
 MEASURED_CHECKS = (
     "control_correctness",
     "control_power",
@@ -25,32 +23,11 @@ MEASURED_CHECKS = (
 )
 
 
-def backfill(stack, model, first, last, *more):
-    """The command of docs/operations.md."""
-    command = ["dagster", "job", "backfill", "-w", "workspace.yaml", "-j", f"{model}_monthly"]
-    stack.exec("daemon", *command, "--from", first, "--to", last, "--noprompt", *more)
-
-
-def finished(stack, webserver, job, months, seconds=600):
-    """Every run of these months, retries included, once none is left to come."""
-
-    def probe():
-        runs = [run for run in webserver.runs(job) if run.month in months]
-        last = {run.month: run for run in runs}
-        return len(last) == len(months) and all(run.is_final for run in last.values()) and runs
-
-    return stack.processes.wait_for(f"{job} to finish", probe, seconds)
-
-
-def history(stack, model):
-    return json.loads(stack.exec("code", "bancada", "history", f"models/{model}.yaml", "--json"))
-
-
-def run_embedded(stack, model, last):
+def run_embedded(stack, model, months):
     home = stack.folder / "embedded"
     options = {"cwd": home, "env": stack.image.environment | {"OMP_NUM_THREADS": "1"}}
     del options["env"]["DAGSTER_HOME"]
-    run(["bancada", "run", f"{model}.yaml", "--to", last], **options)
+    run(["bancada", "run", f"{model}.yaml", "--from", months[0], "--to", months[-1]], **options)
     return json.loads(run(["bancada", "history", f"{model}.yaml", "--json"], **options))
 
 
@@ -59,34 +36,28 @@ def results(history):
     return [result | {"recorded_at": None} for result in history["results"]]
 
 
-def delivered(stack, receiver, model, expected):
-    def probe():
-        return set(expected) <= set(receiver.ids("platform", model))
-
-    stack.processes.wait_for(f"the alerts {expected}", probe)
-    return receiver.ids("platform", model)
-
-
 @pytest.fixture(scope="module")
 def embedded(stack, webserver):
-    """Backfills the year on the platform, and meanwhile makes the histories to compare it with."""
+    """Backfills two models on the platform, and meanwhile makes the histories to compare with."""
     with ThreadPoolExecutor(1) as aside:
-        twins = {model: aside.submit(run_embedded, stack, model, YEAR[-1]) for model in TWO_MODELS}
-        for model in TWO_MODELS:
-            backfill(stack, model, YEAR[0], YEAR[-1])
-        for model in TWO_MODELS:
-            finished(stack, webserver, f"{model}_monthly", YEAR, seconds=2400)
+        twins = {
+            m: aside.submit(run_embedded, stack, m, months) for m, months in BACKFILLED.items()
+        }
+        for model, months in BACKFILLED.items():
+            backfill(stack, model, months[0], months[-1])
+        for model, months in BACKFILLED.items():
+            finished(stack, webserver, f"{model}_monthly", months, seconds=1200)
     return {model: twin.result() for model, twin in twins.items()}
 
 
-@pytest.mark.parametrize("model", TWO_MODELS)
-def test_a_years_backfill_gives_the_embedded_runs_results(stack, webserver, embedded, model):
+@pytest.mark.parametrize(("model", "months"), BACKFILLED.items())
+def test_a_backfill_gives_the_embedded_runs_results(stack, webserver, embedded, model, months):
     runs = webserver.runs(f"{model}_monthly")
-    assert sorted((run.month, run.status) for run in runs) == [(m, "SUCCESS") for m in YEAR]
+    assert sorted((run.month, run.status) for run in runs) == [(m, "SUCCESS") for m in months]
     stored = results(history(stack, model))
-    assert [result["month"] for result in stored] == YEAR
+    assert [result["month"] for result in stored] == months
     assert stored == results(embedded[model])
-    report = f"platform/{model}/reports/{YEAR[-1]}/executive.en.html"
+    report = f"platform/{model}/reports/{months[-1]}/executive.en.html"
     assert (
         model in boto3.client("s3").get_object(Bucket="results", Key=report)["Body"].read().decode()
     )
@@ -95,7 +66,7 @@ def test_a_years_backfill_gives_the_embedded_runs_results(stack, webserver, embe
 def test_a_query_on_timestamptz_cuts_months_in_the_models_zone(stack, embedded):
     day = tables()["warehouse"]["day"]
     local, utc = (d.dt.strftime("%Y-%m").value_counts() for d in (day, day.dt.tz_convert("UTC")))
-    assert local[YEAR[0]] != utc[YEAR[0]]
+    assert local["2025-01"] != utc["2025-01"]
     for result in history(stack, "warehouse")["results"]:
         if result["month"] != LEAKY_MONTH:
             assert result["alone"]["cases"] == local[result["month"]]
@@ -116,7 +87,7 @@ def test_a_failed_gate_holds_across_workers(stack, webserver, embedded):
     checks = webserver.checks(whole)
     assert not any(checks[name] for name in ("month_leakage", "certified", *MEASURED_CHECKS))
     before = history(stack, "warehouse")["results"]
-    refused, after = (before[YEAR.index(LEAKY_MONTH) + step] for step in (0, 1))
+    refused, after = (before[BACKFILLED["warehouse"].index(LEAKY_MONTH) + step] for step in (0, 1))
     assert refused["result"]["verdict"] == "leakage"
     assert [check["status"] for check in refused["result"]["checks"][2:]] == ["not_reached"] * 6
     assert [rows["month"] for rows in after["window"]["left_out"]] == [LEAKY_MONTH]
@@ -138,18 +109,15 @@ def test_a_failed_gate_holds_across_workers(stack, webserver, embedded):
 
 @pytest.fixture(scope="module")
 def unharmed(stack):
-    return run_embedded(stack, "interrupted", "2025-02")
+    return run_embedded(stack, "interrupted", ["2025-01", "2025-02"])
 
 
 @pytest.mark.parametrize(("month", "victim"), [("2025-01", "its step"), ("2025-02", "all of it")])
 def test_a_month_completes_after_a_worker_is_killed(stack, webserver, unharmed, month, victim):
     processes, models = stack.processes, stack.image.workdir / "models"
-    # Only the time limit notices a worker that died whole. The tag shortens dagster.yaml's.
-    # The retry inherits it, so it must leave a slow machine time for a whole month.
-    tags = [("dagster/max_runtime", "150")] if victim == "all of it" else []
     (models / "hold").touch()
     try:
-        webserver.launch("interrupted_monthly", month, tags)
+        webserver.launch("interrupted_monthly", month)
         held = processes.wait_for("a step to be held", lambda: next(models.glob("held-*"), None))
         step = psutil.Process(int(held.name.removeprefix("held-")))
         (worker,) = [name for name in processes.running if step in processes.family(name)]
@@ -173,10 +141,10 @@ def test_a_month_completes_after_a_worker_is_killed(stack, webserver, unharmed, 
     assert verified.strip() == f"{month} #1: matches"
 
 
-def test_bad_input_is_retried_twice_and_then_reported_once(stack, webserver, receiver):
+def test_bad_input_is_not_retried_and_is_reported_once(stack, webserver, receiver):
     webserver.launch("broken_monthly", "2025-01")
     runs = finished(stack, webserver, "broken_monthly", ["2025-01"])
-    assert [run.status for run in runs] == ["FAILURE"] * 3
+    assert [run.status for run in runs] == ["FAILURE"]
     alert = ["broken.2025-01.run_failed.1.warning"]
     assert delivered(stack, receiver, "broken", alert) == alert
     with pytest.raises(AssertionError, match=r"(?s)exited 1:.*Due, with no verdict"):
@@ -185,7 +153,7 @@ def test_bad_input_is_retried_twice_and_then_reported_once(stack, webserver, rec
 
 def test_each_alert_arrives_once(stack, webserver, receiver, embedded, unharmed):
     """Through the backfill, the retries, a quiet backfill, a re-run and a restart of the daemon."""
-    expected = {m: receiver.ids("embedded", m) for m in (*TWO_MODELS, "interrupted")}
+    expected = {m: receiver.ids("embedded", m) for m in (*BACKFILLED, "interrupted")}
     assert "example.2025-10.degradation.1.warning" in expected["example"]
     assert f"warehouse.{LEAKY_MONTH}.blind.1.warning" in expected["warehouse"]
     assert expected["interrupted"]
@@ -198,20 +166,43 @@ def test_each_alert_arrives_once(stack, webserver, receiver, embedded, unharmed)
     backfill(stack, "interrupted", "2025-03", "2025-03", "--tags", '{"bancada/quiet": "true"}')
     assert finished(stack, webserver, "example_monthly", ["2025-10"])[-1].status == "SUCCESS"
     assert finished(stack, webserver, "interrupted_monthly", ["2025-03"])[-1].status == "SUCCESS"
-    settled = time.time()
+    let_sensors_look(stack, webserver, *expected)
     for model, alerts in expected.items():
-        ticked = partial(webserver.has_ticked, f"{model}_alerts", settled)
-        stack.processes.wait_for("the sensor to look again", ticked)
         assert receiver.ids("platform", model) == alerts
-        stack.exec("code", "bancada", "status", f"models/{model}.yaml")
+    stack.exec("code", "bancada", "status", "models/warehouse.yaml")
     quiet = [a for a in history(stack, "interrupted")["alerts"] if a["month"] == "2025-03"]
     assert {alert["state"] for alert in quiet} == {"quiet"}
+
+
+def test_a_wrong_file_is_shown_and_paged_and_a_reload_mends_it(
+    stack, webserver, receiver, embedded
+):
+    """The other tests ran beside this file. The workers must take the changed files up too."""
+    assert webserver.broken_models() == ["mistyped"]
+    (paged,) = stack.processes.wait_for("a page", lambda: receiver.ids("platform", "mistyped"))
+    assert paged.startswith("mistyped.monitor_down.")
+    stack.processes.wait_for(
+        "a red tick", lambda: "windw_" in str(webserver.ticks("mistyped_alerts"))
+    )
+
+    models = stack.image.workdir / "models"
+    for file, wrong, right in (
+        ("mistyped.yaml", "windw_months", "window_months"),
+        ("broken.yaml", "no_such_table", "warehouse"),
+    ):
+        (models / file).write_text((models / file).read_text().replace(wrong, right))
+    webserver.reload()
+    webserver.stop_schedules()
+    assert webserver.broken_models() == []
+    webserver.launch("broken_monthly", "2025-01")
+    assert finished(stack, webserver, "broken_monthly", ["2025-01"])[-1].status == "SUCCESS"
+    delivered(stack, receiver, "broken", ["broken.2025-01.run_failed.2.over"])
+    assert delivered(stack, receiver, "mistyped", [f"{paged}.over"]) == [paged, f"{paged}.over"]
 
 
 def test_no_password_reaches_a_log_or_dagsters_tables(stack, embedded):
     given = stack.services["code"]["environment"]
     secrets = [given[name].encode() for name in ("POSTGRES_PASSWORD", "REDIS_PASSWORD")]
-    database = f"postgresql://dagster:{given['POSTGRES_PASSWORD']}@127.0.0.1:{stack.ports['5432']}"
     texts = {log.name: log.read_bytes() for log in stack.folder.glob("*.log")}
-    texts["Dagster's tables"] = run(["pg_dump", f"{database}/dagster"]).encode()
+    texts["Dagster's tables"] = run(["pg_dump", stack.database]).encode()
     assert [name for name, text in texts.items() if any(s in text for s in secrets)] == []

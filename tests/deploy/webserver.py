@@ -16,7 +16,11 @@ _SCHEDULES = """{ repositoriesOrError { ... on RepositoryConnection {
   nodes { schedules { scheduleState { id } } } } } }"""
 _STOP = "mutation($id: String) { stopRunningSchedule(id: $id) { kind: __typename } }"
 _TICKS = """query($sensor: SensorSelector!) { sensorOrError(sensorSelector: $sensor) {
-  ... on Sensor { sensorState { ticks(limit: 2) { status timestamp } } } } }"""
+  ... on Sensor { sensorState { ticks(limit: 2) {
+    status timestamp error { message causes { message } } } } } } }"""
+_RELOAD = """mutation { reloadRepositoryLocation(repositoryLocationName: "bancada") {
+  ... on WorkspaceLocationEntry { locationOrLoadError { kind: __typename } } } }"""
+_ASSETS = "{ assetNodes { groupName assetKey { path } } }"
 _LAUNCH = """mutation($run: ExecutionParams!) { launchRun(executionParams: $run) {
   kind: __typename ... on LaunchRunSuccess { run { id } } ... on Error { message } } }"""
 
@@ -58,10 +62,20 @@ class Webserver:
             stopped = self.ask(_STOP, id=schedule["scheduleState"]["id"])
             assert stopped["kind"] == "ScheduleStateResult"
 
+    def reload(self):
+        """The UI's Reload button."""
+        assert self.ask(_RELOAD)["locationOrLoadError"]["kind"] == "RepositoryLocation"
+
+    def broken_models(self):
+        assets = self.ask(_ASSETS)
+        return [a["assetKey"]["path"][0] for a in assets if a["groupName"] == "broken_models"]
+
+    def ticks(self, sensor):
+        return self.ask(_TICKS, sensor=_LOCATION | {"sensorName": sensor})["sensorState"]["ticks"]
+
     def has_ticked(self, sensor, since):
         """A tick that began after `since` has ended without an error."""
-        state = self.ask(_TICKS, sensor=_LOCATION | {"sensorName": sensor})["sensorState"]
-        return any(t["timestamp"] > since and t["status"] == "SKIPPED" for t in state["ticks"])
+        return any(t["timestamp"] > since and t["status"] == "SKIPPED" for t in self.ticks(sensor))
 
     def launch(self, job, month, tags=(), assets=None):
         selector = _LOCATION | {

@@ -25,7 +25,7 @@ _PAGE = """<!DOCTYPE html>
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; width: 100% }
 th, td { border-top: 1px solid #ddd; padding: .5rem; text-align: left; vertical-align: top }
-th:last-child, td:last-child { text-align: right; white-space: nowrap }
+th:last-child, td:last-child { text-align: right }
 .badge { background: #eee; border-radius: 4px; padding: 0 .3em; overflow-wrap: anywhere }
 .text-danger { color: #b3261e }
 .text-success { color: #146c2e }
@@ -48,7 +48,8 @@ It shows only the entry checks, which ask whether the data can be trusted.
 <strong>It does not say whether the score works.</strong></p>
 <p>Great Expectations {{ ge_version }} ran the suite {{ suite }}.
 <strong>{{ tally.met }} of {{ tally.total() }} expectations were met
-{%- if tally.undecided %}; {{ tally.undecided }} could not be decided{% endif %}.</strong></p>
+{%- if tally.undecided %}; {{ tally.undecided }} could not be decided{% endif %}
+{%- if left_out %}; {{ left_out | length }} more did not run{% endif %}.</strong></p>
 <table>
 <tr>{% for heading in table.header_row %}<th>{{ heading }}</th>{% endfor %}</tr>
 {% for row in table.table %}

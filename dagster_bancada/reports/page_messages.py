@@ -109,6 +109,9 @@ MESSAGES = {
         "Elas só olham para dentro desse período e não mostram que o score esteja no nível de antes.",
     ),
     "no_decay_found": Message("No decay was found.", "Nenhuma degradação foi encontrada."),
+    "verdict_on_window": Message(
+        "That is the verdict of the eight checks.", "É o veredito das oito verificações."
+    ),
     "nothing_compared": Message(
         "No comparison over time could be made, so a decay is not ruled out.",
         "Nenhuma comparação no tempo pôde ser feita, e uma degradação não está descartada.",

@@ -205,6 +205,7 @@ MESSAGES = {
         "Nenhuma configuração altera as constantes do método: tolerância de {tolerance:f2} na média nula, nível de significância de {level:f2} e no máximo {rounds:int} rodadas.",
     ),
     "amendments": Message("The protocol and its amendments", "O protocolo e suas emendas"),
+    "version_number": Message("Version {number:int}", "Versão {number:int}"),
     "applies_from": Message("Applies from", "Vale desde"),
     "reason": Message("Reason", "Motivo"),
     "changes": Message("Changes", "Alterações"),

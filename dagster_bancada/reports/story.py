@@ -76,6 +76,8 @@ def changes(dossier: Dossier, words: Words) -> Iterator[str]:
 def _banner(standing: Standing, result: Result, words: Words) -> Banner:
     failed = [words(f"test.{t.name}") for t in result.falsification if t.status == "failed"]
     meanings = [words(f"meaning.{state}", tests="; ".join(failed)) for state in standing.states()]
+    if standing.states()[:2] == ["degradation", "temporal_degradation"]:
+        meanings[1] = words("verdict_on_window")  # Its usual meaning would repeat the headline.
     (headline, sentence), *notices = zip(standing.headlines(words.language), meanings, strict=True)
     missing = words.finding(result.missing.finding()) if result.missing else None
     return Banner(standing.tone, headline, sentence, missing, tuple(notices))

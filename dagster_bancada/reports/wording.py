@@ -107,8 +107,10 @@ class Words:
         return format_interval(first, last, "yMMMd", locale=self.locale) if first and last else ""
 
     def months(self, first: str, last: str) -> str:
-        ends = dict.fromkeys(map(self.short_month, (first, last)))
-        return " \N{EN DASH} ".join(ends)
+        if first == last:
+            return self.short_month(first)
+        start, end = (date.fromisoformat(f"{month}-01") for month in (first, last))
+        return format_interval(start, end, "yMMM", locale=self.locale)
 
     def goal(self, metric: str, constraint: str | None) -> str:
         """Write a metric, and the bound under which it is made best, without their codes."""

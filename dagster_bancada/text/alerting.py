@@ -7,8 +7,8 @@ _ALERTS = {
     "degradation": (
         Message("The score has decayed", "O score se degradou"),
         Message(
-            "Look for a change in the score's inputs or in the fraud itself, review the cut-off, and plan a retraining.",
-            "Procure mudanças nas variáveis do score ou na própria fraude, reveja o ponto de corte e planeje um retreino.",
+            "Look for a change in the score's inputs or in the fraud itself, add other controls meanwhile, and plan a retraining.",
+            "Procure mudanças nas variáveis do score ou na própria fraude, reforce outros controles enquanto isso e planeje um retreino.",
         ),
     ),
     "ack_expired": (

@@ -1,5 +1,7 @@
 """The asset graph, through the real Dagster and Great Expectations."""
 
+import re
+
 import dagster as dg
 import pandas as pd
 import pytest
@@ -69,6 +71,19 @@ def test_a_refusal_is_a_green_run_with_a_red_check_and_a_report(degraded):
     for name in ("executive_page", "full_report", "data_docs", "all_months"):
         page = metadata_of(result, "report")[name].url.removeprefix("http://127.0.0.1:3001/")
         assert (scenario.folder / "store/fraud/reports" / page).is_file()
+
+
+def test_every_link_between_the_pages_leads_to_a_file(degraded):
+    folder = degraded[0].folder / "store/fraud/reports"
+    links = {
+        page: {
+            (page.parent / to).resolve() for to in re.findall(r'href="([^#"]+)', page.read_text())
+        }
+        for page in (folder / "index.html", *folder.glob("2025-02/**/*.html"))
+    }
+    assert all(target.is_file() for targets in links.values() for target in targets)
+    back = (folder / "2025-02/executive.en.html").resolve()
+    assert back in links[folder / "2025-02/data-docs/window/index.html"]
 
 
 def test_the_threshold_table_is_the_same_in_both_formats(degraded):

@@ -201,7 +201,7 @@ def test_each_period_has_its_own_dates_and_counts(make, read):
         text = " ".join(page.text.replace("\N{EN DASH}", "-").split())
         assert f"This month Aug 2025 1,200 {month.events} " in text
         assert f"Window of 3 months Jun 1 - Aug 28, 2025 3,600 {window.events} " in text
-        assert f"Reference Jan 2025 - Mar 2025 3,600 {frozen.events} " in text
+        assert f"Reference Jan - Mar 2025 3,600 {frozen.events} " in text
 
 
 def test_check_8_names_both_of_its_periods(make, read):

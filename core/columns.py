@@ -59,8 +59,8 @@ class Columns(Frozen):
 
     @model_validator(mode="after")
     def _roles_agree(self) -> Self:
-        if (self.scored_at is None) != (self.outcome_at is None):
-            raise ValueError("scored_at and outcome_at are compared, so map both or neither")
+        if self.scored_at is not None and self.outcome_at is None:
+            raise ValueError("scored_at is compared with outcome_at, so map outcome_at too")
         self.kinds()
         return self
 

@@ -1,5 +1,7 @@
 import os
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -17,3 +19,22 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data folder is not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def bancada(capsys, monkeypatch, tmp_path):
+    """The command's own entry point, in this process and in a temporary folder."""
+    from dagster_bancada.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DAGSTER_HOME", raising=False)
+
+    def call(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["bancada", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=ending.value.code, out=out, err=err)
+
+    return call

@@ -68,6 +68,10 @@ class Profile(Record):
             burst=1 + float(sizes @ (sizes - 1)) / max(len(events), 1),
         )
 
+    @property
+    def cases_per_row(self) -> float:
+        return self.volume / sum(self.rows_by_day) if self.volume else 1.0
+
     def weekdays(self) -> list[int]:
         first = bounds(self.month)[0].weekday()
         return [(first + day) % 7 for day in range(len(self.rows_by_day))]
@@ -129,18 +133,22 @@ def _day(profile: Profile, index: int) -> str:
 
 
 def _usual_day(earlier: Sequence[Profile]) -> dict[int, float]:
-    """Return the usual rows on each weekday on which the business is open."""
-    seen: dict[int, list[int]] = {}
+    """Return the usual number of cases on each weekday."""
+    seen: dict[int, list[float]] = {}
     for profile in earlier[-3:]:
         for weekday, rows in zip(profile.weekdays(), profile.rows_by_day, strict=True):
-            seen.setdefault(weekday, []).append(rows)
-    usual = {weekday: float(median_low(rows)) for weekday, rows in seen.items()}
-    return {weekday: rows for weekday, rows in usual.items() if rows >= _ROWS_OF_AN_OPEN_DAY}
+            seen.setdefault(weekday, []).append(rows * profile.cases_per_row)
+    return {weekday: median_low(cases) for weekday, cases in seen.items()}
 
 
 def _lacking(profile: Profile, usual: dict[int, float]) -> list[int]:
-    days = enumerate(zip(profile.weekdays(), profile.rows_by_day, strict=True))
-    return [day for day, (weekday, rows) in days if rows < _TRICKLE * usual.get(weekday, 0)]
+    """Return the days on which the business is usually open, and that have almost no rows."""
+    expected = [usual.get(weekday, 0) / profile.cases_per_row for weekday in profile.weekdays()]
+    return [
+        day
+        for day, rows in enumerate(profile.rows_by_day)
+        if expected[day] >= _ROWS_OF_AN_OPEN_DAY and rows < _TRICKLE * expected[day]
+    ]
 
 
 def _days(profile: Profile, earlier: Sequence[Profile]) -> Iterator[Finding]:

@@ -40,7 +40,7 @@ def test_lending_clubs_growth_and_dates_of_month_precision(public_data):
 def test_a_business_that_closes_at_weekends_and_over_christmas():
     frame = year(0)
     frame = frame[
-        (frame.day.dt.weekday < 5) & ~frame.day.isin(pd.date_range("2025-12-24", periods=3))
+        (frame.day.dt.day_of_week < 5) & ~frame.day.isin(pd.date_range("2025-12-24", periods=3))
     ]
     assert refused(frame) == {}
     assert refused(frame[frame.day < "2025-12-11"]) == {"2025-12": ["days_lacking"]}

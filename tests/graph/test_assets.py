@@ -5,7 +5,7 @@ import re
 import dagster as dg
 import pandas as pd
 import pytest
-from scenario import BAD, GOOD, Scenario, months_of
+from scenario import AFTER_THE_VERDICT, BAD, GOOD, Scenario, months_of
 
 from dagster_bancada import build_definitions
 from dagster_bancada.core import POPULATION_COLUMNS, Policy, population, validate
@@ -84,6 +84,87 @@ def test_every_link_between_the_pages_leads_to_a_file(degraded):
     assert all(target.is_file() for targets in links.values() for target in targets)
     back = (folder / "2025-02/executive.en.html").resolve()
     assert back in links[folder / "2025-02/data-docs/window/index.html"]
+
+
+def test_what_did_not_run_never_looks_passed(degraded):
+    checks = checks_of(degraded[1]).values()
+    idle = [c for c in checks if c.metadata["status"].value in ("not_run", "not_applicable")]
+    assert {"challenger", "ablation", "reference_gate"} <= {check.check_name for check in idle}
+    assert {(check.passed, check.severity) for check in idle} == {
+        (False, dg.AssetCheckSeverity.WARN)
+    }
+
+
+def test_every_view_shows_the_one_standing(degraded):
+    scenario, result, _ = degraded
+    standing, reports = (
+        scenario.history.standings["2025-02"],
+        scenario.folder / "store/fraud/reports",
+    )
+    assert standing.state == "degradation"
+    for asset in ("verdict", "alert", "report"):
+        assert metadata_of(result, asset)["standing"].value == standing.state
+    for check in ("certified", "standing"):
+        assert checks_of(result)[check].description.startswith(standing.headline())
+    for page in ("index.html", "2025-02/executive.en.html", "2025-02/report.en.html"):
+        assert standing.headline() in (reports / page).read_text()
+
+
+def test_a_month_loaded_for_another_is_in_the_lineage(degraded):
+    key, instance = dg.AssetKey(["fraud", "scored_outcomes"]), degraded[2]
+    made = instance.fetch_materializations(key, limit=5).records
+    assert sorted(record.partition_key for record in made) == ["2025-01", "2025-02"]
+
+
+def test_a_downstream_asset_receives_the_results(degraded):
+    scenario, _, instance = degraded
+    definitions, received = build_definitions(scenario.settings), {}
+    specs = {spec.key.path[-1]: spec for spec in definitions.resolve_all_asset_specs()}
+    del specs["source"]
+
+    @dg.asset(
+        ins={name: dg.AssetIn(spec.key) for name, spec in specs.items()},
+        partitions_def=specs["verdict"].partitions_def,
+    )
+    def monthly(**values):
+        received.update(values)
+
+    @dg.asset(ins={"verdicts": dg.AssetIn(specs["verdict"].key)})
+    def overall(verdicts):
+        received["all"] = verdicts
+
+    assets = [*definitions.assets, monthly, overall]
+    dg.materialize(assets, selection=[monthly], partition_key="2025-02", instance=instance)
+    dg.materialize(assets, selection=[overall], instance=instance)
+    stored = scenario.history.results["2025-02"].result
+    assert (received["verdict"], received["all"]) == (stored, {"2025-02": stored})
+    assert (len(received["scores"]), len(received["validation_sample"])) == (1500, 3000)
+    assert "degradation" in [alert.kind for alert in received["alert"]]
+
+
+def test_the_reference_asset_is_not_moved_by_running_an_earlier_month(tmp_path):
+    scenario = Scenario(tmp_path, months_of(GOOD, GOOD, GOOD))
+    months = ("2025-03", "2025-01")
+    shown = [metadata_of(run(scenario, key, but=AFTER_THE_VERDICT), "reference") for key in months]
+    assert [each["period"].value for each in shown] == ["2025-01 to 2025-02"] * 2
+
+
+def test_a_reference_frozen_by_another_step_is_in_the_lineage(tmp_path):
+    scenario = Scenario(tmp_path, months_of(GOOD, GOOD), window_months=1)
+    with dg.DagsterInstance.ephemeral() as instance:
+        run(scenario, "2025-02", "validation_sample", "temporal_drift", instance=instance)
+        event = instance.get_latest_materialization_event(dg.AssetKey(["fraud", "reference"]))
+    assert event.asset_materialization.metadata["period"].value == "2025-01 to 2025-01"
+
+
+def test_the_source_is_a_node_that_shows_no_secret(tmp_path):
+    query = {"url": "postgresql://reader:hunter2@warehouse.example/db", "query": "select 1"}
+    data = {"scores": "https://reader:hunter2@files.example/s.csv?key=hunter2", "outcomes": query}
+    specs = build_definitions(Scenario(tmp_path, data=data).settings).resolve_all_asset_specs()
+    named = {spec.key.path[-1]: spec for spec in specs}
+    assert [dep.asset_key for dep in named["scores"].deps] == [named["scores_source"].key]
+    assert named["outcomes_source"].metadata["query"].value == "select 1"
+    assert "hunter2" not in repr(specs)
 
 
 def test_the_threshold_table_is_the_same_in_both_formats(degraded):

@@ -6,6 +6,8 @@ import pytest
 from scenario import GOOD, Scenario, months_of
 
 from dagster_bancada import build_definitions
+from dagster_bancada.graph.layout import RECHECK_TAG
+from dagster_bancada.pipeline.freshness import stale_months
 
 ZONE = "America/Sao_Paulo"
 
@@ -58,3 +60,14 @@ def test_late_labels_make_the_sensor_refresh_the_later_window(scenario):
         dg.build_sensor_context(definitions=definitions)
     )
     assert [request.partition_key for request in tick.run_requests] == ["2025-02"]
+
+
+def test_the_schedule_looks_again_at_judged_months_and_survives_a_rolling_export(scenario):
+    scenario.judge(1, 2)
+    assert requested(scenario, "recheck", 2025, 8, 1) == ["2025-01", "2025-02"]
+    frame = months_of(GOOD, GOOD)
+    late = frame.assign(outcome=frame.outcome.mask(frame.index > 2980, 1))
+    scenario.save(late[late.day >= "2025-01-20"])
+    for month in ("2025-01", "2025-02"):
+        assert scenario.run("load", month, tags={RECHECK_TAG: "true"}).success
+    assert stale_months(scenario.model, scenario.history.results) == ["2025-02"]

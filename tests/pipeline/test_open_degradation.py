@@ -67,7 +67,8 @@ def test_a_sound_retraining_recovers_and_earns_its_own_reference(tmp_path):
 
 def test_an_upgrade_corrects_a_false_recovery_and_pages_only_about_new_months(tmp_path):
     shutil.copytree(FALSE_RECOVERY, tmp_path, dirs_exist_ok=True)
-    scenario = Scenario(tmp_path, **yaml.safe_load((tmp_path / "model.yaml").read_text()))
+    written = yaml.safe_load((tmp_path / "model.yaml").read_text())
+    scenario = Scenario(tmp_path, window_months=6, **written)
     assert (tmp_path / "store/fraud/outbox/entries/2025-07.recovered.0001.json").exists()
     assert scenario.states()[-2:] == ["degradation", "degradation"]
     assert (scenario.alerts("recovered"), scenario.deliver()) == ([], [])

@@ -16,6 +16,7 @@ from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core import Columns, validate
 from dagster_bancada.core.bench import Bench
+from dagster_bancada.core.inference.bootstrap import Bootstrap
 from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
@@ -73,13 +74,14 @@ def measure_interval(scale: float = 1) -> dict[str, Any]:
     frame = _transactions(scaled(1_000_000, scale))
     columns = Columns(score="score", outcome="outcome", group="customer")
     bench = Bench(Sample.from_table(frame, columns))
-    groups, resamples = bench.counts.groups, bench.bootstrap.resamples
+    bootstrap = Bootstrap(bench.cases, bench.seed)
+    groups, resamples = bootstrap.groups, bootstrap.resamples
     # In the table's order, as a user has them: scikit-learn would gain from our sort.
     unsorted = np.argsort(bench.sample.rows)
     event, score, group = (
         cases[unsorted] for cases in (bench.sample.event, bench.sample.score, bench.sample.group)
     )
-    weights = np.array(list(islice(next(bench.bootstrap.batches()).T, _RIVAL_RESAMPLES)))
+    weights = np.array(list(islice(next(bootstrap.batches()).T, _RIVAL_RESAMPLES)))
 
     def weighted(weight: np.ndarray) -> float:
         return float(roc_auc_score(event, score, sample_weight=weight[group]))
@@ -94,10 +96,11 @@ def measure_interval(scale: float = 1) -> dict[str, Any]:
         )
 
     def scikit_learn() -> None:
-        ours = bench.auroc_replicates[1 : _RIVAL_RESAMPLES + 1]
-        np.testing.assert_allclose([weighted(weight) for weight in weights], ours, atol=1e-9)
+        np.testing.assert_allclose(
+            [weighted(weight) for weight in weights], ours_resampled, atol=1e-9
+        )
 
-    assert bench.auroc is not None
+    ours_resampled = bootstrap.aurocs(bench.cases)[0].resampled[:_RIVAL_RESAMPLES]
     works = {
         "ours": lambda: Bench(Sample.from_table(frame, columns)).auroc,
         "scikit-learn": scikit_learn,

@@ -1,15 +1,20 @@
-"""A sample under a policy and a seed, with the estimates that several checks share."""
+"""A sample under a policy, a seed and a method, with the estimates that several checks share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..errors import InputError
 from .checks.sample_size import is_valid
 from .estimators.arrays import Flags, Floats
-from .estimators.auroc import WeightedAuroc
-from .inference.bootstrap import TAIL, Bootstrap, expanded_tail
+from .estimators.cases import Cases
+from .inference.bootstrap import Bootstrap
+from .inference.estimate import Estimate
+from .inference.estimator import Estimator, Reduced
+from .inference.influence import Influence
 from .inference.randomness import stream
 from .inference.shuffles import null_aurocs
 from .methods import FIRST_METHOD, Method
@@ -18,13 +23,19 @@ from .records import Interval
 from .results import Counts
 from .sample import Sample
 
+T = TypeVar("T")
+Figure = TypeVar("Figure", Interval, Interval | None)
+
 
 @dataclass(frozen=True, eq=False)
 class Bench:
+    """What every check is given. `estimator` is the only part that depends on the method."""
+
     sample: Sample
     policy: Policy = field(default_factory=Policy)
     seed: int = DEFAULT_SEED
     method: Method = FIRST_METHOD
+    _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, int | np.integer) or self.seed < 0:
@@ -34,59 +45,70 @@ class Bench:
     def counts(self) -> Counts:
         return self.sample.counts
 
+    @property
+    def cases(self) -> Cases:
+        return self.sample.cases
+
     def random(self, purpose: str, index: int = 0) -> np.random.Generator:
         return stream(self.seed, purpose, index)
 
-    @cached_property
-    def bootstrap(self) -> Bootstrap:
-        counts, sample = self.counts, self.sample
-        expanded = self.policy.interval_rule == "expanded"
-        tail = expanded_tail(sample.group[sample.event]) if expanded else TAIL
-        return Bootstrap(
-            cases=counts.cases,
-            events=counts.events,
-            groups=counts.groups,
-            seed=self.seed,
-            tail=tail,
-        )
-
-    def auroc_of(self, score: Floats | None = None, among: Flags | None = None) -> WeightedAuroc:
-        """The AUROC statistic of a score (the sample's own by default), on the cases in `among`."""
-        sample = self.sample
-        score = sample.score if score is None else score
-        rows = slice(None) if among is None else among
-        return WeightedAuroc(
-            score[rows], sample.event[rows], sample.group[rows], self.counts.groups
-        )
+    def shared(self, measure: Callable[["Bench"], T]) -> T:
+        """Make a measurement once, however many checks read it."""
+        if measure not in self._shared:
+            self._shared[measure] = measure(self)
+        made: T = self._shared[measure]
+        return made
 
     @cached_property
-    def auroc_replicates(self) -> Floats:
-        return self.bootstrap.replicate(self.auroc_of())[0]
+    def estimator(self) -> Estimator:
+        if self.method == 1:
+            expanded = self.policy.interval_rule == "expanded"
+            return Bootstrap(self.cases, self.seed, expanded=expanded)
+        return Influence(self.cases)
+
+    @cached_property
+    def reduced(self) -> Reduced:
+        return self.estimator.reduce(self.cases)
+
+    def auroc_of(self, score: Floats | None = None, among: Flags | None = None) -> Estimate:
+        """Estimate the AUROC of a score, by default the sample's own, on the cases in `among`."""
+        if score is None and (among is None or among.all()):
+            return self._own_auroc
+        cases = self.cases if score is None else self.cases.scored(score)
+        return self.estimator.aurocs(cases.take(among))[0]
+
+    @cached_property
+    def _own_auroc(self) -> Estimate:
+        return self.estimator.aurocs(self.cases)[0]
 
     @cached_property
     def auroc(self) -> Interval | None:
+        """The AUROC as a result reports it, or None unless both outcomes occur."""
         if not self.counts.events or not self.counts.non_events:
             return None
-        return self.supported(self.auroc_interval(self.auroc_replicates))
+        return self.supported(self.auroc_interval(self._own_auroc))
 
-    def supported(self, figure: Interval | None) -> Interval | None:
-        """A figure of the whole sample, with its interval only if the sample can support one."""
+    def supported(self, figure: Figure) -> Figure:
+        """Keep the interval of a figure of the whole sample only if the sample supports one."""
         if figure is None or (self.supports_interval() and is_valid(self.counts, self.policy)):
             return figure
         return figure.without_ends()
 
-    def auroc_interval(self, replicates: Floats, among: Flags | None = None) -> Interval | None:
-        """An AUROC, with its interval only where the cases in `among` can support one."""
-        auroc = self.bootstrap.interval(replicates)
-        if auroc is None or (auroc.width and self.supports_interval(among)):
-            return auroc
-        return auroc.without_ends()
+    def auroc_interval(self, auroc: Estimate, among: Flags | None = None) -> Interval | None:
+        """Give an AUROC its interval only where the cases in `among` can support one."""
+        figure = auroc.interval()
+        if figure is None or (figure.width and auroc.error and self.supports_interval(among)):
+            return figure
+        return figure.without_ends()
 
     def supports_interval(self, among: Flags | None = None) -> bool:
-        event, group = self.sample.event, self.sample.group
-        cases = np.ones(len(event), np.bool_) if among is None else among
-        victims, non_events = len(np.unique(group[event & cases])), (~event & cases).sum()
-        return bool(min(victims, non_events) >= MIN_GROUPS_WITH_EVENTS)
+        """Tell whether some cases hold enough groups with events, and enough non-events."""
+        cases, whole = self.cases, self.counts.effective
+        if among is None:
+            have = whole.groups_with_events, whole.non_events
+        else:
+            have = cases.groups_with_events(among), cases.evidence(among & ~cases.event)
+        return min(have) >= MIN_GROUPS_WITH_EVENTS
 
     @cached_property
     def null_aurocs(self) -> Floats:

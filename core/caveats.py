@@ -37,8 +37,9 @@ def estimate_caveats(
         yield Finding.of("wide_interval", width=auroc.width, limit=policy.max_interval_width)
     if columns.group is None:
         yield Finding.of("independence_assumed")
-    if auroc.width is not None and counts.groups_with_events < _FEW_GROUPS_WITH_EVENTS:
-        yield Finding.of("few_groups", groups=counts.groups_with_events)
+    groups = counts.effective.groups_with_events
+    if auroc.width is not None and groups < _FEW_GROUPS_WITH_EVENTS:
+        yield Finding.of("few_groups", groups=groups)
     if auroc.dropped:
         yield Finding.of("resamples_dropped", resamples=auroc.dropped)
 
@@ -46,12 +47,31 @@ def estimate_caveats(
 def why_no_interval(counts: Counts, policy: Policy) -> Finding:
     if not is_valid(counts, policy):
         return Finding.of("no_interval_invalid")
-    if min(counts.groups_with_events, counts.non_events) < MIN_GROUPS_WITH_EVENTS:
+    have = counts.effective
+    if min(have.groups_with_events, have.non_events) < MIN_GROUPS_WITH_EVENTS:
         return Finding.of("no_interval_few_groups", minimum=MIN_GROUPS_WITH_EVENTS)
     return Finding.of("no_interval_no_variation")
 
 
+def declined_caveats(counts: Counts) -> Iterator[Finding]:
+    """Say so if the top scores lack outcomes, since every figure then describes the others."""
+    if found := counts.declined:
+        yield Finding.of("control_group" if found.controlled else "declined", **found.to_dict())
+
+
 def data_caveats(counts: Counts, policy: Policy) -> Iterator[Finding]:
+    """Say what the rows stand for, and which of them were left out or look wrong."""
+    if weighted := counts.weighted:
+        yield Finding.of(
+            "weighted",
+            rows=counts.cases,
+            cases=weighted.cases,
+            event_rows=counts.events,
+            events=weighted.events,
+            effective=weighted.effective.events,
+        )
+        if weighted.weightless_rows:
+            yield Finding.of("weightless_rows", rows=weighted.weightless_rows)
     if counts.left_out:
         yield Finding.of(
             "rows_left_out",

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from ..frozen import Frozen
+from .methods import Method
 
 Mode = Literal["conservative", "standard", "exploratory"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -52,7 +53,8 @@ class Policy(Frozen):
     max_left_out: Share = 0.05
     leakage_auroc: float = Field(default=0.995, gt=0.5, le=1)
     stability_rule: Literal["beyond_chance", "range"] = "beyond_chance"
-    interval_rule: Literal["percentile", "expanded"] = "percentile"
+    interval_rule: Literal["percentile", "expanded", "influence"] = "percentile"
+    """Giving a rule chooses its method: "influence" is method 2's, and the others method 1's."""
     min_within_source_share: Share = 0.5
     min_across_sources_share: Share = 0.5
     max_ablated_share: Share = 0.5
@@ -77,4 +79,16 @@ class Policy(Frozen):
 
     @classmethod
     def for_mode(cls, mode: Mode = "standard", **overrides: Any) -> Self:
+        """Return a mode's policy, with some of its values replaced.
+
+        Examples
+        --------
+        >>> Policy.for_mode("conservative", max_drop=0.03).min_events
+        40
+        """
         return cls(mode=mode, **overrides)
+
+    def under(self, method: Method) -> Self:
+        """Return this policy with the interval rule that a method applies, as records show it."""
+        own = "percentile" if self.interval_rule == "influence" else self.interval_rule
+        return self.model_copy(update={"interval_rule": own if method == 1 else "influence"})

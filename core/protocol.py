@@ -1,73 +1,106 @@
 """The eight checks in order, and the one function that turns them into a verdict."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from .bench import Bench
-from .caveats import check_caveats, data_caveats, estimate_caveats
-from .checks.control import positive_control
-from .checks.gain import incremental_gain
-from .checks.permutation import permutation_p
-from .checks.stability import stability
-from .checks.temporal import temporal
+from .caveats import check_caveats, data_caveats, declined_caveats, estimate_caveats
+from .checks.control import Controls, control_correctness, control_power
+from .checks.gain import Gain, incremental_gain
+from .checks.null_mean import Leakage, leakage
+from .checks.permutation import Signal, permutation_p
+from .checks.sample_size import Entry, sample_size
+from .checks.stability import Bands, stability
+from .checks.temporal import Periods, temporal
 from .columns import Columns
+from .declarations import CheckDeclaration as Declare
 from .methods import Method
 from .policy import Policy
-from .records import Finding, Interval
-from .results import Check, CheckName, Counts, FalsificationTest, Result, Temporal, Verdict
+from .records import Finding, Interval, Record
+from .results import Check, CheckName, Counts, FalsificationTest, Result, Verdict
 
-# Checks are read in this order, and the first failure gives its verdict.
-VERDICT_OF: dict[CheckName, Verdict] = {
-    "sample_size": "insufficient_sample",
-    "null_mean": "leakage",
-    "control_correctness": "method_defect",
-    "control_power": "underpowered",
-    "permutation_p": "no_signal",
-    "incremental_gain": "no_incremental_gain",
-    "stability": "unstable",
-    "temporal": "temporal_degradation",
-}
-GATE: tuple[CheckName, ...] = ("sample_size", "null_mean")
+ENTRY_STEP = "validation_sample"
 
-# Past the gate: the checks that one measurement yields, and the function that makes it.
-STAGES: dict[tuple[CheckName, ...], Callable[[Bench], Sequence[Check]]] = {
-    ("control_correctness", "control_power"): positive_control,
-    ("permutation_p",): lambda bench: [permutation_p(bench)],
-    ("incremental_gain",): lambda bench: [incremental_gain(bench)],
-    ("stability",): lambda bench: [stability(bench)],
-    ("temporal",): lambda bench: [temporal(bench)],
+
+def _entry(bench: Bench) -> Check:
+    return sample_size(bench.counts, bench.policy)
+
+
+# fmt: off
+SAMPLE_SIZE = Declare(
+    "sample_size", "the sample is valid, with enough cases, events and groups",
+    "insufficient_sample", "deterministic", _entry, Entry, ENTRY_STEP)
+NULL_MEAN = Declare(
+    "null_mean", "shuffled labels give an AUROC of 0.50, and no leakage probe fires",
+    "leakage", "nearly_deterministic", leakage, Leakage, ENTRY_STEP)
+CORRECTNESS = Declare(
+    "control_correctness", "the bench recovers a planted signal of known strength",
+    "method_defect", "interval", control_correctness, Controls, "positive_control")
+POWER = Declare(
+    "control_power", "the planted signal's interval is narrow enough",
+    "underpowered", "deterministic", control_power, Record, "positive_control")
+SIGNAL = Declare(
+    "permutation_p", "the score separates events better than chance",
+    "no_signal", "hypothesis_test", permutation_p, Signal, "signal")
+GAIN = Declare(
+    "incremental_gain", "the score adds to the amount and the customer's frequency",
+    "no_incremental_gain", "hypothesis_test", incremental_gain, Gain, "incremental_gain")
+STABILITY = Declare(
+    "stability", "the AUROC holds across amount bands",
+    "unstable", "threshold_and_test", stability, Bands, "stability", needs="amount")
+TEMPORAL = Declare(
+    "temporal", "the AUROC has not fallen within the window",
+    "temporal_degradation", "interval", temporal, Periods, "temporal_drift", needs="date")
+
+_IN_ORDER: tuple[Declare[Any], ...] = (
+    SAMPLE_SIZE, NULL_MEAN, CORRECTNESS, POWER, SIGNAL, GAIN, STABILITY, TEMPORAL)
+# fmt: on
+CHECKS: dict[CheckName, Declare[Any]] = {check.name: check for check in _IN_ORDER}
+"""The checks are read in this order, and the first failure gives its verdict."""
+VERDICT_OF: dict[CheckName, Verdict] = {name: check.verdict for name, check in CHECKS.items()}
+STEPS: dict[str, tuple[CheckName, ...]] = {
+    check.step: tuple(each.name for each in _IN_ORDER if each.step == check.step)
+    for check in _IN_ORDER
 }
-_NEEDS: dict[CheckName, str] = {"stability": "amount", "temporal": "date"}
+"""The checks that each step runs."""
+GATE = STEPS[ENTRY_STEP]
+"""The checks that must pass before any other is measured."""
+STAGES = tuple(names for names in STEPS.values() if names != GATE)
 
 
 def gate_is_open(checks: Iterable[Check]) -> bool:
+    """Tell whether checks 1 and 2 are among these, and passed."""
     return set(GATE) <= {check.name for check in checks if check.status == "passed"}
 
 
-def run_stage(names: tuple[CheckName, ...], bench: Bench) -> Sequence[Check]:
-    skipped = [not_run(name, bench.sample.columns) for name in names]
-    return skipped if skipped[0].status == "not_applicable" else STAGES[names](bench)
+def run_stage(names: Iterable[CheckName], bench: Bench) -> Sequence[Check]:
+    """Measure some checks. One whose column is not mapped comes back as not applicable."""
+    columns = bench.sample.columns
+    return [
+        check.measure(bench) if check.applies_to(columns) else check.not_run(columns)
+        for check in (CHECKS[name] for name in names)
+    ]
 
 
 def not_run(name: CheckName, columns: Columns) -> Check:
-    if name in _NEEDS and _NEEDS[name] not in columns.roles():
-        finding = Finding.of(f"no_{_NEEDS[name]}_column")
-        return Check(name=name, status="not_applicable", findings=(finding,))
-    return Check(name=name, status="not_reached")
+    """Return a check as it stands when it was not measured."""
+    return CHECKS[name].not_run(columns)
 
 
 def read_in_order(measured: Iterable[Check], columns: Columns) -> tuple[Verdict, tuple[Check, ...]]:
-    """Checks after the first failure keep their figures, and are marked as not interpreted."""
+    """Return the verdict and every check. Those after the first failure are `not_reached`."""
     by_name = {check.name: check for check in measured}
     verdict: Verdict = "certified"
     checks = []
-    for name, refusal in VERDICT_OF.items():
-        check = by_name.get(name) or not_run(name, columns)
+    for name, declared in CHECKS.items():
+        check = by_name.get(name) or declared.not_run(columns)
         if verdict == "certified" and check.status == "not_reached":
             raise RuntimeError(f"check {name} did not run, and no earlier check failed")
         if verdict != "certified" and check.status != "not_applicable":
             check = check.model_copy(update={"status": "not_reached"})
         elif check.status == "failed":
-            verdict = refusal if check.figures.get("valid", True) else "invalid_sample"
+            entry = SAMPLE_SIZE.figures_of(check) if declared is SAMPLE_SIZE else None
+            verdict = "invalid_sample" if entry and not entry.valid else declared.verdict
         checks.append(check)
     return verdict, tuple(checks)
 
@@ -85,8 +118,9 @@ def conclude(
     falsification: Iterable[FalsificationTest] = (),
     caveats: Iterable[Finding] = (),
 ) -> Result:
+    """Turn the measured checks into a result, with its verdict and caveats."""
     verdict, checks = read_in_order(measured, columns)
-    periods = checks[-1].figures.get("periods")
+    decay = TEMPORAL.figures_of(next(check for check in checks if check.name == TEMPORAL.name))
     return Result(
         method_version=method,
         verdict=verdict,
@@ -95,10 +129,11 @@ def conclude(
         groups=counts.groups,
         auroc=auroc,
         checks=checks,
-        temporal=Temporal.from_dict(periods) if periods else None,
+        temporal=decay.periods if decay else None,
         falsification=tuple(falsification),
         caveats=(
             *caveats,
+            *declined_caveats(counts),
             *check_caveats(checks),
             *estimate_caveats(auroc, counts, columns, policy),
             *data_caveats(counts, policy),
@@ -106,7 +141,7 @@ def conclude(
         missing=next((check.missing for check in checks if check.status == "failed"), None),
         counts=counts,
         no_selection_bias_declared_by=declared_by,
-        policy=policy,
+        policy=policy.under(method),
         seed=seed,
         columns=columns,
     )

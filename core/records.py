@@ -20,6 +20,10 @@ class Record(BaseModel):
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
+    def but(self, **changes: Any) -> Self:
+        """Return a copy with some fields replaced."""
+        return self.model_validate(vars(self) | changes)
+
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         return cls.model_validate(stored)
@@ -41,6 +45,10 @@ def plain(value: Any) -> Any:
 
 
 Figures = Annotated[dict[str, Any], BeforeValidator(plain)]
+Measured = Annotated[float | None, BeforeValidator(plain)]
+"""A number, or None where it is undefined."""
+Volume = Annotated[int | float, BeforeValidator(plain)]
+"""A number of real cases, which is whole unless the sample has weights."""
 
 
 class Interval(Record):
@@ -93,5 +101,7 @@ class DataMissing(Record):
     months: float | None
 
     def finding(self) -> Finding:
-        code = "data_missing" if self.months is None else "data_missing_with_months"
+        code = "data_missing" if self.events else "cases_missing"
+        if self.months is not None:
+            code += "_with_months" if self.months >= 1 else "_within_a_month"
         return Finding.of(code, **self.to_dict())

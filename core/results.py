@@ -42,8 +42,51 @@ FalsificationName = Literal[
 ]
 
 
+class Effective(Record):
+    """The counts that the size rules read. Unequal weights make them smaller than the rows."""
+
+    cases: int
+    events: int
+    non_events: int
+    groups_with_events: int
+
+
+class Weighted(Record):
+    """The real cases that the rows of a weighted sample stand for."""
+
+    cases: float
+    events: float
+    left_out: float
+    events_without_score: float
+    weightless_rows: int
+    """The rows of weight 0, which are neither cases nor left out."""
+    effective: Effective
+
+
+class Declined(Record):
+    """Rows with no outcome that crowd the top of the score, as declined cases do."""
+
+    rows: int
+    from_score: float
+    """Where the crowding starts, in the score's own units."""
+    top_share: float
+    """The share of all scored cases that are at least that risky."""
+    blank_share: float
+    """The share of those that has no outcome."""
+    controlled: bool
+    """Whether weighted rows among them, a control group, stand for the ones with no outcome."""
+    known_cases: float
+    """The cases that the rows with an outcome stand for, among those top scores."""
+    lowest_auroc: float | None
+    highest_auroc: float | None
+    """The extremes of the AUROC over every outcome that those rows could have had."""
+
+
 class Counts(Record):
-    """What a table holds. A case is a row with both a score and an outcome."""
+    """What a table holds. A case is a row with both a score and an outcome.
+
+    Every number counts rows. `weighted` says what they stand for.
+    """
 
     rows: int
     cases: int
@@ -75,6 +118,9 @@ class Counts(Record):
     rows_with_score_code: int = 0
     scores_from_half_to_one: bool = False
     """Whether the scores have the range of a confidence in the predicted class."""
+    weighted: Weighted | None = None
+    """None unless a weight column is mapped."""
+    declined: Declined | None = None
 
     @property
     def non_events(self) -> int:
@@ -82,7 +128,33 @@ class Counts(Record):
 
     @property
     def left_out(self) -> int:
-        return self.rows - self.cases
+        return self.rows - self.cases - (self.weighted.weightless_rows if self.weighted else 0)
+
+    @property
+    def real_cases(self) -> float:
+        """The cases that the sample stands for."""
+        return self.weighted.cases if self.weighted else self.cases
+
+    @property
+    def real_events(self) -> float:
+        return self.weighted.events if self.weighted else self.events
+
+    @property
+    def left_out_share(self) -> float:
+        """The share of all real cases for which no row has both a score and an outcome."""
+        lost = self.weighted.left_out if self.weighted else self.left_out
+        return lost and lost / (lost + self.real_cases)
+
+    @property
+    def events_left_out_share(self) -> float:
+        lost = (self.weighted or self).events_without_score
+        return lost and lost / (lost + self.real_events)
+
+    @property
+    def effective(self) -> Effective:
+        if self.weighted:
+            return self.weighted.effective
+        return Effective(**{name: getattr(self, name) for name in Effective.model_fields})
 
 
 class Check(Record):

@@ -7,15 +7,15 @@ import pandas as pd
 
 from ..errors import InputError
 from ..io.parsing import Conventions
+from ..text import say
 from .bench import Bench
-from .checks.null_mean import Null, null_mean
-from .checks.probes import measure_probes
-from .checks.sample_size import sample_size
+from .checks.null_mean import leakage
 from .columns import Columns
 from .falsification import run_battery
-from .inference.shuffles import Rescore, rescored_null_aurocs
+from .inference.shuffles import Rescore
+from .methods import Method, choose_method
 from .policy import DEFAULT_SEED, Policy
-from .protocol import STAGES, conclude, gate_is_open, run_stage
+from .protocol import SAMPLE_SIZE, STAGES, conclude, gate_is_open, run_stage
 from .results import Check, Result
 from .sample import Sample
 
@@ -32,48 +32,68 @@ def validate(
     rescore: Rescore | None = None,
     cutoff: float | None = None,
     conventions: Conventions | None = None,
+    method: Method | None = None,
 ) -> Result:
-    """Run the eight checks and the falsification tests on a DataFrame or an Arrow table.
+    """Judge a score: run the eight checks and the falsification tests on a table of cases.
 
-    `declared_by` names who declares that the sample is free of selection bias.
-    `rescore(frame, labels)` re-runs the scoring pipeline on shuffled labels, for check 2.
-    `cutoff` is the score from which cases are flagged in production.
-    `conventions` says how text cells are written, where a column alone cannot tell.
+    Parameters
+    ----------
+    frame : DataFrame or Arrow table
+        One row for each scored case.
+    columns : Columns
+        Which column plays each role.
+    declared_by : str
+        Who declares that the sample is not just the cases that this score sent to review.
+    policy : Policy, optional
+        The thresholds. The default is the standard mode.
+    seed : int, optional
+        The seed of every random draw.
+    rescore : callable, optional
+        `rescore(frame, labels)` runs the scoring pipeline on shuffled labels, for check 2.
+    cutoff : float, optional
+        The score from which production flags cases. The lead-time test needs it.
+    conventions : Conventions, optional
+        How text cells are written, where a column alone cannot tell.
+    method : {1, 2}, optional
+        How intervals are made. The default is 2, unless the policy names a bootstrap rule.
+
+    Returns
+    -------
+    Result
+        The verdict, with each check, its figures and the caveats. A refusal is a result too.
+
+    Raises
+    ------
+    InputError
+        If a column cannot be read or a setting is wrong.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS, population
+    >>> validate(population("fading"), POPULATION_COLUMNS, declared_by="Model risk").verdict
+    'temporal_degradation'
     """
     require_declaration(declared_by)
+    policy = policy or Policy()
+    method = choose_method(method, policy)
     table = frame if rescore and isinstance(frame, pd.DataFrame) else None
-    bench = Bench(Sample.from_table(frame, columns, conventions), policy or Policy(), seed)
+    bench = Bench(Sample.from_table(frame, columns, conventions), policy, seed, method)
     return judge(bench, declared_by=declared_by, rescore=rescore, table=table, cutoff=cutoff)
 
 
 def require_declaration(declared_by: str | None) -> str:
+    """Return who declares the sample free of selection bias, or raise if nobody does."""
     if not isinstance(declared_by, str) or not declared_by.strip():
-        raise InputError(
-            "Nobody has declared that the sample is free of selection bias, that is, not just the "
-            "cases that this score sent to review. If it is, name who declares it: "
-            "--declare-no-selection-bias NAME (in YAML, no_selection_bias_declared_by; "
-            "in Python, declared_by)."
-        )
+        raise InputError(say("no_declaration"))
     return declared_by
-
-
-def measure_null(bench: Bench, rescore: Rescore | None, table: pd.DataFrame | None = None) -> Null:
-    """`table` is the caller's own frame, when the pipeline reads columns that are not mapped."""
-    if rescore is None:
-        return Null.of(bench.null_aurocs, rescored=False)
-    table = bench.sample.frame if table is None else table
-    return Null.of(rescored_null_aurocs(bench.sample, bench.seed, rescore, table), rescored=True)
 
 
 def entry_gate(
     bench: Bench, rescore: Rescore | None = None, table: pd.DataFrame | None = None
 ) -> list[Check]:
-    """Check 1 and, if it passes, check 2."""
-    checks = [sample_size(bench.counts, bench.policy)]
-    if checks[0].status == "passed":
-        null = measure_null(bench, rescore, table)
-        checks.append(null_mean(null, measure_probes(bench.sample), bench.policy))
-    return checks
+    """Run check 1 and, if it passes, check 2."""
+    entry = SAMPLE_SIZE.measure(bench)
+    return [entry, leakage(bench, rescore, table)] if entry.status == "passed" else [entry]
 
 
 def judge(
@@ -85,6 +105,7 @@ def judge(
     cutoff: float | None = None,
     progress: Progress = lambda step: None,
 ) -> Result:
+    """Do what `validate` does on a prepared bench, naming each step to `progress`."""
     progress("null_mean")
     checks = entry_gate(bench, rescore, table)
     for names in STAGES if gate_is_open(checks) else ():

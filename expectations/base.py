@@ -55,6 +55,7 @@ class SampleExpectation(BatchExpectation, ABC):
     challenger_scores: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
     higher_is_riskier: bool = True
+    weight: str | None = None
     conventions: dict[str, Any] | None = None
     scope: Scope = "window"
     """A "month" is part of a larger sample, so it may lack events."""

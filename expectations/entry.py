@@ -52,7 +52,7 @@ class ExpectSomeRows(SizeExpectation):
 class ExpectEnoughCases(SizeExpectation):
     """Expect at least `min_cases` rows to have both a score and an outcome.
 
-    The observed value is the number of such rows.
+    The observed value is the number of such rows, or with weights their effective number.
 
     Examples
     --------
@@ -65,7 +65,7 @@ class ExpectEnoughCases(SizeExpectation):
     success_keys = (*SampleExpectation.success_keys, "min_cases")
 
     def _observe(self, metrics: Metrics) -> int:
-        return counts_in(metrics).cases
+        return counts_in(metrics).effective.cases
 
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.enough_cases(counts_in(metrics), self._policy())
@@ -77,7 +77,7 @@ class ExpectEnoughCases(SizeExpectation):
 class ExpectEnoughEvents(SizeExpectation):
     """Expect at least `min_events` of the cases to be events.
 
-    The observed value is the number of events.
+    The observed value is the number of events, or with weights their effective number.
 
     Examples
     --------
@@ -90,7 +90,7 @@ class ExpectEnoughEvents(SizeExpectation):
     success_keys = (*SampleExpectation.success_keys, "min_events")
 
     def _observe(self, metrics: Metrics) -> int:
-        return counts_in(metrics).events
+        return counts_in(metrics).effective.events
 
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.enough_events(counts_in(metrics), self._policy())
@@ -100,7 +100,7 @@ class ExpectEnoughEvents(SizeExpectation):
 
 
 class ExpectEnoughGroupsWithEvents(SizeExpectation):
-    """Expect events in at least ten groups, so that resampling groups gives a sound interval.
+    """Expect events in at least ten groups, so that an interval over groups is sound.
 
     The observed value is the number of groups that hold events.
 
@@ -112,7 +112,7 @@ class ExpectEnoughGroupsWithEvents(SizeExpectation):
     """
 
     def _observe(self, metrics: Metrics) -> int:
-        return counts_in(metrics).groups_with_events
+        return counts_in(metrics).effective.groups_with_events
 
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.enough_groups(counts_in(metrics), self._policy())
@@ -193,8 +193,7 @@ class ExpectFewRowsLeftOut(EntryExpectation):
         return None if counts_in(metrics).rows else super()._obstacle(metrics)
 
     def _observe(self, metrics: Metrics) -> float:
-        counts = counts_in(metrics)
-        return counts.left_out / counts.rows
+        return counts_in(metrics).left_out_share
 
     def _object(self, metrics: Metrics) -> Finding | None:
         return rules.few_left_out(counts_in(metrics), self._policy())

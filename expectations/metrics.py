@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 
 from ..core.bench import Bench
-from ..core.checks.null_mean import Null
+from ..core.checks.null_mean import Null, measure_null
 from ..core.checks.probes import Probes, measure_probes
 from ..core.checks.sample_size import sample_size
 from ..core.checks.temporal import compare, split_in_time
 from ..core.columns import Columns
+from ..core.methods import choose_method
 from ..core.policy import Policy
 from ..core.records import Interval
 from ..core.results import Temporal
 from ..core.sample import Sample
-from ..core.validation import measure_null
 from ..io.parsing import Conventions
 from .gx_internals import (
     MetricConfiguration,
@@ -141,5 +141,6 @@ class PeriodsMetric(_FromSample):
 
 def _bench(loaded: Loaded, values: Kwargs) -> Bench | None:
     """None on a sample that check 1 refuses: it supports no interval, and may crash a pipeline."""
-    bench = Bench(loaded.sample, Policy(**values["policy"]), values["seed"])
+    policy = Policy(**values["policy"])
+    bench = Bench(loaded.sample, policy, values["seed"], choose_method(None, policy))
     return bench if sample_size(bench.counts, bench.policy).status == "passed" else None

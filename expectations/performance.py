@@ -12,9 +12,9 @@ from .metrics import AUROC, PERIODS, SAMPLE
 
 
 class IntervalExpectation(ResampledExpectation, ABC):
-    """A rule that is judged by a bootstrap interval."""
+    """A rule that is judged by an interval. `interval_rule` chooses the method that makes it."""
 
-    interval_rule: str | Parameter = STANDARD.interval_rule
+    interval_rule: str | Parameter = "influence"
     success_keys = (*ResampledExpectation.success_keys, "interval_rule")
 
 

@@ -3,6 +3,7 @@
 from great_expectations import ExpectationSuite
 
 from ..core.columns import Columns
+from ..core.methods import choose_method
 from ..core.policy import DEFAULT_SEED, Policy
 from ..errors import InputError
 from ..io.parsing import Conventions
@@ -60,7 +61,7 @@ def build_suite(
     policy : Policy, optional
         The thresholds. The default is the standard mode.
     seed : int, optional
-        The seed of the shuffles and the resamples.
+        The seed of every random draw.
     rescore : str, optional
         The import path of the scoring pipeline, as in "scoring:rescore".
     scope : {"window", "month"}, optional
@@ -90,9 +91,10 @@ def build_suite(
         raise InputError("temporal: check 8 needs a date column. Map one in `columns`.")
     if scope not in _RULES:
         raise InputError(f"scope: {scope!r} is neither 'window' nor 'month'.")
+    policy = policy or Policy()
     settings = {
         **columns.model_dump(exclude_none=True),
-        **(policy or Policy()).model_dump(),
+        **policy.under(choose_method(None, policy)).model_dump(),
         "seed": seed,
         "rescore": rescore,
         "scope": scope,

@@ -4,71 +4,62 @@ import math
 from statistics import NormalDist, fmean
 
 from ..bench import Bench
-from ..estimators.arrays import Floats
+from ..estimators.cases import Cases
 from ..inference.missing import to_narrow
-from ..records import Finding, Interval
+from ..records import Finding, Interval, Record
 from ..results import Check
 
 TARGETS = (0.65, 0.80)
 # A single 95% interval for each target would call a sound bench defective one time in ten.
 DRAWS = 3
 
-Controls = dict[float, list[Interval]]
+
+class Control(Record):
+    """A planted AUROC, and what came back from each draw."""
+
+    target: float
+    recovered: float
+    draws: tuple[Interval, ...]
+
+
+class Controls(Record):
+    """The figures of check 3."""
+
+    controls: tuple[Control, ...]
 
 
 def strength_for(auroc: float) -> float:
-    """The shift between two unit normals that has this AUROC."""
+    """Return the shift between two unit normals that has this AUROC."""
     return math.sqrt(2) * NormalDist().inv_cdf(auroc)
 
 
 def positive_control(bench: Bench) -> tuple[Check, Check]:
-    controls = {target: _recover(bench, target) for target in TARGETS}
-    return _correctness(controls), _power(bench, controls)
+    """Run checks 3 and 4, which read the same planted signals."""
+    return control_correctness(bench), control_power(bench)
 
 
-def _recover(bench: Bench, target: float) -> list[Interval]:
-    """The draws share one pass over the resamples."""
-    statistics = [bench.auroc_of(_planted(bench, target, draw)) for draw in range(DRAWS)]
-    intervals = []
-    for replicates in bench.bootstrap.replicate(*statistics):
-        interval = bench.bootstrap.interval(replicates)
-        assert interval is not None, "check 1 ensures both outcomes"
-        intervals.append(interval)
-    return intervals
-
-
-def _planted(bench: Bench, target: float, draw: int) -> Floats:
-    event = bench.sample.event
-    score = bench.random(f"control {target}", draw).standard_normal(len(event))
-    score[event] += strength_for(target)
-    return score
-
-
-def _correctness(controls: Controls) -> Check:
-    recovered = {target: fmean(d.estimate for d in draws) for target, draws in controls.items()}
+def control_correctness(bench: Bench) -> Check:
+    """Fail if every interval of some planted signal misses it."""
+    controls = bench.shared(_controls)
     missed = [
-        target
-        for target, draws in controls.items()
-        if all(draw.is_above(target) or draw.is_below(target) for draw in draws)
+        control
+        for control in controls
+        if all(d.is_above(control.target) or d.is_below(control.target) for d in control.draws)
     ]
     code = "control_missed" if missed else "control_recovered"
     return Check(
         name="control_correctness",
         status="failed" if missed else "passed",
         findings=tuple(
-            Finding.of(code, target=t, recovered=recovered[t]) for t in missed or TARGETS
+            Finding.of(code, target=c.target, recovered=c.recovered) for c in missed or controls
         ),
-        figures={
-            "controls": [
-                {"target": target, "recovered": recovered[target], "draws": draws}
-                for target, draws in controls.items()
-            ]
-        },
+        figures=Controls(controls=controls).to_dict(),
     )
 
 
-def _power(bench: Bench, controls: Controls) -> Check:
-    width = max(fmean(draw.width or 0 for draw in draws) for draws in controls.values())
+def control_power(bench: Bench) -> Check:
+    """Fail if the intervals of some planted signal are, on average, wider than the policy's."""
+    width = max(fmean(d.width or 0 for d in each.draws) for each in bench.shared(_controls))
     limit = bench.policy.max_interval_width
     too_wide = width > limit
     code = "control_too_wide" if too_wide else "control_is_precise"
@@ -79,3 +70,20 @@ def _power(bench: Bench, controls: Controls) -> Check:
         findings=(Finding.of(code, width=width, limit=limit),),
         missing=to_narrow(bench.counts, width, limit) if too_wide else None,
     )
+
+
+def _controls(bench: Bench) -> tuple[Control, ...]:
+    controls = []
+    for target in TARGETS:
+        planted = (_planted(bench, target, draw) for draw in range(DRAWS))
+        draws = [auroc.measured() for auroc in bench.reduced.estimator.aurocs(*planted)]
+        recovered = fmean(draw.estimate for draw in draws)
+        controls.append(Control(target=target, recovered=recovered, draws=tuple(draws)))
+    return tuple(controls)
+
+
+def _planted(bench: Bench, target: float, draw: int) -> Cases:
+    cases = bench.reduced.cases
+    score = bench.random(f"control {target}", draw).standard_normal(len(cases))
+    score[cases.event] += strength_for(target)
+    return cases.scored(score)

@@ -1,20 +1,31 @@
 """Check 6: does the score add anything to the amount and the customer's frequency?"""
 
-import numpy as np
-
 from ..bench import Bench
-from ..estimators.arrays import Flags, Floats
 from ..estimators.gain_model import GainModel, grouped_folds
+from ..estimators.placements import auroc
 from ..inference.missing import to_reach
 from ..policy import MIN_EVENTS_TO_MEASURE
-from ..records import Finding
+from ..records import Finding, Interval, Record
 from ..results import Check
-from .temporal import fewer_outcome, split_in_time
+from .temporal import split_in_time
+
+
+class Gain(Record):
+    """The figures of check 6. Both AUROCs are out of fold."""
+
+    gain: Interval
+    baseline_auroc: float
+    with_score_auroc: float
+    trivial_signals: tuple[str, ...]
+    out_of_time_gain: float | None
+    optimism: float | None
 
 
 def incremental_gain(bench: Bench) -> Check:
-    model = GainModel.of(bench.sample)
-    scarce = fewer_outcome(bench.sample.event, model.usable)
+    """Fail if the score adds less than the policy's minimum, or possibly nothing."""
+    rows, cases, estimator = bench.reduced
+    model = GainModel.of(bench.sample, rows, cases)
+    scarce = cases.scarcer_outcome(model.usable)
     if scarce < MIN_EVENTS_TO_MEASURE:
         return Check(
             name="incremental_gain",
@@ -22,16 +33,12 @@ def incremental_gain(bench: Bench) -> Check:
             findings=(Finding.of("gain_unmeasured", count=scarce, minimum=MIN_EVENTS_TO_MEASURE),),
             missing=to_reach(bench.counts, scarce, MIN_EVENTS_TO_MEASURE),
         )
-    fold = grouped_folds(bench.sample, bench.random("folds"))
-    trivial, full = bench.bootstrap.replicate(
-        *(
-            bench.auroc_of(model.out_of_fold(d, fold), model.usable)
-            for d in (model.trivial, model.full)
-        )
-    )
-    baseline = _baseline(model, trivial)
-    gain = bench.bootstrap.interval(full - baseline)
-    assert gain is not None
+    fold = grouped_folds(cases, bench.random("folds"))
+    predicted = (model.out_of_fold(design, fold) for design in (model.trivial, model.full))
+    trivial, full = estimator.aurocs(*(cases.scored(p).take(model.usable) for p in predicted))
+    # A model worse than a coin would flatter the score, and one with no signal is a coin.
+    baseline = trivial.at_least(0.5) if model.signals else trivial * 0 + 0.5
+    gain = (full - baseline).measured()
     later_gain = _out_of_time_gain(bench, model)
     if gain.estimate < bench.policy.min_gain:
         code = "gain_too_small"
@@ -44,34 +51,27 @@ def incremental_gain(bench: Bench) -> Check:
         value=gain.estimate,
         findings=(Finding.of(code, **values, minimum=bench.policy.min_gain),),
         warnings=() if model.signals else (Finding.of("no_trivial_signals"),),
-        figures={
-            "gain": gain,
-            "baseline_auroc": baseline[0],
-            "with_score_auroc": full[0],
-            "trivial_signals": model.signals,
-            "out_of_time_gain": later_gain,
-            "optimism": None if later_gain is None else gain.estimate - later_gain,
-        },
+        figures=Gain(
+            gain=gain,
+            baseline_auroc=baseline.value,
+            with_score_auroc=full.value,
+            trivial_signals=model.signals,
+            out_of_time_gain=later_gain,
+            optimism=None if later_gain is None else gain.estimate - later_gain,
+        ).to_dict(),
     )
-
-
-def _baseline(model: GainModel, auroc: Floats) -> Floats:
-    """A model worse than a coin would flatter the score, and one with no signal is a coin."""
-    return np.maximum(auroc, 0.5) if model.signals else np.full_like(auroc, 0.5)
 
 
 def _out_of_time_gain(bench: Bench, model: GainModel) -> float | None:
     split = split_in_time(bench.sample)
     if split is None:
         return None
-    earlier, later = split.earlier & model.usable, split.later & model.usable
-    if min(fewer_outcome(model.event, side) for side in (earlier, later)) < MIN_EVENTS_TO_MEASURE:
+    rows, cases, _ = bench.reduced
+    earlier, later = split.earlier[rows] & model.usable, split.later[rows] & model.usable
+    if min(map(cases.scarcer_outcome, (earlier, later))) < MIN_EVENTS_TO_MEASURE:
         return None
     trivial, full = (
-        _auroc(bench, model.fit(d, earlier) @ d, later) for d in (model.trivial, model.full)
+        auroc(cases.scored(model.fit(design, earlier) @ design).take(later))
+        for design in (model.trivial, model.full)
     )
-    return float((full - _baseline(model, trivial))[0])
-
-
-def _auroc(bench: Bench, score: Floats, among: Flags) -> Floats:
-    return bench.auroc_of(score, among)(np.ones((bench.counts.groups, 1), np.float32))
+    return full - (max(trivial, 0.5) if model.signals else 0.5)

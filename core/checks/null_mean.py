@@ -3,12 +3,15 @@
 import math
 
 import numpy as np
+import pandas as pd
 
+from ..bench import Bench
 from ..estimators.arrays import Floats
+from ..inference.shuffles import Rescore, rescored_null_aurocs
 from ..policy import NULL_TOLERANCE, Policy
 from ..records import Finding, Record
 from ..results import Check
-from .probes import FAILING_PROBES, WARNING_PROBES, Probes
+from .probes import FAILING_PROBES, WARNING_PROBES, Probes, measure_probes
 
 # One large fraud ring makes the null so wide that its mean strays past the tolerance by chance.
 _STANDARD_ERRORS = 4
@@ -38,6 +41,29 @@ class Null(Record):
         )
 
 
+class Leakage(Record):
+    """The figures of check 2."""
+
+    null: Null | None
+    probes: Probes
+
+
+def measure_null(bench: Bench, rescore: Rescore | None, table: pd.DataFrame | None = None) -> Null:
+    """Shuffle the labels. `table` is the caller's own frame, if `rescore` reads other columns."""
+    if rescore is None:
+        return Null.of(bench.null_aurocs, rescored=False)
+    table = bench.sample.frame if table is None else table
+    return Null.of(rescored_null_aurocs(bench.sample, bench.seed, rescore, table), rescored=True)
+
+
+def leakage(
+    bench: Bench, rescore: Rescore | None = None, table: pd.DataFrame | None = None
+) -> Check:
+    """Measure and judge check 2."""
+    null = measure_null(bench, rescore, table)
+    return null_mean(null, measure_probes(bench.sample), bench.policy)
+
+
 def null_is_centred(null: Null) -> Finding | None:
     if abs(null.mean - 0.5) > max(NULL_TOLERANCE, _STANDARD_ERRORS * null.standard_error):
         return Finding.of("null_mean_moved", mean=null.mean, tolerance=NULL_TOLERANCE)
@@ -45,7 +71,7 @@ def null_is_centred(null: Null) -> Finding | None:
 
 
 def null_mean(null: Null | None, probes: Probes, policy: Policy) -> Check:
-    """Without `null`, only the probes apply: that is the gate of one month alone."""
+    """Judge check 2. Without `null`, as for one month alone, only the probes apply."""
     moved = null_is_centred(null) if null else None
     objections = [f for f in (moved, *(probe(probes, policy) for probe in FAILING_PROBES)) if f]
     if null is None:
@@ -59,5 +85,5 @@ def null_mean(null: Null | None, probes: Probes, policy: Policy) -> Check:
         value=null.mean if null else None,
         findings=tuple(objections) or (reassurance,),
         warnings=tuple(f for probe in WARNING_PROBES if (f := probe(probes, policy))),
-        figures={"null": null, "probes": probes},
+        figures=Leakage(null=null, probes=probes).to_dict(),
     )

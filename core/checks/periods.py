@@ -9,13 +9,15 @@ import pandas as pd
 from ...io.parsing import Conventions, parse_table
 from ..bench import Bench
 from ..columns import Columns
-from ..methods import FIRST_METHOD, Method
+from ..methods import Method, choose_method
 from ..policy import DEFAULT_SEED, Policy
 from ..records import Finding
 from ..results import Temporal
 from ..sample import Sample
 from .sample_size import few_left_out, few_repeated_rows, unique_ids
 from .temporal import Split, compare
+
+_NEEDED = {"score", "outcome", "group", "case_id", "weight", "higher_is_riskier"}
 
 
 def compare_periods(
@@ -26,13 +28,32 @@ def compare_periods(
     policy: Policy | None = None,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
-    method: Method = FIRST_METHOD,
+    method: Method | None = None,
 ) -> Temporal:
-    """The drop in AUROC from one table to the other, and whether it raises the alert."""
+    """Measure the drop in AUROC from one table to another, and apply check 8's rule to it.
+
+    Parameters
+    ----------
+    earlier, later : DataFrame or Arrow table
+        The cases of the two periods. A group that occurs in both is paired across them.
+    columns, policy, seed, conventions, method
+        As in `validate`.
+
+    Returns
+    -------
+    Temporal
+        `fired` is True if the drop is over `max_drop` and its interval excludes zero, and None
+        if no drop could be measured.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS, population
+    >>> compare_periods(population("high"), population("no_signal"), POPULATION_COLUMNS).fired
+    True
+    """
     policy = policy or Policy()
-    needed = Columns(
-        **columns.model_dump(include={"score", "outcome", "group", "case_id", "higher_is_riskier"})
-    )
+    method = choose_method(method, policy)
+    needed = Columns(**columns.model_dump(include=_NEEDED))
     sides = [parse_table(table, needed.kinds(), conventions).frame for table in (earlier, later)]
 
     period = "later " + " ".join(needed.kinds())  # Longer than any mapped name, so unlike them all.

@@ -5,8 +5,19 @@ import numpy as np
 from ..bench import Bench
 from ..estimators.arrays import Floats
 from ..policy import SIGNIFICANCE
-from ..records import Finding
+from ..records import Finding, Record
 from ..results import Check
+
+
+class Histogram(Record):
+    edges: tuple[float, ...]
+    shuffles: tuple[int, ...]
+
+
+class Signal(Record):
+    """The figures of check 5."""
+
+    null_histogram: Histogram
 
 
 def p_value(observed: float, null: Floats) -> float:
@@ -15,6 +26,7 @@ def p_value(observed: float, null: Floats) -> float:
 
 
 def permutation_p(bench: Bench) -> Check:
+    """Fail if shuffled labels reach the sample's AUROC too often."""
     assert bench.auroc is not None, "check 1 ensures both outcomes"
     auroc = bench.auroc.estimate
     p = p_value(auroc, bench.null_aurocs)
@@ -25,5 +37,7 @@ def permutation_p(bench: Bench) -> Check:
         status="failed" if failed else "passed",
         value=p,
         findings=(Finding.of("within_chance" if failed else "beyond_chance", auroc=auroc, p=p),),
-        figures={"null_histogram": {"edges": edges, "shuffles": shuffles}},
+        figures=Signal(
+            null_histogram=Histogram(edges=edges.tolist(), shuffles=shuffles.tolist())
+        ).to_dict(),
     )

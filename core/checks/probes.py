@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..estimators.auroc import auroc_from_ranks, mid_ranks
+from ..estimators.placements import auroc
 from ..policy import MIN_EVENTS_TO_MEASURE, Policy
 from ..records import Finding, Record
 from ..sample import Sample
@@ -27,12 +27,11 @@ def measure_probes(sample: Sample) -> Probes:
     counts = sample.counts
     late, same_day = _timing(sample)
     measurable = counts.events and counts.non_events
-    ranks = mid_ranks(sample.score)[sample.event] if measurable else None
     levels, events = np.unique(sample.score[sample.event], return_counts=True)
     cases = np.searchsorted(sample.score, levels, "right") - np.searchsorted(sample.score, levels)
     return Probes(
         events=counts.events,
-        auroc=None if ranks is None else auroc_from_ranks(ranks, counts.cases),
+        auroc=auroc(sample.cases) if measurable else None,
         scored_late=late,
         scored_on_outcome_day=same_day,
         events_at_one_score=int(events[events == cases].max(initial=0)),

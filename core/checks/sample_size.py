@@ -4,13 +4,20 @@ from collections.abc import Callable, Iterable
 
 from ..inference.missing import to_enter
 from ..policy import MIN_GROUPS_WITH_EVENTS, Policy
-from ..records import Finding
+from ..records import Finding, Record
 from ..results import Check, Counts
 
 Rule = Callable[[Counts, Policy], Finding | None]
 
 # Fewer copies than this barely narrow an interval, and earn only a caveat.
 MAX_REPEATED = 0.2
+
+
+class Entry(Record):
+    """The figures of check 1."""
+
+    valid: bool
+    """False if the sample has a fault that more of the same data would not mend."""
 
 
 def both_outcomes(counts: Counts, policy: Policy) -> Finding | None:
@@ -41,17 +48,17 @@ def few_repeated_rows(counts: Counts, policy: Policy) -> Finding | None:
 
 
 def few_left_out(counts: Counts, policy: Policy) -> Finding | None:
-    if counts.left_out and counts.left_out / counts.rows > policy.max_left_out:
+    if counts.left_out_share > policy.max_left_out:
         return Finding.of(
             "too_many_rows_left_out",
             left_out=counts.left_out,
-            share=counts.left_out / counts.rows,
+            share=counts.left_out_share,
             without_score=counts.rows_without_score,
             without_outcome=counts.rows_without_outcome,
             limit=policy.max_left_out,
         )
     lost = counts.events_without_score
-    if lost and (share := lost / (lost + counts.events)) > policy.max_left_out:
+    if (share := counts.events_left_out_share) > policy.max_left_out:
         return Finding.of(
             "too_many_events_left_out", left_out=lost, share=share, limit=policy.max_left_out
         )
@@ -59,19 +66,25 @@ def few_left_out(counts: Counts, policy: Policy) -> Finding | None:
 
 
 def enough_cases(counts: Counts, policy: Policy) -> Finding | None:
-    return _at_least("too_few_cases", counts.cases, policy.min_cases)
+    return _at_least("cases", counts, policy.min_cases)
 
 
 def enough_events(counts: Counts, policy: Policy) -> Finding | None:
-    return _at_least("too_few_events", counts.events, policy.min_events)
+    return _at_least("events", counts, policy.min_events)
 
 
 def enough_groups(counts: Counts, policy: Policy) -> Finding | None:
-    return _at_least("too_few_groups", counts.groups_with_events, MIN_GROUPS_WITH_EVENTS)
+    return _at_least("groups_with_events", counts, MIN_GROUPS_WITH_EVENTS)
 
 
-def _at_least(code: str, count: int, minimum: int) -> Finding | None:
-    return Finding.of(code, count=count, minimum=minimum) if count < minimum else None
+def _at_least(name: str, counts: Counts, minimum: int) -> Finding | None:
+    rows, count = getattr(counts, name), getattr(counts.effective, name)
+    what = name.removesuffix("_with_events")
+    if count >= minimum:
+        return None
+    if count == rows:
+        return Finding.of(f"too_few_{what}", count=count, minimum=minimum)
+    return Finding.of(f"too_few_effective_{what}", rows=rows, count=count, minimum=minimum)
 
 
 # A month alone may hold no events and still be a sound part of its window.
@@ -81,6 +94,7 @@ SIZE_RULES: tuple[Rule, ...] = (enough_cases, enough_events, enough_groups)
 
 
 def sample_size(counts: Counts, policy: Policy) -> Check:
+    """Run check 1: first the rules that make a sample invalid, then those of size."""
     if objections := _objections(ENTRY_RULES, counts, policy):
         return _refusal(objections, valid=False)
     if objections := _objections(SIZE_RULES, counts, policy):
@@ -111,11 +125,18 @@ def _objections(rules: Iterable[Rule], counts: Counts, policy: Policy) -> tuple[
 
 
 def _refusal(findings: tuple[Finding, ...], *, valid: bool) -> Check:
-    return Check(name="sample_size", status="failed", findings=findings, figures={"valid": valid})
+    return Check(
+        name="sample_size", status="failed", findings=findings, figures=Entry(valid=valid).to_dict()
+    )
 
 
 def _acceptance(code: str, counts: Counts) -> Check:
     finding = Finding.of(
         code, cases=counts.cases, events=counts.events, groups=counts.groups_with_events
     )
-    return Check(name="sample_size", status="passed", findings=(finding,), figures={"valid": True})
+    return Check(
+        name="sample_size",
+        status="passed",
+        findings=(finding,),
+        figures=Entry(valid=True).to_dict(),
+    )

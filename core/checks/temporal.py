@@ -9,20 +9,29 @@ from ..bench import Bench
 from ..estimators.arrays import Flags
 from ..inference.missing import to_grow, to_narrow, to_reach
 from ..policy import MIN_EVENTS_TO_MEASURE
-from ..records import Finding
+from ..records import Finding, Record
 from ..results import Check, Period, Status, Temporal
-from ..sample import Sample, as_date
+from ..sample import Sample
+from ..screening.strays import as_date
+
+
+class Periods(Record):
+    """The figures of check 8."""
+
+    periods: Temporal
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """The cases of two periods, and the first day of the later one."""
+
     earlier: Flags
     later: Flags
     cut: date | None = None
 
 
 def split_in_time(sample: Sample) -> Split | None:
-    """The cut lies 60% of the way from the first day to the last, rounded down."""
+    """Cut a sample in two. The cut lies 60% of the way from the first day to the last."""
     if sample.day is None:
         return None
     if sample.counts.first_day is None:
@@ -32,13 +41,8 @@ def split_in_time(sample: Sample) -> Split | None:
     return Split(sample.day < cut, sample.day >= cut, as_date(cut))
 
 
-def fewer_outcome(event: Flags, among: Flags) -> int:
-    """The events or the non-events among some cases, whichever are fewer."""
-    events = int(np.count_nonzero(event & among))
-    return min(events, int(np.count_nonzero(among)) - events)
-
-
 def temporal(bench: Bench) -> Check:
+    """Fail if the AUROC fell by more than the policy allows, and by more than chance."""
     split = split_in_time(bench.sample)
     assert split is not None, "the protocol runs this check only with a date"
     compared = compare(bench, split)
@@ -47,21 +51,25 @@ def temporal(bench: Bench) -> Check:
         status=compared.status,
         value=compared.drop.estimate if compared.drop else None,
         findings=compared.findings,
-        figures={"periods": compared},
+        figures=Periods(periods=compared).to_dict(),
         missing=compared.missing,
     )
 
 
 def compare(bench: Bench, split: Split) -> Temporal:
-    """Groups are resampled over both periods, so a customer in both enters or leaves both."""
-    sides, event = (split.earlier, split.later), bench.sample.event
-    aurocs = bench.bootstrap.replicate(*(bench.auroc_of(among=side) for side in sides))
+    """Apply check 8's rule to two periods. A group with cases in both is paired across them."""
+    sides, cases = (split.earlier, split.later), bench.cases
+    before, after = bench.estimator.aurocs(*map(cases.take, sides))
     earlier, later = (
-        Period(cases=side.sum(), events=event[side].sum(), auroc=bench.auroc_interval(auroc, side))
-        for side, auroc in zip(sides, aurocs, strict=True)
+        Period(
+            cases=int(np.count_nonzero(side)),
+            events=int(np.count_nonzero(side & cases.event)),
+            auroc=bench.auroc_interval(auroc, side),
+        )
+        for side, auroc in zip(sides, (before, after), strict=True)
     )
-    scarce = min(fewer_outcome(event, side) for side in sides)
-    drop = bench.bootstrap.interval(aurocs[0] - aurocs[1])
+    scarce = min(map(cases.scarcer_outcome, sides))
+    drop = (before - after).interval()
     limit = bench.policy.max_drop
     status: Status = "inconclusive"
     missing = None
@@ -80,7 +88,7 @@ def compare(bench: Bench, split: Split) -> Temporal:
         else:
             code = "may_have_dropped"
             missing = to_narrow(bench.counts, max((drop.width or 0) / 2, drop.estimate), limit)
-        values = {"earlier": aurocs[0][0], "later": aurocs[1][0], "limit": limit}
+        values = {"earlier": before.value, "later": after.value, "limit": limit}
         finding = Finding.of(code, drop=drop.estimate, low=drop.low, high=drop.high, **values)
     return Temporal(
         fired=None if drop is None else status == "failed",

@@ -16,3 +16,15 @@ def share_of(part: Any, whole: Any) -> Floats:
     """Divide, with NaN where the whole is empty. That is how a figure says "undefined"."""
     share: Floats = part / np.where(whole > 0, whole, np.nan)
     return share
+
+
+def stable_order(codes: Codes) -> Codes:
+    """Return the stable argsort of whole numbers from 0, several times faster than numpy's."""
+    bits = len(codes).bit_length()
+    if int(codes.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(codes, kind="stable")
+    packed: Codes = codes.astype(np.int64) << bits
+    packed |= np.arange(len(codes))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed

@@ -8,6 +8,9 @@ import numpy as np
 
 from .arrays import Codes, Flags, Floats
 
+# Near a half, and irrational, so that no running sum lands on a step where rounding would decide.
+_OFFSET = 0.24**0.5
+
 
 @dataclass(frozen=True, eq=False)
 class Cases:
@@ -40,6 +43,12 @@ class Cases:
         """The weights, with ones for a sample that has none."""
         return np.ones(len(self)) if self.weight is None else self.weight
 
+    def in_units(self) -> "Cases":
+        """Rescale the weights so that the lightest event counts as one case."""
+        if self.weight is None or not self.event.any():
+            return self
+        return replace(self, weight=self.weight / self.weight[self.event].min())
+
     def weighted(self, values: Floats) -> Floats:
         """Multiply one value for each case by that case's weight."""
         return values if self.weight is None else values * self.weight
@@ -66,19 +75,35 @@ class Cases:
         _, group, rows = np.unique(events.group, return_inverse=True, return_counts=True)
         return whole(effective_number(np.bincount(group, events.weight) / rows))
 
+    def thinned(self, non_events: int) -> tuple[Codes, "Cases"]:
+        """Keep every event and about this many non-events, weighted to stand for the others.
 
-def effective_number(weight: Floats) -> float:
+        The non-events are taken at even steps of their running weight, so no chance is involved.
+        Returns the positions of the kept cases, and those cases with their groups renumbered.
+        """
+        step = self.total(~self.event) / non_events
+        chance = np.minimum(self.weighted(~self.event / step), 1)
+        passed = np.floor(np.cumsum(chance) + _OFFSET)
+        rows = np.flatnonzero(self.event | (np.diff(passed, prepend=0) > 0))
+        kept = self.take(rows)
+        weight = np.where(kept.event, kept.weights, np.maximum(kept.weights, step))
+        group = np.unique(kept.group, return_inverse=True)[1]
+        return rows, replace(kept, group=group, weight=weight)
+
+
+def effective_number(weight: Floats | Codes, part: Floats | None = None) -> float:
     """Return the squared sum of the weights over the sum of their squares (Kish's formula).
+
+    `part` says how much of each row counts, where some count only in part.
 
     Examples
     --------
     >>> effective_number(np.array([20.0, 20.0, 20.0]))
     3.0
     """
-    if not weight.any():
-        return 0.0
-    share = weight / weight.max()  # So that no square overflows.
-    return float(share.sum() ** 2 / (share @ share))
+    share = weight / (weight.max(initial=0) or 1)  # So that no square overflows.
+    counted = share if part is None else share * part
+    return float(counted.sum() ** 2 / (counted @ share)) if counted.any() else 0.0
 
 
 def whole(count: float) -> int:

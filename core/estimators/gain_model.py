@@ -1,51 +1,70 @@
 """Check 6's two models: the trivial signals alone, and the same plus the score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from ..sample import Sample
-from .arrays import Codes, Flags, Floats
-from .auroc import mid_ranks
+from .arrays import Codes, Flags, Floats, stable_order
+from .cases import Cases
 from .logistic import fit_logistic
+from .placements import mid_weights
 
 FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class GainModel:
+    """The standardized signals of some cases, from which either model is fitted."""
+
     signals: tuple[str, ...]
     """The trivial signals that the sample has."""
     usable: Flags
     """The cases that have every signal."""
     full: Floats
     """(signals, cases): the constant, the trivial signals, then the score."""
-    event: Flags
+    cases: Cases
 
     @classmethod
-    def of(cls, sample: Sample) -> "GainModel":
-        trivial = _trivial_signals(sample)
-        quantile = special.ndtri((mid_ranks(sample.score) - 0.5) / len(sample.score))
-        full = np.array([np.ones(len(quantile)), *trivial.values(), quantile])
+    def of(
+        cls, sample: Sample, rows: Codes | slice = slice(None), cases: Cases | None = None
+    ) -> "GainModel":
+        """Prepare a whole sample, or the `cases` at some of its `rows` that stand for it."""
+        cases = (sample.cases if cases is None else cases).in_units()
+        trivial = _trivial_signals(sample, rows)
+        position = mid_weights(cases.score, cases.weight) / cases.total()
+        quantile = special.ndtri(np.minimum(position, 1 - 1e-15))
+        full = np.array([np.ones(len(cases)), *trivial.values(), quantile])
         usable = ~np.isnan(full.sum(axis=0))
-        for signal in full[1:] if usable.any() else ():
-            known = signal[usable]
-            signal -= known.mean()
-            signal /= known.std() or 1
-            signal[~usable] = 0
-        return cls(tuple(trivial), usable, full, sample.event)
+        full[1:, ~usable] = 0
+        share = cases.weights * usable / (cases.total(usable) or 1)
+        for signal in full[1:]:
+            signal -= share @ signal
+            signal *= usable / (np.sqrt(share @ signal**2) or 1)
+        return cls(tuple(trivial), usable, full, cases)
 
     @property
     def trivial(self) -> Floats:
         return self.full[:-1]
 
+    def take(self, among: Flags) -> "GainModel":
+        """Keep some cases, with their signals on the scale of the whole."""
+        full = self.full.compress(among, axis=1)
+        return replace(self, usable=self.usable[among], full=full, cases=self.cases.take(among))
+
     def fit(self, design: Floats, among: Flags, start: Floats | None = None) -> Floats:
-        """Coefficients of `full` or `trivial`; `coefficients @ design` ranks every case."""
-        rows = among & self.usable
-        return fit_logistic(design.compress(rows, axis=1), self.event[rows], start)
+        """Fit `full` or `trivial` on some cases. `coefficients @ design` then ranks every case."""
+        rows, weight = among & self.usable, self.cases.weight
+        return fit_logistic(
+            design.compress(rows, axis=1),
+            self.cases.event[rows],
+            start,
+            None if weight is None else weight[rows],
+        )
 
     def out_of_fold(self, design: Floats, fold: Codes) -> Floats:
+        """Predict each case from a fit on the other folds."""
         predicted = np.zeros(len(fold))
         coefficients = None
         for held_out in (fold == number for number in range(FOLDS)):
@@ -55,40 +74,50 @@ class GainModel:
         return predicted
 
 
-def grouped_folds(sample: Sample, random: np.random.Generator) -> Codes:
-    """Each case's fold. Groups stay whole, and are dealt out so that folds share the events."""
-    groups = sample.counts.groups
-    events = np.bincount(sample.group[sample.event], minlength=groups)
+def grouped_folds(cases: Cases, random: np.random.Generator) -> Codes:
+    """Return each case's fold. Groups stay whole, and are dealt so that folds share the events."""
+    groups, hit = int(cases.group.max()) + 1, cases.take(cases.event).in_units()
+    events = np.bincount(hit.group, hit.weight, groups).round(6)
     shuffled = random.permutation(groups)
     fold = np.empty(groups, np.int8)
     fold[shuffled[np.argsort(-events[shuffled], kind="stable")]] = np.arange(groups) % FOLDS
-    return fold[sample.group]
+    return fold[cases.group]
 
 
-def _trivial_signals(sample: Sample) -> dict[str, Floats]:
+def _trivial_signals(sample: Sample, rows: Codes | slice) -> dict[str, Floats]:
     signals = {}
     if sample.amount is not None:
-        signals["amount"] = sample.amount
-        signals["log_amount"] = np.sign(sample.amount) * np.log1p(np.abs(sample.amount))
+        amount = signals["amount"] = sample.amount[rows]
+        signals["log_amount"] = np.sign(amount) * np.log1p(np.abs(amount))
     if sample.columns.group:
-        signals["frequency"] = _frequency(sample.group, sample.day)
+        signals["frequency"] = _frequency(sample.cases.in_units(), sample.day)[rows]
     return signals
 
 
-def _frequency(group: Codes, day: Floats | None) -> Floats:
-    """The group's rows on earlier days. A count over all days would include the fraud burst."""
+def _frequency(cases: Cases, day: Floats | None) -> Floats:
+    """The group's cases on earlier days. A count over all days would include the fraud burst.
+
+    A row's own weight never enters, since it tells the outcome where only non-events were thinned.
+    """
+    group = cases.group
     if day is None or np.isnan(day).all():
-        return np.bincount(group)[group].astype(np.float64)
-    dated = np.flatnonzero(~np.isnan(day))
-    offset = (day[dated] - day[dated].min()).astype(np.int64)
-    visit = group[dated].astype(np.int64) * (offset.max() + 1) + offset
-    order = np.argsort(visit)
-    rows = dated[order]
+        others: Floats = np.bincount(group, cases.weight)[group] - cases.weights
+        return others
     frequency = np.full(len(group), np.nan)
-    frequency[rows] = _run_start(visit[order]) - _run_start(group[rows])
+    blank = np.isnan(day)
+    first, span = np.nanmin(day), int(np.nanmax(day) - np.nanmin(day)) + 2
+    # An undated case comes last in its group, so that it precedes no other.
+    visit = group * np.int64(span) + np.where(blank, span - 1, day - first).astype(np.int64)
+    order = stable_order(visit)
+    visit = visit[order]
+    weight = cases.weight
+    before = np.arange(len(order)) if weight is None else np.r_[0, np.cumsum(weight[order[:-1]])]
+    frequency[order] = _at_run_start(before, visit) - _at_run_start(before, visit // span)
+    frequency[blank] = np.nan
     return frequency
 
 
-def _run_start(ascending: Codes) -> Codes:
-    is_first = np.r_[True, ascending[1:] != ascending[:-1]]
-    return np.maximum.accumulate(np.arange(len(ascending)) * is_first)
+def _at_run_start(rising: Floats | Codes, keys: Codes) -> Floats:
+    """The value of `rising` at the start of each run of equal keys."""
+    starts: Floats = np.maximum.accumulate(rising * np.r_[True, keys[1:] != keys[:-1]])
+    return starts

@@ -64,7 +64,7 @@ def weights_by_step(cases: Cases, step: Codes, steps: int) -> tuple[Floats, Floa
 
 def mid_weights(ascending: Floats, weight: Floats | None = None) -> Floats:
     """Return the weight under each sorted value, with half the weight of its ties and its own."""
-    starts = np.flatnonzero(np.r_[True, ascending[1:] != ascending[:-1]][: len(ascending)])
+    starts = np.flatnonzero(np.r_[True, ascending[1:] != ascending[:-1]])
     sizes = np.diff(starts, append=len(ascending))
     if weight is None:
         return np.repeat(starts + sizes / 2, sizes)

@@ -12,9 +12,12 @@ _MOST_ROWS_IN_FLOAT32 = 2**23 // 32
 def tally(
     step: Codes, group: Codes, shape: tuple[int, int], share: Weights | None = None
 ) -> sparse.sparray:
-    """Times group weights, the weight of the cases on each step. A case counts for its `share`."""
+    """Build the matrix that, times the groups' weights, gives the weight of each step's cases.
+
+    A case counts for its `share`, which must be float64 unless it holds only ones and halves.
+    """
     exact = np.bincount(step, minlength=1).max() <= _MOST_ROWS_IN_FLOAT32
-    kind = np.float32 if exact else np.float64
+    kind = np.float32 if exact and (share is None or share.dtype == np.float32) else np.float64
     values = np.ones(len(step), kind) if share is None else share.astype(kind, copy=False)
     cells = (step.astype(np.int32, copy=False), group.astype(np.int32, copy=False))
     matrix = sparse.coo_array((values, cells), shape=shape)

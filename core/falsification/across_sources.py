@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from typing import Any
 
 import numpy as np
 
@@ -12,15 +11,55 @@ from ..estimators.gain_model import GainModel, grouped_folds
 from ..inference.missing import to_reach
 from ..operating.sweep import as_risk
 from ..policy import SIGNIFICANCE
-from ..records import Finding, Interval
+from ..records import Finding, Interval, Measured, Record
 from ..results import FalsificationTest
-from .evidence import Reading, holm, measured, p_over_zero, spelled, to_settle
+from .evidence import WORST_FIRST, Reading, holm, p_over_zero, spelled, to_settle
 from .sources import Sources
 from .transfer import Site
 
 MIN_IN_SOURCE = 25
 MOST_SOURCES = 8
-_WORST_FIRST = ("failed", "inconclusive", "held")
+
+
+class SiteRow(Record):
+    """A source, or the pool of the small ones."""
+
+    source: str
+    pooled: int
+    cases: int
+    events: int
+    auroc: Interval
+    model_auroc: float
+    cutoff: Measured
+    cutoff_error: float
+
+
+class DirectionRow(Record):
+    """What was fitted on `origin`, applied to `target`."""
+
+    origin: str
+    target: str
+    status: str
+    auroc: float
+    within_auroc: float
+    drop: Interval
+    p: float
+    cutoff_error: float
+
+
+class PairRow(Record):
+    first: str
+    second: str
+    mean_drop: float
+    asymmetry: float
+
+
+class AcrossSources(Record):
+    """The figures of the across-sources test."""
+
+    sources: tuple[SiteRow, ...] = ()
+    directions: tuple[DirectionRow, ...] = ()
+    pairs: tuple[PairRow, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +78,14 @@ class _Direction:
     """Of the drop, of a gap over the maximum drop either way, and of the shortfall."""
 
 
-def across_sources(bench: Bench) -> FalsificationTest:
+def across_sources(bench: Bench, cutoff: float | None = None) -> FalsificationTest:
+    """Fail if a model fitted on one source loses too much in another, or the score dies there."""
     sources, model = Sources.of(bench.sample), GainModel.of(bench.sample)
     members, notes = _pool(bench, sources, model)
-    figures: dict[str, Any] = {"sources": [], "directions": [], "pairs": []}
     if isinstance(members, Reading):
-        return members.report("across_sources", figures, *notes)
+        return members.report("across_sources", AcrossSources(), *notes)
 
-    fold = grouped_folds(bench.sample, bench.random("folds"))
+    fold = grouped_folds(bench.cases, bench.random("folds"))
     sites = []
     for codes in members:
         among = np.isin(sources.code, codes) & model.usable
@@ -59,15 +98,17 @@ def across_sources(bench: Bench) -> FalsificationTest:
     def severity(pair: tuple[Site, Site]) -> tuple[int, float]:
         direction, status = directions[pair], readings[pair].status
         gap = 0 if status == "held" else direction.gap.estimate
-        return _WORST_FIRST.index(status), -max(direction.drop.estimate, gap)
+        return WORST_FIRST.index(status), -max(direction.drop.estimate, gap)
 
-    figures = {
-        "sources": [_site_row(bench, site) for site in sites],
-        "directions": [
+    figures = AcrossSources(
+        sources=tuple(_site_row(bench, site) for site in sites),
+        directions=tuple(
             _direction_row(directions[pair], adjusted[pair], readings[pair]) for pair in directions
-        ],
-        "pairs": [_pair_row(directions[a, b], directions[b, a]) for a, b in combinations(sites, 2)],
-    }
+        ),
+        pairs=tuple(
+            _pair_row(directions[a, b], directions[b, a]) for a, b in combinations(sites, 2)
+        ),
+    )
     failures = sum(reading.status == "failed" for reading in readings.values())
     return readings[min(directions, key=severity)].report(
         "across_sources", figures, _overview(sites, len(directions), failures), *notes
@@ -119,17 +160,17 @@ def _name(sources: Sources, codes: Codes) -> str:
 def _direction(bench: Bench, origin: Site, target: Site) -> _Direction:
     auroc = target.auroc_with_model_of(origin)
     drop, gap = target.model_auroc - auroc, origin.score_auroc - target.score_auroc
-    due = bench.policy.min_across_sources_share * (origin.score_auroc - 0.5)
+    due = (origin.score_auroc - 0.5) * bench.policy.min_across_sources_share
     shortfall = due - (target.score_auroc - 0.5)
-    excess_gap = gap * np.sign(gap[0]) - bench.policy.max_drop
+    excess_gap = gap * np.sign(gap.value) - bench.policy.max_drop
     victims = min(origin.victims, target.victims)
     return _Direction(
         origin=origin,
         target=target,
-        auroc=auroc[0],
-        drop=measured(bench, drop),
-        gap=measured(bench, gap),
-        shortfall=measured(bench, shortfall),
+        auroc=auroc.value,
+        drop=drop.measured(),
+        gap=gap.measured(),
+        shortfall=shortfall.measured(),
         p_values=tuple(p_over_zero(x, victims) for x in (drop, excess_gap, shortfall)),
     )
 
@@ -146,14 +187,14 @@ def _read(
         "origin": direction.origin.name,
         "target": direction.target.name,
         "auroc": direction.auroc,
-        "within": direction.target.model_auroc[0],
-        "in_origin": direction.origin.score_auroc[0],
-        "in_target": direction.target.score_auroc[0],
+        "within": direction.target.model_auroc.value,
+        "in_origin": direction.origin.score_auroc.value,
+        "in_target": direction.target.score_auroc.value,
         "limit": limit,
         "share": bench.policy.min_across_sources_share,
     }
     collapses = gap.estimate > limit and direction.shortfall.estimate > 0
-    collapses &= direction.origin.score_auroc[0] > 0.5
+    collapses &= direction.origin.score_auroc.value > 0.5
     drops = drop.estimate > limit and abs(gap.estimate) > limit
     if collapses and max(p_shortfall, p_gap) <= SIGNIFICANCE:
         return Reading("failed", Finding.of("score_collapses", **values))
@@ -167,49 +208,49 @@ def _read(
 
 
 def _overview(sites: list[Site], directions: int, failures: int) -> Finding:
-    weakest, *_, strongest = sorted(sites, key=lambda site: site.score_auroc[0])
+    weakest, *_, strongest = sorted(sites, key=lambda site: site.score_auroc.value)
     return Finding.of(
         "sources_compared",
         directions=directions,
         failures=failures,
         weakest=weakest.name,
-        low=weakest.score_auroc[0],
+        low=weakest.score_auroc.value,
         strongest=strongest.name,
-        high=strongest.score_auroc[0],
+        high=strongest.score_auroc.value,
     )
 
 
-def _site_row(bench: Bench, site: Site) -> dict[str, Any]:
-    return {
-        "source": site.name,
-        "pooled": site.pooled,
-        "cases": len(site.cases.event),
-        "events": site.cases.event.sum(),
-        "auroc": measured(bench, site.score_auroc),
-        "model_auroc": site.model_auroc[0],
-        "cutoff": as_risk(bench.sample, site.cutoff),
-        "cutoff_error": site.cutoff_error,
-    }
+def _site_row(bench: Bench, site: Site) -> SiteRow:
+    return SiteRow(
+        source=site.name,
+        pooled=site.pooled,
+        cases=len(site.cases.event),
+        events=site.cases.event.sum(),
+        auroc=site.score_auroc.measured(),
+        model_auroc=site.model_auroc.value,
+        cutoff=as_risk(bench.sample, site.cutoff),
+        cutoff_error=site.cutoff_error,
+    )
 
 
-def _direction_row(direction: _Direction, p_values: Floats, reading: Reading) -> dict[str, Any]:
-    return {
-        "origin": direction.origin.name,
-        "target": direction.target.name,
-        "status": reading.status,
-        "auroc": direction.auroc,
-        "within_auroc": direction.target.model_auroc[0],
-        "drop": direction.drop,
-        "p": p_values[0],
-        "cutoff_error": direction.target.error_with_cutoff_of(direction.origin),
-    }
+def _direction_row(direction: _Direction, p_values: Floats, reading: Reading) -> DirectionRow:
+    return DirectionRow(
+        origin=direction.origin.name,
+        target=direction.target.name,
+        status=reading.status,
+        auroc=direction.auroc,
+        within_auroc=direction.target.model_auroc.value,
+        drop=direction.drop,
+        p=p_values[0],
+        cutoff_error=direction.target.error_with_cutoff_of(direction.origin),
+    )
 
 
-def _pair_row(there: _Direction, back: _Direction) -> dict[str, Any]:
+def _pair_row(there: _Direction, back: _Direction) -> PairRow:
     drops = there.drop.estimate, back.drop.estimate
-    return {
-        "first": there.origin.name,
-        "second": there.target.name,
-        "mean_drop": sum(drops) / 2,
-        "asymmetry": drops[0] - drops[1],
-    }
+    return PairRow(
+        first=there.origin.name,
+        second=there.target.name,
+        mean_drop=sum(drops) / 2,
+        asymmetry=drops[0] - drops[1],
+    )

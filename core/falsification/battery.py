@@ -1,53 +1,95 @@
 """The seven tests in order, what each needs, and how a run compares with its plan."""
 
 from collections.abc import Callable, Iterable
-from typing import get_args
+from typing import Any
 
+from ...text import as_flags
 from ..bench import Bench
 from ..columns import Columns
+from ..declarations import FalsificationDeclaration as Declare
+from ..operating.records import AveragePrecision
 from ..records import Finding
 from ..results import FalsificationName, FalsificationTest
-from .ablation import ablation
-from .across_sources import across_sources
-from .challenger import challenger
-from .lead_time import lead_time
-from .list_composition import list_composition
+from .ablation import Ablation, ablation
+from .across_sources import AcrossSources, across_sources
+from .challenger import Challengers, challenger
+from .lead_time import LeadTime, lead_time
+from .list_composition import ListComposition, list_composition
 from .prevalence import prevalence
-from .within_source import within_source
+from .within_source import WithinSource, within_source
 
-NAMES: tuple[FalsificationName, ...] = get_args(FalsificationName)
 
-_BY_COLUMNS_ALONE: dict[FalsificationName, Callable[[Bench], FalsificationTest]] = {
-    "within_source": within_source,
-    "across_sources": across_sources,
-    "ablation": ablation,
-    "list_composition": list_composition,
-    "prevalence": prevalence,
-    "challenger": challenger,
-}
+def _needs(role: str, code: str) -> Callable[[Columns, float | None], Finding | None]:
+    return lambda columns, cutoff: None if getattr(columns, role) else Finding.of(code)
+
+
+def _needs_history_or_similarity(columns: Columns, cutoff: float | None) -> Finding | None:
+    if (lacking := _history_lacking(columns)) and not columns.similarity:
+        return Finding.of("needs_history_or_similarity", flags=as_flags(lacking))
+    return None
+
+
+def _needs_history_and_cutoff(columns: Columns, cutoff: float | None) -> Finding | None:
+    if lacking := _history_lacking(columns) + ["cutoff"] * (cutoff is None):
+        return Finding.of("needs_history_and_cutoff", flags=as_flags(lacking))
+    return None
+
+
+def _history_lacking(columns: Columns) -> list[str]:
+    return [role for role in ("group", "date") if role not in columns.roles()]
+
+
+_IN_ORDER: tuple[Declare[Any], ...] = (
+    Declare("within_source", within_source, WithinSource, _needs("source", "needs_source")),
+    Declare("across_sources", across_sources, AcrossSources, _needs("source", "needs_source")),
+    Declare("ablation", ablation, Ablation, _needs("ablated_score", "needs_ablated_score")),
+    Declare("list_composition", list_composition, ListComposition, _needs_history_or_similarity),
+    Declare("prevalence", prevalence, AveragePrecision, lambda columns, cutoff: None),
+    Declare("challenger", challenger, Challengers, _needs("challenger_scores", "needs_challenger")),
+    Declare("lead_time", lead_time, LeadTime, _needs_history_and_cutoff),
+)
+TESTS: dict[FalsificationName, Declare[Any]] = {test.name: test for test in _IN_ORDER}
+NAMES = tuple(TESTS)
 
 
 def run_battery(
     bench: Bench, *, cutoff: float | None, gate_is_open: bool
 ) -> tuple[FalsificationTest, ...]:
-    """All seven, in order. One that cannot run says why."""
-    unmet = _unmet_needs(bench.sample.columns, cutoff)
+    """Run the falsification tests in order. One that cannot run says why.
 
-    def run(name: FalsificationName) -> FalsificationTest:
-        if name in unmet or not gate_is_open:
-            why = unmet.get(name) or Finding.of("battery_is_gated")
-            return FalsificationTest(name=name, status="not_run", findings=(why,))
-        if name == "lead_time" and cutoff is not None:
-            return lead_time(bench, cutoff)
-        return _BY_COLUMNS_ALONE[name](bench)
+    Parameters
+    ----------
+    bench : Bench
+        The sample, with its policy, seed and method.
+    cutoff : float or None
+        The score from which production flags cases.
+    gate_is_open : bool
+        Whether the sample passed checks 1 and 2. If it did not, no test runs.
 
-    return tuple(map(run, NAMES))
+    Returns
+    -------
+    tuple of FalsificationTest
+    """
+
+    def run(test: Declare[Any]) -> FalsificationTest:
+        why = test.lacks(bench.sample.columns, cutoff)
+        if why is None and gate_is_open:
+            return test.measure(bench, cutoff)
+        findings = (why or Finding.of("battery_is_gated"),)
+        return FalsificationTest(name=test.name, status="not_run", findings=findings)
+
+    return tuple(map(run, _IN_ORDER))
 
 
 def planned_tests(columns: Columns, cutoff: float | None) -> tuple[FalsificationName, ...]:
-    """The tests whose needs are mapped."""
-    unmet = _unmet_needs(columns, cutoff)
-    return tuple(name for name in NAMES if name not in unmet)
+    """Name the tests that these columns and this cut-off allow.
+
+    Examples
+    --------
+    >>> planned_tests(Columns(score="score", outcome="fraud", source="channel"), None)
+    ('within_source', 'across_sources', 'prevalence')
+    """
+    return tuple(test.name for test in _IN_ORDER if test.lacks(columns, cutoff) is None)
 
 
 def against_plan(
@@ -62,19 +104,3 @@ def against_plan(
         return test.model_copy(update=labels)
 
     return tuple(map(label, tests))
-
-
-def _unmet_needs(columns: Columns, cutoff: float | None) -> dict[FalsificationName, Finding]:
-    unmet: dict[FalsificationName, Finding] = {}
-    history = [f"--{role}" for role in ("group", "date") if role not in columns.roles()]
-    if not columns.source:
-        unmet["within_source"] = unmet["across_sources"] = Finding.of("needs_source")
-    if not columns.ablated_score:
-        unmet["ablation"] = Finding.of("needs_ablated_score")
-    if history and not columns.similarity:
-        unmet["list_composition"] = Finding.of("needs_history_or_similarity", flags=history)
-    if not columns.challenger_scores:
-        unmet["challenger"] = Finding.of("needs_challenger")
-    if flags := history + ["--cutoff"] * (cutoff is None):
-        unmet["lead_time"] = Finding.of("needs_history_and_cutoff", flags=flags)
-    return unmet

@@ -1,119 +1,121 @@
 """Challenger: does another score do better on the same cases?"""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from ..bench import Bench
 from ..estimators.arrays import Flags, Floats
 from ..operating.ranking import TOP_SHARES
-from ..operating.weighted import Ranked, WeightedRanking
 from ..policy import SIGNIFICANCE
-from ..records import Finding, Interval
+from ..records import Finding, Interval, Record
 from ..results import FalsificationTest
 from .evidence import (
+    WORST_FIRST,
     Reading,
     blank_caveat,
     holm,
-    measured,
     other_score,
-    own_auroc,
     p_over_zero,
     spelled,
     to_settle,
     too_thin,
-    victims,
 )
 
-_WORST_FIRST = ("failed", "inconclusive", "held")
 
-
-@dataclass(frozen=True)
-class _Duel:
-    """Every difference is the challenger's figure less the score's."""
-
-    own: float
-    other: Interval
+class CaptureDifference(Record):
+    share: float
     difference: Interval
-    p: float
-    own_precision: float
-    other_precision: float
-    precision_difference: Interval
-    capture_differences: list[Interval]
 
 
-def challenger(bench: Bench) -> FalsificationTest:
-    names = dict.fromkeys(bench.sample.columns.challenger_scores)
-    scores = {name: other_score(bench, name) for name in names}
-    known = {name: ~np.isnan(score) for name, score in scores.items()}
-    thin = {name: too_thin(bench, known[name], "test_is_thin") for name in names}
-    duels = {name: _duel(bench, scores[name], known[name]) for name in names if not thin[name]}
-    adjusted = dict(zip(duels, holm([duel.p for duel in duels.values()]), strict=True))
-    readings = {n: thin[n] or _read(bench, n, duels[n], adjusted[n]) for n in names}
+class Duel(Record):
+    """One challenger against the score. Every difference is the challenger's figure less ours."""
 
-    worst_first = sorted(names, key=lambda name: _WORST_FIRST.index(readings[name].status))
-    findings = []
-    for name in worst_first:
-        findings += [readings[name].finding, *blank_caveat(name, known[name])]
-    rows = [
-        {"column": name, "status": readings[name].status, "cases": known[name].sum()}
-        | _row(duels.get(name), adjusted.get(name))
-        for name in names
-    ]
-    return readings[worst_first[0]].report("challenger", {"challengers": rows}, *findings[1:])
+    column: str
+    status: str = "inconclusive"
+    cases: int
+    auroc: float | None = None
+    challenger_auroc: float | None = None
+    auroc_difference: Interval | None = None
+    p: float | None = None
+    """Two-sided, and corrected for the number of challengers."""
+    average_precision: float | None = None
+    challenger_average_precision: float | None = None
+    average_precision_difference: Interval | None = None
+    capture_differences: tuple[CaptureDifference, ...] = ()
 
 
-def _duel(bench: Bench, score: Floats, known: Flags) -> _Duel:
-    sample = bench.sample
-    cases = (sample.event[known], sample.group[known], bench.counts.groups)
-    other, *rankings = bench.bootstrap.replicate(
-        bench.auroc_of(score, known),
-        *(WeightedRanking(each[known], *cases, TOP_SHARES) for each in (sample.score, score)),
+class Challengers(Record):
+    """The figures of the challenger test."""
+
+    challengers: tuple[Duel, ...]
+
+
+def challenger(bench: Bench, cutoff: float | None = None) -> FalsificationTest:
+    """Fail if another score's AUROC is higher on the same cases, beyond chance."""
+    duels, readings, caveats, others = {}, {}, {}, {}
+    for name in dict.fromkeys(bench.sample.columns.challenger_scores):
+        score = other_score(bench, name)
+        known = ~np.isnan(score)
+        caveats[name] = blank_caveat(name, known)
+        if thin := too_thin(bench, known, "test_is_thin"):
+            duels[name], readings[name] = (
+                Duel(column=name, cases=int(np.count_nonzero(known))),
+                thin,
+            )
+        else:
+            duels[name], others[name] = _duel(bench, name, score, known)
+    for name, p in zip(others, holm([duels[name].p or 0 for name in others]), strict=True):
+        readings[name] = _read(bench, duels[name], others[name], p)
+        duels[name] = duels[name].but(p=p, status=readings[name].status)
+
+    worst, *rest = sorted(duels, key=lambda name: WORST_FIRST.index(readings[name].status))
+    findings = [each for name in rest for each in (readings[name].finding, *caveats[name])]
+    figures = Challengers(challengers=tuple(duels.values()))
+    return readings[worst].report("challenger", figures, *caveats[worst], *findings)
+
+
+def _duel(bench: Bench, column: str, score: Floats, known: Flags) -> tuple[Duel, Interval]:
+    """The duel, with a p that is not yet corrected, and the challenger's own AUROC."""
+    own, other = bench.auroc_of(among=known), bench.auroc_of(score, known)
+    ours, theirs = (
+        bench.estimator.ranking(cases.take(known), TOP_SHARES)
+        for cases in (bench.cases, bench.cases.scored(score))
     )
-    own, (ours, theirs) = own_auroc(bench, known), map(Ranked.of, rankings)
-    return _Duel(
-        own=own[0],
-        other=measured(bench, other),
-        difference=measured(bench, other - own),
-        p=min(2 * p_over_zero(other - own, victims(bench, known)), 1),
-        own_precision=ours.average_precision[0],
-        other_precision=theirs.average_precision[0],
-        precision_difference=measured(bench, theirs.average_precision - ours.average_precision),
-        capture_differences=[measured(bench, d) for d in theirs.event_capture - ours.event_capture],
+    captures = zip(TOP_SHARES, theirs.event_capture, ours.event_capture, strict=True)
+    duel = Duel(
+        column=column,
+        cases=int(np.count_nonzero(known)),
+        auroc=own.value,
+        challenger_auroc=other.value,
+        auroc_difference=(other - own).measured(),
+        p=min(2 * p_over_zero(other - own, bench.cases.groups_with_events(known)), 1),
+        average_precision=ours.average_precision.value,
+        challenger_average_precision=theirs.average_precision.value,
+        average_precision_difference=(theirs.average_precision - ours.average_precision).measured(),
+        capture_differences=tuple(
+            CaptureDifference(share=share, difference=(a - b).measured())
+            for share, a, b in captures
+        ),
     )
+    return duel, other.measured()
 
 
-def _read(bench: Bench, column: str, duel: _Duel, p: float) -> Reading:
-    difference = duel.difference
+def _read(bench: Bench, duel: Duel, other: Interval, p: float) -> Reading:
+    column, difference = duel.column, duel.auroc_difference
+    assert difference is not None, "only a duel that was measured is read"
     values = spelled(difference, "difference") | {
         "column": column,
-        "auroc": duel.own,
-        "other": duel.other.estimate,
-        "precision": duel.own_precision,
-        "other_precision": duel.other_precision,
+        "auroc": duel.auroc,
+        "other": other.estimate,
+        "precision": duel.average_precision,
+        "other_precision": duel.challenger_average_precision,
     }
     if difference.is_above(0):
         if p <= SIGNIFICANCE:
             return Reading("failed", Finding.of("challenger_is_better", **values))
         missing = to_settle(bench, difference, max(difference.estimate / 1.5, 1e-9))
         return Reading("inconclusive", Finding.of("challenger_may_be_better", **values), missing)
-    if duel.other.is_below(0.5):
-        finding = Finding.of("other_score_inverted", column=column, auroc=duel.other.estimate)
+    if other.is_below(0.5):
+        finding = Finding.of("other_score_inverted", column=column, auroc=other.estimate)
         return Reading("inconclusive", finding)
     code = "challenger_is_worse" if difference.is_below(0) else "challenger_is_level"
     return Reading("held", Finding.of(code, **values))
-
-
-def _row(duel: _Duel | None, p: float | None) -> dict[str, Any]:
-    captures = zip(TOP_SHARES, duel.capture_differences, strict=True) if duel else ()
-    return {
-        "auroc": duel and duel.own,
-        "challenger_auroc": duel and duel.other.estimate,
-        "auroc_difference": duel and duel.difference,
-        "p": p,
-        "average_precision": duel and duel.own_precision,
-        "challenger_average_precision": duel and duel.other_precision,
-        "average_precision_difference": duel and duel.precision_difference,
-        "capture_differences": [{"share": share, "difference": d} for share, d in captures],
-    }

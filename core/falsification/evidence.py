@@ -1,5 +1,6 @@
 """What the tests share: a share of separation, chance, and the words for too little data."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -7,13 +8,14 @@ import numpy as np
 from scipy import special
 
 from ..bench import Bench
-from ..checks.temporal import fewer_outcome
 from ..estimators.arrays import Flags, Floats
+from ..inference.estimate import Estimate
 from ..inference.missing import to_narrow, to_reach
-from ..operating.weighted import share_of
 from ..policy import MIN_EVENTS_TO_MEASURE
-from ..records import DataMissing, Finding, Interval
+from ..records import DataMissing, Finding, Interval, Record
 from ..results import FalsificationName, FalsificationTest
+
+WORST_FIRST = ("failed", "inconclusive", "held")
 
 # Distances too small to be worth asking for more data: in AUROC, and in a share of separation.
 _SLIGHT_SEPARATION = 0.05
@@ -28,21 +30,19 @@ class Reading:
     finding: Finding
     missing: DataMissing | None = None
 
-    def report(
-        self, name: FalsificationName, figures: dict[str, Any], *more: Finding
-    ) -> FalsificationTest:
+    def report(self, name: FalsificationName, figures: Record, *more: Finding) -> FalsificationTest:
         return FalsificationTest(
             name=name,
             status=self.status,
             findings=(self.finding, *more),
-            figures=figures,
+            figures=figures.to_dict(),
             missing=self.missing,
         )
 
 
 def too_thin(bench: Bench, among: Flags, code: str) -> Reading | None:
     """Inconclusive, if the cases in `among` hold too few events or non-events."""
-    scarce = fewer_outcome(bench.sample.event, among)
+    scarce = bench.cases.scarcer_outcome(among)
     if scarce >= MIN_EVENTS_TO_MEASURE:
         return None
     finding = Finding.of(code, count=scarce, minimum=MIN_EVENTS_TO_MEASURE)
@@ -59,9 +59,9 @@ def no_separation(bench: Bench, auroc: Interval) -> Reading | None:
     return Reading("inconclusive", Finding.of("no_separation", **spelled(auroc, "auroc")), missing)
 
 
-def share_kept(bench: Bench, part: Floats, full: Floats) -> Interval | None:
-    """The share of the full AUROC's distance from 0.5 that another AUROC keeps."""
-    return bench.bootstrap.interval(share_of(part - 0.5, full - 0.5))
+def share_kept(part: Estimate, full: Estimate) -> Interval | None:
+    """Return the share of the full AUROC's distance from 0.5 that another AUROC keeps."""
+    return ((part - 0.5) / (full - 0.5)).interval()
 
 
 def read_share(
@@ -82,20 +82,8 @@ def to_settle(bench: Bench, figure: Interval, distance: float) -> DataMissing:
     return to_narrow(bench.counts, max((figure.width or 0) / 2, distance), distance)
 
 
-def measured(bench: Bench, replicates: Floats) -> Interval:
-    interval = bench.bootstrap.interval(replicates)
-    assert interval is not None, "callers ensure that the figure is defined on the sample"
-    return interval
-
-
 def spelled(interval: Interval, name: str) -> dict[str, float | None]:
     return {name: interval.estimate, "low": interval.low, "high": interval.high}
-
-
-def own_auroc(bench: Bench, among: Flags) -> Floats:
-    if among.all():
-        return bench.auroc_replicates
-    return bench.bootstrap.replicate(bench.auroc_of(among=among))[0]
 
 
 def other_score(bench: Bench, name: str) -> Floats:
@@ -109,23 +97,18 @@ def blank_caveat(column: str, known: Flags) -> list[Finding]:
     return [Finding.of("blank_in_test", column=column, rows=blanks)] if blanks else []
 
 
-def victims(bench: Bench, among: Flags) -> int:
-    """How many groups hold events among some cases."""
-    return len(np.unique(bench.sample.group[bench.sample.event & among]))
-
-
-def p_over_zero(replicates: Floats, groups_with_events: int) -> float:
-    """One-sided, from the bootstrap's standard error.
+def p_over_zero(figure: Estimate, groups_with_events: int) -> float:
+    """Return the one-sided p-value of a figure's being over zero, from its standard error.
 
     Counting resamples could not give a p small enough for a correction over dozens of
     comparisons. Student's t allows for an error that rests on few groups.
     """
-    estimate, resampled = replicates[0], replicates[1:][np.isfinite(replicates[1:])]
-    if groups_with_events < 2 or len(resampled) < 2:
+    if groups_with_events < 2 or math.isnan(error := figure.error):
         return 1.0
-    if not (error := resampled.std(ddof=1)):
-        return float(estimate <= 0)
-    return float(special.stdtr(groups_with_events - 1, -estimate / error))
+    if not error:
+        return float(figure.value <= 0)
+    degrees = min(groups_with_events - 1, figure.degrees)
+    return float(special.stdtr(degrees, -figure.value / error))
 
 
 def holm(p_values: list[float]) -> Floats:

@@ -1,54 +1,75 @@
 """Lead time: are groups flagged by the day of their first event, and how much earlier?"""
 
-from typing import Any
-
 import numpy as np
 from scipy import special
 
 from ..bench import Bench
 from ..checks.control import strength_for
-from ..estimators.arrays import Flags
+from ..estimators.arrays import Flags, Floats
 from ..inference.missing import to_grow, to_reach
 from ..operating.sweep import as_risk, flagged_at
-from ..operating.weighted import GroupTotals, share_of
 from ..policy import MIN_GROUPS_WITH_EVENTS, SIGNIFICANCE
-from ..records import Finding
+from ..records import Finding, Interval, Record, Volume
 from ..results import FalsificationTest
-from .evidence import Reading, blank_caveat, measured, spelled
+from .evidence import Reading, blank_caveat, spelled
 from .history import first_day
 
 # A sample that cannot tell this score from random flags is too thin to fail anything.
 MODEST_AUROC = 0.75
-_FIGURES = (
-    *("cutoff", "flagged", "flag_rate", "groups", "never_flagged", "coverage", "random_coverage"),
-    *("coverage_excess", "first_events_flagged", "flagged_earlier", "lead_days"),
-)
 
 
-def lead_time(bench: Bench, cutoff: float) -> FalsificationTest:
+class LeadDays(Record):
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+
+
+class LeadTime(Record):
+    """The figures of the lead-time test. Groups are counted as the sample holds them."""
+
+    cutoff: float
+    flagged: Volume | None = None
+    flag_rate: float | None = None
+    groups: int | None = None
+    never_flagged: int | None = None
+    coverage: Interval | None = None
+    random_coverage: float | None = None
+    coverage_excess: Interval | None = None
+    first_events_flagged: Interval | None = None
+    flagged_earlier: int | None = None
+    lead_days: LeadDays | None = None
+
+
+def lead_time(bench: Bench, cutoff: float | None) -> FalsificationTest:
+    """Fail if the cut-off reaches groups by their first event no more often than random flags."""
     sample = bench.sample
+    assert cutoff is not None, "the battery runs this test only with a cut-off"
     assert sample.day is not None, "the battery runs this test only with a date"
     dated = ~np.isnan(sample.day)
     caveats = blank_caveat(str(sample.columns.date), dated)
     flagged = flagged_at(sample, cutoff) & dated
-    figures: dict[str, Any] = dict.fromkeys(_FIGURES) | {"cutoff": cutoff}
     if obstacle := _obstacle(bench, cutoff, flagged, dated):
-        return obstacle.report("lead_time", figures, *caveats)
+        return obstacle.report("lead_time", LeadTime(cutoff=cutoff), *caveats)
 
-    figures |= _measure(bench, flagged, rate=flagged.sum() / dated.sum())
-    reading, lead = _read(bench, figures), figures["lead_days"]
-    coverage = Finding.of(
-        "lead_and_coverage" if lead else "no_coverage",
-        **{name: figures[name] for name in ("groups", "never_flagged", "flagged_earlier")},
-        share=figures["never_flagged"] / figures["groups"],
-        median=lead and lead["median"],
+    figures = _measure(
+        bench, cutoff, flagged, bench.cases.total(flagged) / bench.cases.total(dated)
     )
+    assert figures.groups
+    coverage = Finding.of(
+        "lead_and_coverage" if figures.lead_days else "no_coverage",
+        **figures.model_dump(include={"groups", "never_flagged", "flagged_earlier"}),
+        share=(figures.never_flagged or 0) / figures.groups,
+        median=figures.lead_days and figures.lead_days.median,
+    )
+    if sample.weight is not None:
+        caveats.append(Finding.of("lead_is_understated"))
+    reading = _read(bench, figures, bench.cases.groups_with_events(dated))
     return reading.report("lead_time", figures, coverage, *caveats)
 
 
 def _obstacle(bench: Bench, cutoff: float, flagged: Flags, dated: Flags) -> Reading | None:
     sample, minimum = bench.sample, MIN_GROUPS_WITH_EVENTS
-    groups = len(np.unique(sample.group[sample.event & dated]))
+    groups = bench.cases.groups_with_events(dated)
     if groups < minimum:
         finding = Finding.of("too_few_groups", count=groups, minimum=minimum)
         return Reading("inconclusive", finding, to_reach(bench.counts, groups, minimum))
@@ -59,7 +80,7 @@ def _obstacle(bench: Bench, cutoff: float, flagged: Flags, dated: Flags) -> Read
     return Reading("inconclusive", Finding.of(code, cutoff=cutoff, low=low, high=high))
 
 
-def _measure(bench: Bench, flagged: Flags, rate: float) -> dict[str, Any]:
+def _measure(bench: Bench, cutoff: float, flagged: Flags, rate: float) -> LeadTime:
     sample, groups = bench.sample, bench.counts.groups
     first_event = first_day(sample, sample.event)
     hit = np.flatnonzero(np.isfinite(first_event))
@@ -69,44 +90,52 @@ def _measure(bench: Bench, flagged: Flags, rate: float) -> dict[str, Any]:
     deadline = first_event[sample.group]
     opening = sample.event & (sample.day == deadline)
     assert sample.day is not None
-    chances, openings, openings_flagged = (
-        np.bincount(sample.group[cases], minlength=groups)[hit]
-        for cases in (sample.day <= deadline, opening, opening & flagged)
+    chances = np.bincount(sample.group[sample.day <= deadline], minlength=groups)[hit]
+    first, caught = bench.cases.take(opening), bench.cases.take(opening & flagged)
+    openings, openings_flagged = (
+        np.bincount(c.group, c.weight, groups)[hit] for c in (first, caught)
     )
-    by_group = (np.ones(len(hit)), covered, 1 - (1 - rate) ** chances, openings_flagged / openings)
-    totals = bench.bootstrap.replicate(GroupTotals(hit, groups, by_group))[0]
-    coverage, by_chance, first_events = share_of(totals[1:], totals[0])
-    lead_days = None
-    if covered.any():
-        quartiles = np.percentile(lead[covered], [25, 50, 75])
-        lead_days = dict(
-            zip(("lower_quartile", "median", "upper_quartile"), quartiles, strict=True)
-        )
-    return {
-        "flagged": flagged.sum(),
-        "flag_rate": rate,
-        "groups": len(hit),
-        "never_flagged": np.count_nonzero(~covered),
-        "coverage": measured(bench, coverage),
-        "random_coverage": by_chance[0],
-        "coverage_excess": measured(bench, coverage - by_chance),
-        "first_events_flagged": measured(bench, first_events),
-        "flagged_earlier": np.count_nonzero(lead > 0),
-        "lead_days": lead_days,
-    }
+    # A group stands for as many as the rows of its first events do.
+    weight = openings / np.bincount(first.group, minlength=groups)[hit]
+    by_group = (covered, 1 - (1 - rate) ** chances, openings_flagged / openings)
+    coverage, by_chance, first_events = bench.estimator.means(
+        by_group, hit, weight, are_shares=True
+    )
+    return LeadTime(
+        cutoff=cutoff,
+        flagged=bench.cases.total(flagged),
+        flag_rate=rate,
+        groups=len(hit),
+        never_flagged=int(np.count_nonzero(~covered)),
+        coverage=coverage.measured(),
+        random_coverage=by_chance.value,
+        coverage_excess=(coverage - by_chance).measured(),
+        first_events_flagged=first_events.measured(),
+        flagged_earlier=int(np.count_nonzero(lead > 0)),
+        lead_days=_quartiles(lead[covered], weight[covered]) if covered.any() else None,
+    )
 
 
-def _read(bench: Bench, figures: dict[str, Any]) -> Reading:
+def _quartiles(days: Floats, weight: Floats) -> LeadDays:
+    if np.ptp(weight):
+        quartiles = np.percentile(days, [25, 50, 75], weights=weight, method="inverted_cdf")
+    else:
+        quartiles = np.percentile(days, [25, 50, 75])
+    return LeadDays(**dict(zip(LeadDays.model_fields, quartiles, strict=True)))
+
+
+def _read(bench: Bench, figures: LeadTime, groups: int) -> Reading:
     """Random flags cover nearly every long history, so the first events get a hearing too."""
-    rate, groups, first = figures["flag_rate"], figures["groups"], figures["first_events_flagged"]
-    values = spelled(figures["coverage"], "coverage") | {
-        "cutoff": figures["cutoff"],
-        "flagged": figures["flagged"],
+    rate, first, excess = figures.flag_rate, figures.first_events_flagged, figures.coverage_excess
+    assert rate and first and excess and figures.coverage  # noqa: PT018
+    values = spelled(figures.coverage, "coverage") | {
+        "cutoff": figures.cutoff,
+        "flagged": figures.flagged,
         "rate": rate,
-        "random": figures["random_coverage"],
+        "random": figures.random_coverage,
         "first": first.estimate,
     }
-    if figures["coverage_excess"].is_above(0):
+    if excess.is_above(0):
         return Reading("held", Finding.of("coverage_held", **values))
     if first.is_above(rate):
         return Reading("held", Finding.of("first_events_held", **values))

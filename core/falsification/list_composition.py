@@ -1,23 +1,19 @@
 """List composition: does the top of the list hold discoveries, or what was already known?"""
 
-from typing import Any
-
 import numpy as np
 
 from ..bench import Bench
 from ..estimators.arrays import Flags, Floats
+from ..estimators.cases import effective_number, whole
 from ..inference.missing import to_reach
 from ..operating.cards import in_top
-from ..operating.weighted import GroupTotals, share_of
 from ..policy import MIN_EVENTS_TO_MEASURE
-from ..records import Finding
+from ..records import Finding, Interval, Record
 from ..results import FalsificationTest
 from .evidence import (
     Reading,
     blank_caveat,
-    measured,
     no_separation,
-    own_auroc,
     read_share,
     share_kept,
     spelled,
@@ -26,46 +22,54 @@ from .evidence import (
 from .history import first_day
 
 TOP = 0.05
-_FIGURES = ("listed_events", "rediscovered", "rediscovered_overall", "under_floor")
-_FIGURES_OF_AUROC = ("auroc", "novel_events", "novel_auroc", "kept")
 
 
-def list_composition(bench: Bench) -> FalsificationTest:
+class ListComposition(Record):
+    """The figures of the list-composition test."""
+
+    listed_events: float | None = None
+    """The rows of events in the top of the list. One that is tied at its edge counts in part."""
+    rediscovered: Interval | None = None
+    rediscovered_overall: float | None = None
+    under_floor: Interval | None = None
+    auroc: Interval | None = None
+    novel_events: int | None = None
+    novel_auroc: Interval | None = None
+    kept: Interval | None = None
+
+
+def list_composition(bench: Bench, cutoff: float | None = None) -> FalsificationTest:
+    """Fail if the top of the list is mostly known already, and the novel cases rank poorly."""
     sample, policy = bench.sample, bench.policy
     column = sample.columns.similarity
     similarity = sample.column(column).to_numpy(np.float64) if column else None
     seen, known, notes = _seen_before(bench, similarity)
-    figures: dict[str, Any] = dict.fromkeys((*_FIGURES, *_FIGURES_OF_AUROC))
     if thin := too_thin(bench, known, "test_is_thin"):
-        return thin.report("list_composition", figures, *notes)
+        return thin.report("list_composition", ListComposition(), *notes)
 
-    cases = bench.counts.cases
-    events = sample.event & known
-    listed = in_top(sample.score[::-1], np.ones(cases), TOP * cases)[::-1][events]
-    values = [listed, listed * seen[events]]
+    cases, events, novel = bench.cases, sample.event & known, known & ~seen
+    weight = cases.weights
+    listed = in_top(sample.score[::-1], weight[::-1], TOP * cases.total())[::-1][events]
+    weight, values = weight[events], [seen[events]]
     if similarity is not None:
-        values.append(listed * (similarity[events] < policy.similarity_floor))
-    novel = known & ~seen
-    totals, on_novel = bench.bootstrap.replicate(
-        GroupTotals(sample.group[events], bench.counts.groups, values), bench.auroc_of(among=novel)
-    )
-    rediscovered, *under_floor = map(bench.bootstrap.interval, share_of(totals[1:], totals[0]))
-    own = own_auroc(bench, known)
-    auroc = measured(bench, own)
-    unsettled = no_separation(bench, auroc)
+        values.append(similarity[events] < policy.similarity_floor)
+    shares = bench.estimator.means(values, sample.group[events], listed * weight, are_shares=True)
+    rediscovered, *under_floor = (share.interval() for share in shares)
+    own, on_novel = bench.auroc_of(among=known), bench.auroc_of(among=novel)
+    unsettled = no_separation(bench, own.measured())
     few_novel = too_thin(bench, novel, "few_novel_cases")
-    kept = None if unsettled or few_novel else share_kept(bench, on_novel, own)
-    figures |= {
-        "listed_events": listed.sum(),
-        "rediscovered": rediscovered,
-        "rediscovered_overall": seen[events].mean(),
-        "under_floor": under_floor[0] if under_floor else None,
-        "auroc": auroc,
-        "novel_events": np.count_nonzero(sample.event & novel),
-        "novel_auroc": None if few_novel else bench.bootstrap.interval(on_novel),
-        "kept": kept,
-    }
-    if far := figures["under_floor"]:
+    kept = None if unsettled or few_novel else share_kept(on_novel, own)
+    figures = ListComposition(
+        listed_events=listed.sum(),
+        rediscovered=rediscovered,
+        rediscovered_overall=np.average(seen[events], weights=weight),
+        under_floor=under_floor[0] if under_floor else None,
+        auroc=own.measured(),
+        novel_events=int(np.count_nonzero(sample.event & novel)),
+        novel_auroc=None if few_novel else on_novel.interval(),
+        kept=kept,
+    )
+    if far := figures.under_floor:
         floor = policy.similarity_floor
         notes.insert(0, Finding.of("listed_under_floor", share=far.estimate, floor=floor))
     if unsettled:
@@ -73,11 +77,11 @@ def list_composition(bench: Bench) -> FalsificationTest:
 
     reading = few_novel
     if kept:
-        aurocs = {"auroc": own[0], "novel": on_novel[0]}
+        aurocs = {"auroc": own.value, "novel": on_novel.value}
         limit = policy.min_novel_share
         reading = read_share(bench, "novel_cases", kept, limit, wanted_high=True, **aurocs)
     assert reading is not None
-    on_list = _read_list(bench, figures)
+    on_list = _read_list(bench, figures, effective_number(weight, listed))
     # A failure needs both halves of the rule, so either one that holds settles the test.
     first, second = sorted(
         (reading, on_list), key=lambda half: ("held", "inconclusive", "failed").index(half.status)
@@ -85,11 +89,12 @@ def list_composition(bench: Bench) -> FalsificationTest:
     return first.report("list_composition", figures, second.finding, *notes)
 
 
-def _read_list(bench: Bench, figures: dict[str, Any]) -> Reading:
-    events, rediscovered = figures["listed_events"], figures["rediscovered"]
-    if events < MIN_EVENTS_TO_MEASURE:
+def _read_list(bench: Bench, figures: ListComposition, events: float) -> Reading:
+    """`events` is the effective number of events in the list."""
+    rediscovered = figures.rediscovered
+    if whole(events) < MIN_EVENTS_TO_MEASURE or rediscovered is None:
         finding = Finding.of("few_listed_events", top=TOP, events=events)
-        missing = to_reach(bench.counts, int(events), MIN_EVENTS_TO_MEASURE)
+        missing = to_reach(bench.counts, whole(events), MIN_EVENTS_TO_MEASURE)
         return Reading("inconclusive", finding, missing)
     limit = bench.policy.max_rediscovery_share
     mostly = rediscovered.estimate > limit
@@ -97,8 +102,8 @@ def _read_list(bench: Bench, figures: dict[str, Any]) -> Reading:
         "list_is_rediscovery" if mostly else "list_is_new",
         **spelled(rediscovered, "share"),
         top=TOP,
-        events=events,
-        overall=figures["rediscovered_overall"],
+        events=figures.listed_events,
+        overall=figures.rediscovered_overall,
         limit=limit,
     )
     return Reading("failed" if mostly else "held", finding)

@@ -1,15 +1,15 @@
 """Check 6's model and a cut-off, fitted on one source and applied to another."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..bench import Bench
 from ..estimators.arrays import Codes, Flags, Floats
-from ..estimators.auroc import WeightedAuroc
+from ..estimators.cases import Cases
 from ..estimators.gain_model import FOLDS, GainModel
-from ..operating.sweep import Sweep, as_risk, cheapest
-from ..sample import Sample
+from ..inference.estimate import Estimate
+from ..operating.sweep import Sweep, cheapest
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +20,13 @@ class Site:
     pooled: int
     """How many sources it stands for."""
     bench: Bench
-    cases: Sample
+    cases: Cases
     design: Floats
     coefficients: Floats
     cutoff: float
     """The score with the least balanced error rate here, on the scale of `Sample.score`."""
-    score_auroc: Floats
-    model_auroc: Floats
+    score_auroc: Estimate
+    model_auroc: Estimate
     """Out of fold, as is `cutoff_error`."""
     cutoff_error: float
     victims: int
@@ -35,49 +35,39 @@ class Site:
     def fit(
         cls, name: str, pooled: int, bench: Bench, model: GainModel, fold: Codes, among: Flags
     ) -> "Site":
-        cases, fold = _part(bench.sample, among), fold[among]
-        design, everyone = model.full.compress(among, axis=1), np.ones(len(fold), np.bool_)
-        local = replace(model, usable=everyone, full=design, event=cases.event)
-        cutoffs = np.array([_best_cutoff(_part(cases, fold != n)) for n in range(FOLDS)])
-        own, fitted = _aurocs(bench, cases, cases.score, local.out_of_fold(design, fold))
+        local, fold = model.take(among), fold[among]
+        cases, design = local.cases, local.full
+        cutoffs = np.array([_best_cutoff(cases.take(fold != n)) for n in range(FOLDS)])
+        own, fitted = bench.estimator.aurocs(cases, cases.scored(local.out_of_fold(design, fold)))
         return cls(
             name=name,
             pooled=pooled,
             bench=bench,
             cases=cases,
             design=design,
-            coefficients=local.fit(design, everyone),
+            coefficients=local.fit(design, local.usable),
             cutoff=_best_cutoff(cases),
             score_auroc=own,
             model_auroc=fitted,
             cutoff_error=_balanced_error(cases, cases.score >= cutoffs[fold]),
-            victims=len(np.unique(cases.group[cases.event])),
+            victims=cases.groups_with_events(),
         )
 
-    def auroc_with_model_of(self, origin: "Site") -> Floats:
-        return _aurocs(self.bench, self.cases, origin.coefficients @ self.design)[0]
+    def auroc_with_model_of(self, origin: "Site") -> Estimate:
+        return self.bench.estimator.aurocs(self.cases.scored(origin.coefficients @ self.design))[0]
 
     def error_with_cutoff_of(self, origin: "Site") -> float:
         return _balanced_error(self.cases, self.cases.score >= origin.cutoff)
 
 
-def _part(sample: Sample, among: Flags) -> Sample:
-    kept = {name: getattr(sample, name)[among] for name in ("rows", "score", "event", "group")}
-    return replace(sample, **kept, amount=None, day=None)
-
-
-def _aurocs(bench: Bench, cases: Sample, *scores: Floats) -> list[Floats]:
-    return bench.bootstrap.replicate(
-        *(WeightedAuroc(score, cases.event, cases.group, bench.counts.groups) for score in scores)
-    )
-
-
-def _best_cutoff(cases: Sample) -> float:
+def _best_cutoff(cases: Cases) -> float:
     """By balanced error, which the source's event rate cannot move."""
-    sweep = Sweep.of(cases)
-    row = cheapest(sweep.confusion.metric("balanced_error_rate"))
-    return as_risk(cases, float(sweep.cutoffs[row]))
+    sweep = Sweep.of_cases(cases)
+    return float(sweep.cutoffs[cheapest(sweep.confusion.metric("balanced_error_rate"))])
 
 
-def _balanced_error(cases: Sample, flagged: Flags) -> float:
-    return float(1 - flagged[cases.event].mean() + flagged[~cases.event].mean()) / 2
+def _balanced_error(cases: Cases, flagged: Flags) -> float:
+    tpr, fpr = (
+        cases.total(flagged & some) / cases.total(some) for some in (cases.event, ~cases.event)
+    )
+    return (1 - tpr + fpr) / 2

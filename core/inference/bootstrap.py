@@ -1,20 +1,27 @@
-"""The one bootstrap behind every interval. A resample is a vector of group weights."""
+"""Method 1's intervals, from a bootstrap over groups. A resample is a vector of group weights."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from ..estimators.arrays import Codes, Floats, Weights
+from ..estimators.arrays import Codes, Flags, Floats, Weights
+from ..estimators.cases import Cases, effective_number
+from ..estimators.ranking import ResampledRanking
+from ..estimators.resampled import ResampledAuroc, ResampledTotals
+from ..estimators.stratified import ResampledStrata
 from ..records import Interval
+from .estimate import TAIL, Estimate, Operation
+from .estimator import Ranked, Reduced
 from .randomness import stream
 
 Statistic = Callable[[Weights], Floats]
 """From weights to figures, with the resamples on the last axis and NaN where undefined."""
-
-TAIL = 0.025
-"""The share of resamples left outside each end of an interval."""
 
 _LARGE_SAMPLE = 100_000
 _BATCH_CELLS = 2**21
@@ -23,19 +30,82 @@ _BLOCK = 2**16
 _KEPT_BYTES = 3 * 2**29
 
 
-class Bootstrap:
-    """Every statistic meets the same resamples, so any difference between two is paired."""
+@dataclass(frozen=True, eq=False)
+class Resampled(Estimate):
+    """A figure and its value on each resample."""
 
-    def __init__(
-        self, *, cases: int, events: int, groups: int, seed: int, tail: float = TAIL
-    ) -> None:
-        self.groups = groups
-        self.resamples = 250 if cases > _LARGE_SAMPLE else 1000
+    value: float
+    resampled: Floats
+    """NaN where the figure is undefined."""
+    tail: float = TAIL
+
+    @property
+    def error(self) -> float:
+        defined = self.resampled[np.isfinite(self.resampled)]
+        return float(defined.std(ddof=1)) if len(defined) > 1 else math.nan
+
+    def interval(self) -> Interval | None:
+        if not math.isfinite(self.value):
+            return None
+        defined = self.resampled[np.isfinite(self.resampled)]
+        ends = [100 * self.tail, 100 - 100 * self.tail]
+        low, high = np.percentile(defined, ends) if len(defined) else (None, None)
+        dropped = len(self.resampled) - len(defined)
+        return Interval(estimate=self.value, low=low, high=high, dropped=dropped)
+
+    def _combine(self, other: Self | float, how: Operation, slopes: tuple[float, float]) -> Self:
+        value, each = (
+            (other.value, other.resampled) if isinstance(other, Resampled) else (other, other)
+        )
+        return type(self)(float(how(self.value, value)), how(self.resampled, each), self.tail)
+
+
+class Bootstrap:
+    """An `Estimator` whose figures all meet the same resamples of a sample's groups.
+
+    The batch size is part of the random stream, so stored results depend on these constants.
+    """
+
+    def __init__(self, cases: Cases, seed: int, *, expanded: bool = False) -> None:
+        self.groups = groups = int(cases.group.max(initial=-1)) + 1
+        self.resamples = 250 if len(cases) > _LARGE_SAMPLE else 1000
         self._seed = seed
-        self._percentiles = [100 * tail, 100 - 100 * tail]
+        self._tail = expanded_tail(cases) if expanded else TAIL
+        events = int(np.count_nonzero(cases.event))
         fewest = 16 if groups > _MANY_GROUPS else 32  # Wider is faster, until memory matters.
         self._batch = int(np.clip(_BATCH_CELLS // max(groups, events, 1), fewest, 125))
         self._kept: dict[int, NDArray[np.uint8]] = {}
+
+    def aurocs(self, *parts: Cases) -> list[Resampled]:
+        return self.replicate(*(ResampledAuroc(cases, self.groups) for cases in parts))
+
+    def stratified_aurocs(self, cases: Cases, stratum: Codes, shown: Codes) -> list[Resampled]:
+        return self.replicate(ResampledStrata(cases, self.groups, stratum, shown))
+
+    def ranking(
+        self, cases: Cases, shares: tuple[float, ...] = (), lost: Floats | None = None
+    ) -> Ranked:
+        figures = self.replicate(ResampledRanking(cases, self.groups, shares, lost))
+        return Ranked.of(figures[: 2 + len(shares)] if lost is None else figures, len(shares))
+
+    def means(
+        self,
+        values: Iterable[Floats | Flags],
+        group: Codes,
+        weight: Floats | None = None,
+        *,
+        are_shares: bool = False,
+    ) -> list[Resampled]:
+        held = np.ones(len(group)) if weight is None else weight
+        columns = chain([held], (held * value for value in values))
+        whole, *parts = self.replicate(ResampledTotals(group, self.groups, columns))
+        return [part / whole for part in parts]
+
+    def deviations(self, estimates: Sequence[Resampled], random: np.random.Generator) -> Floats:
+        return np.array([estimate.resampled - estimate.value for estimate in estimates])
+
+    def reduce(self, cases: Cases) -> Reduced:
+        return Reduced(slice(None), cases, self)
 
     def batches(self) -> Iterator[Weights]:
         for first in range(0, self.resamples, self._batch):
@@ -58,26 +128,16 @@ class Bootstrap:
             block[:] = by_resample.T
         return drawn
 
-    def replicate(self, *statistics: Statistic) -> list[Floats]:
-        """Each statistic on the sample itself (position 0 of the last axis), then per resample."""
+    def replicate(self, *statistics: Statistic) -> list[Resampled]:
+        """Evaluate every figure of some statistics in one pass over the resamples."""
         whole = np.ones((self.groups, 1), np.float32)
         parts = [[statistic(whole)] for statistic in statistics]
         for weights in self.batches():
             for part, statistic in zip(parts, statistics, strict=True):
                 part.append(statistic(weights))
             del weights  # Or two batches would be in memory while the next one is made.
-        return [np.concatenate(part, axis=-1) for part in parts]
-
-    def interval(self, replicates: Floats) -> Interval | None:
-        """The percentile interval of one figure from `replicate`, or None if it is undefined."""
-        estimate, resampled = replicates[0], replicates[1:]
-        if not np.isfinite(estimate):
-            return None
-        defined = resampled[np.isfinite(resampled)]
-        low, high = np.percentile(defined, self._percentiles) if len(defined) else (None, None)
-        return Interval(
-            estimate=estimate, low=low, high=high, dropped=len(resampled) - len(defined)
-        )
+        rows = (row for part in parts for row in np.atleast_2d(np.concatenate(part, axis=-1)))
+        return [Resampled(float(row[0]), row[1:], self._tail) for row in rows]
 
 
 def _picks(random: np.random.Generator, size: int, total: int) -> NDArray[np.integer]:
@@ -88,11 +148,11 @@ def _picks(random: np.random.Generator, size: int, total: int) -> NDArray[np.int
     return bits.astype("<u8", copy=False).view("<u2")[:total]
 
 
-def expanded_tail(group_of_events: Codes) -> float:
+def expanded_tail(cases: Cases) -> float:
     """The smaller tail that widens a percentile interval as Student's t widens a normal one.
 
     The sample size is the number of groups that hold events, discounted for unequal bursts.
     """
-    bursts = np.bincount(group_of_events).astype(np.float64)
-    size = max(bursts.sum() ** 2 / max(bursts @ bursts, 1), 2)
+    events = cases.take(cases.event)
+    size = max(effective_number(np.bincount(events.group, events.weights)), 2)
     return float(special.ndtr(np.sqrt(size / (size - 1)) * special.stdtrit(size - 1, TAIL)))

@@ -36,6 +36,12 @@ class Estimate(ABC):
     def interval(self) -> Interval | None:
         """Return the value and its 95% interval, or None if the value is undefined."""
 
+    def measured(self) -> Interval:
+        """Return the interval of a figure that the caller knows to be defined."""
+        interval = self.interval()
+        assert interval is not None, "callers ensure that the figure is defined on the sample"
+        return interval
+
     @abstractmethod
     def _combine(self, other: Self | float, how: Operation, slopes: tuple[float, float]) -> Self:
         """Apply an operation whose derivatives in `self` and `other` are `slopes`."""

@@ -9,7 +9,7 @@ corrections keep the interval honest when the events are few or come in bursts:
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -20,12 +20,19 @@ from scipy import special
 from ..estimators.arrays import Codes, Flags, Floats, share_of
 from ..estimators.cases import Cases, effective_number
 from ..estimators.placements import placements
+from ..estimators.ranking import ranking_slopes
+from ..estimators.stratified import stratified_slope
 from ..records import Interval
 from .estimate import TAIL, Estimate, Operation
+from .estimator import Ranked, Reduced
 
 Scale = Literal["plain", "share", "multiple"]
 
 _ROUNDING = 1e-12
+_DRAWS = 2000
+# Past these, more non-events narrow the interval of an AUROC by a few percent at most.
+_NON_EVENTS_PER_EVENT = 10
+_FEWEST_NON_EVENTS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +96,7 @@ class Linearized(Estimate):
 
 
 class Influence:
-    """Make estimates from the cases of one sample, or from any part of them.
+    """An `Estimator` for the cases of one sample, or for any part of them.
 
     Parameters
     ----------
@@ -125,6 +132,24 @@ class Influence:
         placed[cases.event] *= totals[1] / totals[0]
         return self.from_cases(value, placed, cases, "share")
 
+    def aurocs(self, *parts: Cases) -> list[Linearized]:
+        return [self.auroc(cases) for cases in parts]
+
+    def stratified_aurocs(self, cases: Cases, stratum: Codes, shown: Codes) -> list[Linearized]:
+        mean = self.from_cases(*stratified_slope(cases, stratum), cases, "share")
+        return [mean, *(self.auroc(cases.take(stratum == code)) for code in shown)]
+
+    def ranking(
+        self, cases: Cases, shares: tuple[float, ...] = (), lost: Floats | None = None
+    ) -> Ranked:
+        slopes = ranking_slopes(cases, shares, lost)
+        figures = [self.from_cases(*figure, cases, "share") for figure in slopes]
+        if lost is not None:  # A share of the loss rests on the groups that lost most.
+            support = self._support(replace(cases, weight=cases.weighted(lost)))
+            by_amount = slice(2 + len(shares), None)
+            figures[by_amount] = [replace(each, support=support) for each in figures[by_amount]]
+        return Ranked.of(figures, len(shares))
+
     def means(
         self,
         values: Iterable[Floats | Flags],
@@ -157,11 +182,32 @@ class Influence:
         influence = np.bincount(cases.group, cases.weighted(slope), self.groups).astype(
             np.float64, copy=False
         )
-        events = cases.take(cases.event)
-        victim = np.searchsorted(self._victims, events.group)
-        support = _as_shares(np.bincount(victim, events.weight, len(self._victims)))
+        support = self._support(cases)
         influence[self._victims] /= np.maximum(1 - support, _ROUNDING)
         return Linearized(value, influence, support, scale)
+
+    def deviations(self, estimates: Sequence[Linearized], random: np.random.Generator) -> Floats:
+        """Draw from a normal with the influences' covariance, widened as Student's t is."""
+        covariance = np.array([[a.influence @ b.influence for b in estimates] for a in estimates])
+        variances, axes = np.linalg.eigh(covariance)
+        root = axes * np.sqrt(np.maximum(variances, 0)) @ axes.T
+        degrees = [max(each.degrees, 1) for each in estimates]
+        widening = special.stdtrit(degrees, TAIL) / special.ndtri(TAIL)
+        drawn: Floats = widening[:, None] * root @ random.standard_normal((len(root), _DRAWS))
+        return drawn
+
+    def reduce(self, cases: Cases) -> Reduced:
+        events = int(np.count_nonzero(cases.event))
+        enough = max(_NON_EVENTS_PER_EVENT * events, _FEWEST_NON_EVENTS)
+        if len(cases) - events <= enough:
+            return Reduced(slice(None), cases, self)
+        rows, kept = cases.thinned(enough)
+        return Reduced(rows, kept, Influence(kept))
+
+    def _support(self, cases: Cases) -> Floats:
+        events = cases.take(cases.event)
+        victim = np.searchsorted(self._victims, events.group)
+        return _as_shares(np.bincount(victim, events.weight, len(self._victims)))
 
 
 def _as_shares(weights: Floats | Codes) -> Floats:

@@ -16,35 +16,39 @@ _CONTROL_VARIANCE = 0.073
 
 
 def to_narrow(counts: Counts, width: float, wanted: float) -> DataMissing:
-    """Width falls with the square root of the events."""
+    """Ask for the data that narrows an interval, whose width falls with the root of the events."""
     return to_grow(counts, _MARGIN * (width / wanted) ** 2)
 
 
 def to_reach(counts: Counts, have: int, wanted: int) -> DataMissing:
-    """The growth that takes a count in some part of the sample from `have` to `wanted`."""
+    """Ask for the growth that takes a count in some part of the sample from `have` to `wanted`."""
     return to_grow(counts, 1 + _growth_for(wanted - have, have))
 
 
 def to_grow(counts: Counts, factor: float) -> DataMissing:
+    """Ask for the data that makes the sample `factor` times as large."""
     more = factor - 1
     return _at_this_pace(counts, counts.cases * more, counts.events * more)
 
 
 def to_enter(counts: Counts, policy: Policy) -> DataMissing:
-    """Enough for check 1 and also for check 4, which would otherwise be the next refusal."""
+    """Ask for enough for check 1 and for check 4, which would otherwise be the next refusal."""
     for_power = _MARGIN * _CONTROL_VARIANCE * (2 * 1.96 / policy.max_interval_width) ** 2
     if not counts.events:
         events = max(policy.min_events, MIN_GROUPS_WITH_EVENTS, for_power)
         return _at_this_pace(counts, max(policy.min_cases, counts.cases), events)
-    for_power *= counts.cases / max(counts.non_events, 1)
-    for_groups = MIN_GROUPS_WITH_EVENTS * counts.events / counts.groups_with_events
-    events = max(policy.min_events, for_groups, for_power) - counts.events
+    have = counts.effective
+    for_power *= 1 + have.events / max(have.non_events, 1)
+    for_groups = MIN_GROUPS_WITH_EVENTS * have.events / have.groups_with_events
+    events = max(policy.min_events, for_groups, for_power) - have.events
     for_events = max(
-        _growth_for(events, counts.events),
-        _growth_for(MIN_GROUPS_WITH_EVENTS - counts.groups_with_events, counts.groups_with_events),
+        _growth_for(events, have.events),
+        _growth_for(MIN_GROUPS_WITH_EVENTS - have.groups_with_events, have.groups_with_events),
     )
-    cases = max(policy.min_cases - counts.cases, counts.cases * for_events)
-    return _at_this_pace(counts, cases, max(events, 0))
+    # The answer is in rows like these, of which unequal weights make more necessary.
+    for_cases = (policy.min_cases - have.cases) * (counts.cases / have.cases)
+    cases = max(for_cases, counts.cases * for_events)
+    return _at_this_pace(counts, cases, max(events, 0) * (counts.events / have.events))
 
 
 def _growth_for(more: float, seen: int) -> float:

@@ -8,10 +8,12 @@ from .records import CardPrecision
 
 
 def card_precision_of(sample: Sample, daily_cards: int) -> CardPrecision | None:
-    """None if no case has a date.
+    """Measure card precision, or return None if no case has a date.
 
     Groups tied at the edge of the top k are checked pro rata. One with an event is then caught
     in that proportion, so no order of rows or ids decides the result.
+
+    With weights, a group's day stands for as many as its events do, or else its riskiest row.
     """
     assert sample.day is not None, "callers ensure a date"
     dated = np.flatnonzero(~np.isnan(sample.day))[::-1]
@@ -20,17 +22,22 @@ def card_precision_of(sample: Sample, daily_cards: int) -> CardPrecision | None:
     dated = dated[np.argsort(sample.day[dated], kind="stable")]
     days = np.split(dated, np.flatnonzero(np.diff(sample.day[dated])) + 1)
     at_large = np.ones(sample.counts.groups)
+    weight = sample.cases.weights
+    stands_for = np.zeros(sample.counts.groups)
     found, short_days = 0.0, 0
     for rows in days:
         # Rows run from the riskiest down, so a group's first row has its highest score.
         first = rows[np.sort(np.unique(sample.group[rows], return_index=True)[1])]
         groups = sample.group[first]
-        waiting = at_large[groups]
+        events = rows[sample.event[rows]]
+        stands_for[groups] = weight[first]
+        stands_for[sample.group[events]] = weight[events]
+        waiting = at_large[groups] * stands_for[groups]
         short_days += int(waiting.sum() < daily_cards)
-        hit = np.isin(groups, sample.group[rows[sample.event[rows]]])
-        caught = waiting * hit * in_top(sample.score[first], waiting, daily_cards)
-        at_large[groups] -= caught
-        found += caught.sum()
+        hit = np.isin(groups, sample.group[events])
+        caught = hit * in_top(sample.score[first], waiting, daily_cards)
+        at_large[groups] -= at_large[groups] * caught
+        found += float(waiting @ caught)
     return CardPrecision(
         daily_cards=daily_cards,
         precision=found / (daily_cards * len(days)),

@@ -1,15 +1,13 @@
 """What a month costs at each cut-off, and what reviewing saves."""
 
-from itertools import chain
-
 import numpy as np
 
 from ..bench import Bench
+from ..estimators.arrays import Floats
 from ..records import Finding, Interval
 from .assumptions import FOR_EXPECTED_COST, Assumptions
 from .records import CostCurve, CostPoint, ExpectedCost
-from .sweep import Sweep, cheapest, lost_amounts
-from .weighted import GroupTotals
+from .sweep import ROUNDING, Sweep, cheapest, flagged_at, lost_amounts
 
 # Past this ratio between the stated volume and the sample's own, one of them needs a second look.
 _VOLUME_MISMATCH = 2
@@ -21,8 +19,8 @@ def expected_cost_of(bench: Bench, sweep: Sweep, assumed: Assumptions) -> Expect
     confusion, flagged = sweep.confusion, sweep.confusion.flagged
     to_month = volume / confusion.cases
     cost = (price * flagged + sweep.caught[-1] - efficacy * sweep.caught) * to_month
-    # In whole numbers, so that a cut-off that exactly fills the capacity fits.
-    most_flagged = min(capacity * confusion.cases // volume, confusion.cases)
+    # With some slack, so that a cut-off that exactly fills the capacity fits.
+    most_flagged = capacity * confusion.cases / volume * (1 + ROUNDING)
     fitting = int(np.searchsorted(flagged, most_flagged, side="right"))
 
     best, within = cheapest(cost), cheapest(cost[:fitting])
@@ -30,7 +28,7 @@ def expected_cost_of(bench: Bench, sweep: Sweep, assumed: Assumptions) -> Expect
     if assumed.cutoff is not None:
         chosen.append((sweep.row_at(assumed.cutoff), assumed.cutoff))
     rows = [row for row, _ in chosen]
-    savings = _monthly_savings(bench, flagged[rows].tolist(), price, efficacy, volume)
+    savings = _monthly_savings(bench, sweep.cutoffs[rows], price, efficacy, volume)
     points = [
         CostPoint(
             cutoff=cutoff,
@@ -59,20 +57,15 @@ def expected_cost_of(bench: Bench, sweep: Sweep, assumed: Assumptions) -> Expect
 
 
 def _monthly_savings(
-    bench: Bench, tops: list[int], price: float, efficacy: float, volume: int
+    bench: Bench, cutoffs: Floats, price: float, efficacy: float, volume: int
 ) -> list[Interval]:
-    """The saving from reviewing each number of cases in `tops`, from the riskiest down."""
-    sample, counts = bench.sample, bench.counts
+    """The saving from reviewing the cases that each cut-off flags."""
+    sample = bench.sample
     lost = lost_amounts(sample)
     assert lost is not None
-    place = np.arange(counts.cases, 0, -1)
-    saved = (np.where(place <= top, efficacy * lost - price, 0.0) for top in tops)
-    totals = GroupTotals(sample.group, counts.groups, chain([place > 0], saved))
-    cases, *savings = bench.bootstrap.replicate(totals)[0]
-    intervals = (
-        bench.supported(bench.bootstrap.interval(saving / cases * volume)) for saving in savings
-    )
-    return [interval for interval in intervals if interval]
+    saved = (np.where(flagged_at(sample, at), efficacy * lost - price, 0.0) for at in cutoffs)
+    savings = bench.estimator.means(saved, sample.group, sample.weight)
+    return [bench.supported((saving * volume).measured()) for saving in savings]
 
 
 def _caveats(points: list[CostPoint], capacity: int) -> list[Finding]:
@@ -95,7 +88,7 @@ def _volume_caveat(bench: Bench, volume: int) -> list[Finding]:
     """A sample that keeps every event and only some non-events inflates every projection."""
     if not bench.counts.months:
         return []
-    pace = bench.counts.cases / bench.counts.months
+    pace = bench.counts.real_cases / bench.counts.months
     if max(volume / pace, pace / volume) <= _VOLUME_MISMATCH:
         return []
     return [Finding.of("volume_differs_from_sample", volume=volume, pace=pace)]

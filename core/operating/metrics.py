@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from ..estimators.arrays import Codes, Floats
 
+Volumes = NDArray[Any]
 Metric = Literal[
     "misclassification_error",
     "tpr",
@@ -27,25 +28,27 @@ Metric = Literal[
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
-    tp: Codes
-    fp: Codes
-    events: int
-    non_events: int
+    """The real cases in each cell: whole numbers, unless the sample has weights."""
+
+    tp: Volumes
+    fp: Volumes
+    events: float
+    non_events: float
 
     @property
-    def fn(self) -> Codes:
+    def fn(self) -> Volumes:
         return self.events - self.tp
 
     @property
-    def tn(self) -> Codes:
+    def tn(self) -> Volumes:
         return self.non_events - self.fp
 
     @property
-    def flagged(self) -> Codes:
+    def flagged(self) -> Volumes:
         return self.tp + self.fp
 
     @property
-    def cases(self) -> int:
+    def cases(self) -> float:
         return self.events + self.non_events
 
     def take(self, rows: Codes) -> "Confusion":
@@ -55,9 +58,9 @@ class Confusion:
         return METRICS[name](self)
 
 
-def _ratio(part: Codes, whole: ArrayLike) -> Floats:
+def _ratio(part: Volumes, whole: Volumes | float) -> Floats:
     """A ratio over zero is 0. The part of an empty whole is 0 too, so any divisor will do."""
-    ratio: Floats = part / np.maximum(whole, 1)
+    ratio: Floats = part / np.where(whole > 0, whole, 1)
     return ratio
 
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from ...text import as_flags
 from ..bench import Bench
+from ..caveats import declined_caveats
 from ..checks.null_mean import null_mean
 from ..checks.probes import measure_probes
 from ..checks.sample_size import sample_size
@@ -17,7 +19,7 @@ from .ranking import (
     TOP_SHARES,
     average_precision_of,
     capture_slices,
-    replicate_ranking,
+    ranking_of,
 )
 from .records import BestThreshold, CardPrecision, ExpectedCost, OperatingPoint, WeightedLoss
 from .sweep import Sweep, amount_caveats
@@ -46,6 +48,7 @@ def measure_operating_point(
     """
     assumed, counts = assumptions or Assumptions(), bench.counts
     known: dict[str, Any] = {
+        "method_version": bench.method,
         "assumptions": assumed,
         "higher_is_riskier": bench.sample.columns.higher_is_riskier,
         "cases": counts.cases,
@@ -59,14 +62,14 @@ def measure_operating_point(
     if not (gate_is_open and supports_advice(bench)):
         return OperatingPoint(**known, findings=(Finding.of("operating_needs_entry_checks"),))
 
-    ranked = replicate_ranking(bench, TOP_SHARES)
+    ranked = ranking_of(bench, TOP_SHARES)
     capture = capture_slices(bench, ranked, TOP_SHARES)
     sweep = Sweep.of(bench.sample)
-    findings = amount_caveats(bench.sample)
+    findings = [*declined_caveats(counts), *amount_caveats(bench.sample)]
     if thin := [part.share for part in capture if part.interval_only]:
         findings.append(Finding.of("thin_slices", shares=thin, minimum=MIN_EVENTS_IN_SLICE))
     at_cutoff = None if assumed.cutoff is None else threshold_at(sweep, assumed.cutoff)
-    if at_cutoff and at_cutoff.flagged in (0, counts.cases):
+    if at_cutoff and at_cutoff.flagged in (0, sweep.confusion.cases):
         code = "cutoff_flags_everything" if at_cutoff.flagged else "cutoff_flags_nothing"
         low, high = sorted(sweep.cutoffs[[1, -1]])
         findings.append(Finding.of(code, cutoff=assumed.cutoff, low=low, high=high))
@@ -99,7 +102,7 @@ def _cost(
     bench: Bench, sweep: Sweep, assumed: Assumptions, findings: list[Finding]
 ) -> ExpectedCost | None:
     if lacking := assumed.lacking(FOR_EXPECTED_COST):
-        flags = [f"--{name.replace('_', '-')}" for name in lacking]
+        flags = as_flags(lacking)
         findings.append(Finding.of("cost_needs_assumptions", settings=lacking, flags=flags))
     if bench.sample.amount is None:
         findings.append(Finding.of("cost_needs_amount"))
@@ -124,14 +127,16 @@ def _card_precision(
     columns = bench.sample.columns
     if not (assumed.daily_cards and columns.group and bench.counts.first_day):
         met = {
-            "--daily-cards": assumed.daily_cards,
-            "--group": columns.group,
-            "--date": bench.counts.first_day,
+            "daily_cards": assumed.daily_cards,
+            "group": columns.group,
+            "date": bench.counts.first_day,
         }
-        flags = [flag for flag, given in met.items() if not given]
+        flags = as_flags(name for name, given in met.items() if not given)
         findings.append(Finding.of("card_precision_needs", flags=flags))
         return None
     cards = card_precision_of(bench.sample, assumed.daily_cards)
     if cards and cards.short_days:
         findings.append(Finding.of("short_days", days=cards.short_days, cards=cards.daily_cards))
+    if columns.weight:
+        findings.append(Finding.of("card_precision_is_approximate"))
     return cards

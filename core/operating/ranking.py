@@ -1,61 +1,57 @@
 """Capture and average precision, with their intervals."""
 
-from weakref import WeakKeyDictionary
+from itertools import zip_longest
 
 from ..bench import Bench
+from ..estimators.cases import effective_number
+from ..inference.estimator import Ranked
+from .cards import in_top
 from .records import AveragePrecision, CaptureSlice
 from .sweep import lost_amounts
-from .weighted import Ranked, WeightedRanking
 
 TOP_SHARES = (0.01, 0.05, 0.10, 0.20)
 MIN_EVENTS_IN_SLICE = 15
 
-# Spares the prevalence test a second pass when the operating point has already run.
-_last_ranking: WeakKeyDictionary[Bench, Ranked] = WeakKeyDictionary()
 
-
-def replicate_ranking(bench: Bench, shares: tuple[float, ...] = ()) -> Ranked:
-    if not shares and bench in _last_ranking:
-        return _last_ranking[bench]
-    sample = bench.sample
-    lost = lost_amounts(sample) if shares else None
-    statistic = WeightedRanking(
-        sample.score, sample.event, sample.group, bench.counts.groups, shares, lost
-    )
-    ranked = _last_ranking[bench] = Ranked.of(bench.bootstrap.replicate(statistic)[0])
-    return ranked
+def ranking_of(bench: Bench, shares: tuple[float, ...] = ()) -> Ranked:
+    """Estimate the ranking figures of a sample that has both outcomes."""
+    lost = lost_amounts(bench.sample) if shares else None
+    return bench.estimator.ranking(bench.cases, shares, lost)
 
 
 def capture_slices(
     bench: Bench, ranked: Ranked, shares: tuple[float, ...]
 ) -> tuple[CaptureSlice, ...]:
-    slices = []
-    for share, events, amount in zip(
-        shares, ranked.event_capture, ranked.amount_capture, strict=True
-    ):
-        event_share = bench.supported(bench.bootstrap.interval(events))
-        assert event_share is not None, "callers ensure that there are events"
-        captured = event_share.estimate * bench.counts.events
+    """Describe each top share for which `ranked` was made."""
+    slices, counts = [], bench.counts
+    for share, events, amount in zip_longest(shares, ranked.event_capture, ranked.amount_capture):
+        captured = events.value * counts.real_events
+        evidence = round(captured, 6) if counts.weighted is None else _evidence_in(bench, share)
         slices.append(
             CaptureSlice(
                 share=share,
-                cases=share * bench.counts.cases,
+                cases=share * counts.real_cases,
                 events=captured,
-                event_share=event_share,
-                amount_share=bench.supported(bench.bootstrap.interval(amount)),
-                interval_only=round(captured, 6) < MIN_EVENTS_IN_SLICE,
+                event_share=bench.supported(events.measured()),
+                amount_share=bench.supported(amount.interval()) if amount else None,
+                interval_only=evidence < MIN_EVENTS_IN_SLICE,
             )
         )
     return tuple(slices)
 
 
+def _evidence_in(bench: Bench, share: float) -> float:
+    """The effective number of events in a top slice."""
+    cases = bench.cases
+    inside = in_top(cases.score[::-1], cases.weights[::-1], share * cases.total())[::-1]
+    return round(effective_number(cases.weights[cases.event], inside[cases.event]), 6)
+
+
 def average_precision_of(bench: Bench, ranked: Ranked) -> AveragePrecision:
-    precision = bench.supported(bench.bootstrap.interval(ranked.average_precision))
-    multiple = bench.supported(
-        bench.bootstrap.interval(ranked.average_precision / ranked.prevalence)
-    )
-    assert precision is not None, "callers ensure that there are events"
-    assert multiple is not None
+    """Put average precision beside the prevalence, with their paired ratio."""
+    multiple = (ranked.average_precision / ranked.prevalence).as_multiple()
     return AveragePrecision(
-        average_precision=precision, prevalence=ranked.prevalence[0], multiple=multiple
+        average_precision=bench.supported(ranked.average_precision.measured()),
+        prevalence=ranked.prevalence.value,
+        multiple=bench.supported(multiple.measured()),
     )

@@ -1,9 +1,11 @@
 """What an operating point holds: all that a report needs, and none of the rows.
 
 Every `cutoff` is in the score's own units and direction. None stands for flagging nothing.
+In a weighted sample every count is of real cases, except those of `OperatingPoint` itself.
 """
 
-from ..records import FORMAT_VERSION, Finding, Interval, Record
+from ..methods import FIRST_METHOD, Method
+from ..records import FORMAT_VERSION, Finding, Interval, Record, Volume
 from .assumptions import Assumptions
 from .metrics import Metric
 
@@ -31,12 +33,12 @@ class Threshold(Record):
     """One row of the threshold table."""
 
     cutoff: float | None
-    flagged: int
+    flagged: Volume
     flagged_share: float
-    tp: int
-    fp: int
-    tn: int
-    fn: int
+    tp: Volume
+    fp: Volume
+    tn: Volume
+    fn: Volume
     metrics: dict[Metric, float]
     amount_share: float | None
     """The share of the lost amount that lies in flagged events."""
@@ -53,7 +55,7 @@ class Loss(Record):
     """The cost matrix applied to the sample at one cut-off."""
 
     cutoff: float | None
-    flagged: int
+    flagged: Volume
     total: float
     per_case: float
 
@@ -122,6 +124,7 @@ class OperatingPoint(Record):
     """Operational implications. They stay apart from the verdict, and carry less authority."""
 
     format_version: int = FORMAT_VERSION
+    method_version: Method = FIRST_METHOD
     assumptions: Assumptions
     higher_is_riskier: bool
     cases: int

@@ -1,10 +1,12 @@
 """Running sums down the ranking: what every possible cut-off would flag."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..estimators.arrays import Codes, Flags, Floats
+from ..estimators.cases import Cases
 from ..records import Finding
 from ..sample import Sample
 from .metrics import Confusion
@@ -56,15 +58,22 @@ class Sweep:
 
     @classmethod
     def of(cls, sample: Sample) -> "Sweep":
-        score = sample.score[::-1]
+        return cls.of_cases(sample.cases, as_risk(sample, 1.0), lost_amounts(sample))
+
+    @classmethod
+    def of_cases(cls, cases: Cases, direction: float = 1.0, lost: Floats | None = None) -> "Sweep":
+        """Sweep cases that come by ascending risk."""
+        score = cases.score[::-1]
         last = np.flatnonzero(score != np.append(score[1:], -np.inf))
-        tp = np.r_[0, np.cumsum(sample.event[::-1])[last]]
-        events = int(tp[-1])
-        lost = lost_amounts(sample)
+
+        def running(values: Any) -> Any:
+            return np.r_[0, np.cumsum(cases.weighted(values)[::-1])[last]]
+
+        tp, fp = running(cases.event), running(~cases.event)
         return cls(
-            cutoffs=np.r_[np.inf, score[last]] * as_risk(sample, 1.0) + 0.0,  # Never -0.0.
-            confusion=Confusion(tp, np.r_[0, last + 1] - tp, events, len(score) - events),
-            caught=None if lost is None else np.r_[0, np.cumsum(lost[::-1])[last]],
+            cutoffs=np.r_[np.inf, score[last]] * direction + 0.0,  # Never -0.0.
+            confusion=Confusion(tp, fp, tp[-1].item(), fp[-1].item()),
+            caught=None if lost is None else running(lost),
         )
 
     def row_at(self, cutoff: float) -> int:
@@ -81,10 +90,10 @@ class Sweep:
         rows = (
             np.searchsorted(tp, np.linspace(0, tp[-1], most - 2 * steps)),
             np.searchsorted(flagged, np.linspace(0, flagged[-1], steps)),
-            np.searchsorted(flagged, np.geomspace(1, flagged[-1], steps)),
+            np.searchsorted(flagged, np.geomspace(min(flagged[1], 1), flagged[-1], steps)),
             np.array(kept, np.int64),
         )
-        return np.unique(np.concatenate(rows))
+        return np.unique(np.minimum(np.concatenate(rows), len(flagged) - 1))
 
 
 def cheapest(cost: Floats) -> int:

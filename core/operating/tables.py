@@ -9,7 +9,9 @@ from pydantic import ValidationError
 from ...errors import InputError
 from ...io.parsing import Conventions
 from ..bench import Bench
+from ..caveats import declined_caveats
 from ..columns import Columns
+from ..methods import Method, choose_method
 from ..policy import DEFAULT_SEED, Policy
 from ..records import Finding
 from ..sample import Sample
@@ -19,7 +21,7 @@ from .cost import expected_cost_of
 from .loss import weighted_loss_of
 from .metrics import Metric
 from .point import has_both_outcomes, measure_operating_point, supports_advice
-from .ranking import TOP_SHARES, average_precision_of, capture_slices, replicate_ranking
+from .ranking import TOP_SHARES, average_precision_of, capture_slices, ranking_of
 from .records import (
     AveragePrecision,
     BestThreshold,
@@ -41,9 +43,12 @@ def operating_point(
     policy: Policy | None = None,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
+    method: Method | None = None,
 ) -> OperatingPoint:
     """Every part that the columns and assumptions allow, and a finding for each of the others."""
-    return measure_operating_point(_bench(frame, columns, conventions, seed, policy), assumptions)
+    return measure_operating_point(
+        _bench(frame, columns, conventions, seed, method, policy), assumptions
+    )
 
 
 def capture(
@@ -53,15 +58,16 @@ def capture(
     *,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
+    method: Method | None = None,
 ) -> tuple[CaptureSlice, ...]:
     """The events and the lost amount in each top share. Empty unless both outcomes occur."""
     shares = tuple(shares)
     if not all(0 < share <= 1 for share in shares):
         raise InputError("shares: each must be over 0 and at most 1; the top 5% is 0.05.")
-    bench = _bench(frame, columns, conventions, seed)
+    bench = _bench(frame, columns, conventions, seed, method)
     if not has_both_outcomes(bench):
         return ()
-    return capture_slices(bench, replicate_ranking(bench, shares), shares)
+    return capture_slices(bench, ranking_of(bench, shares), shares)
 
 
 def average_precision(
@@ -70,12 +76,13 @@ def average_precision(
     *,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
+    method: Method | None = None,
 ) -> AveragePrecision | None:
     """Average precision beside the prevalence. None unless both outcomes occur."""
-    bench = _bench(frame, columns, conventions, seed)
+    bench = _bench(frame, columns, conventions, seed, method)
     if not has_both_outcomes(bench):
         return None
-    return average_precision_of(bench, replicate_ranking(bench))
+    return average_precision_of(bench, ranking_of(bench))
 
 
 def threshold_table(
@@ -145,6 +152,7 @@ def expected_cost(
     cutoff: float | None = None,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
+    method: Method | None = None,
 ) -> ExpectedCost | None:
     """The best cut-offs and their monthly saving. None unless both outcomes and a loss occur."""
     stated = {
@@ -155,7 +163,7 @@ def expected_cost(
     }
     assumed = _assume(tuple(stated), **stated, cutoff=cutoff)
     _require(columns, "Expected cost", "amount")
-    bench = _bench(frame, columns, conventions, seed)
+    bench = _bench(frame, columns, conventions, seed, method)
     sweep = Sweep.of(bench.sample)
     if not has_both_outcomes(bench) or sweep.caught is None:
         return None
@@ -175,7 +183,8 @@ def card_precision(
 
 
 def _advice_caveat(bench: Bench) -> list[Finding]:
-    return [] if supports_advice(bench) else [Finding.of("arithmetic_only")]
+    refused = [] if supports_advice(bench) else [Finding.of("arithmetic_only")]
+    return [*refused, *declined_caveats(bench.counts)]
 
 
 def _bench(
@@ -183,9 +192,12 @@ def _bench(
     columns: Columns,
     conventions: Conventions | None,
     seed: int = DEFAULT_SEED,
+    method: Method | None = None,
     policy: Policy | None = None,
 ) -> Bench:
-    return Bench(Sample.from_table(frame, columns, conventions), policy or Policy(), seed)
+    policy = policy or Policy()
+    method = choose_method(method, policy)
+    return Bench(Sample.from_table(frame, columns, conventions), policy, seed, method)
 
 
 def _assume(required: tuple[str, ...], **given: Any) -> Assumptions:

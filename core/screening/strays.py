@@ -1,5 +1,7 @@
 """Dates that lie far from all the others, such as a placeholder or a mistyped year."""
 
+from datetime import date, timedelta
+
 import numpy as np
 import pandas as pd
 
@@ -43,6 +45,11 @@ def day_numbers(moments: pd.Series) -> Floats:
         moments = moments.dt.tz_localize(None)
     days = moments.to_numpy().astype("datetime64[D]")
     return np.where(np.isnat(days), np.nan, days.view(np.int64))
+
+
+def as_date(day: float) -> date:
+    """Turn a number of days since 1970 into a date."""
+    return date(1970, 1, 1) + timedelta(days=int(day))
 
 
 def stray_days(day: Floats) -> Flags:

@@ -47,6 +47,7 @@ def filled(kind: type[S], flags: Flags, **more: Any) -> S:
 _reading = panel("Reading the file")
 
 LowerIsRiskier = Annotated[bool, column("A lower score means more risk.", "--lower-is-riskier")]
+Weight = Annotated[str | None, column("The number of real cases that each row stands for.")]
 Decimal = Annotated[str | None, _reading("The decimal mark: . or ,")]
 DateFormat = Annotated[str | None, _reading("Such as DD/MM/YYYY or %m/%d/%Y.")]
 DateOrigin = Annotated[

@@ -13,6 +13,7 @@ from ..core.bench import Bench
 from ..core.columns import Columns
 from ..core.falsification import against_plan, planned_tests
 from ..core.inference.shuffles import Rescore
+from ..core.methods import choose_method
 from ..core.monitoring.rounds import Protocol
 from ..core.operating import Assumptions, OperatingPoint
 from ..core.operating.point import measure_operating_point
@@ -44,12 +45,19 @@ def validate_file(flags: Flags) -> Result:
         table = read_table(flags["file"], columns.kinds(), options)
         for note in table.notes:
             say_aside(note)
-        bench = Bench(
-            Sample.from_table(table.frame, columns), policy, flags.get("seed", DEFAULT_SEED)
-        )
         rounds = SampleRounds(flags["storage"], name) if "storage" in flags else None
+        recorded = rounds.recorded_method() if rounds else None
+        method = choose_method(flags.get("method"), policy, recorded)
+        sample = Sample.from_table(table.frame, columns)
+        bench = Bench(sample, policy.under(method), flags.get("seed", DEFAULT_SEED), method)
         attempt = rounds and rounds.begin(
-            Protocol(policy=policy, seed=bench.seed, columns=columns, rescore=flags.get("rescore")),
+            Protocol(
+                policy=bench.policy,
+                seed=bench.seed,
+                columns=columns,
+                rescore=flags.get("rescore"),
+                method_version=method,
+            ),
             planned_tests(columns, assumptions.cutoff),
             fingerprint=fingerprint(table.frame),
             reason=flags.get("reason"),

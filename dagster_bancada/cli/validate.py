@@ -30,8 +30,11 @@ def validate(
     score: Annotated[str, column("The score.")],
     outcome: Annotated[str, column("Whether the case was an event, such as a fraud.")],
     amount: Annotated[str | None, column("The amount. Check 7 needs it.")] = None,
-    group: Annotated[str | None, column("The customer. Intervals resample it.")] = None,
+    group: Annotated[
+        str | None, column("The customer. Intervals allow for its repeated cases.")
+    ] = None,
     date: Annotated[str | None, column("The case's own date. Check 8 needs it.")] = None,
+    weight: shared.Weight = None,
     case_id: Annotated[str | None, column("The case's id. Repeats are refused.")] = None,
     scored_at: Annotated[str | None, column("When the score was made.")] = None,
     outcome_at: Annotated[str | None, column("When the outcome became known.")] = None,
@@ -63,6 +66,12 @@ def validate(
     policy: Annotated[
         list[str] | None,
         _protocol("Override a threshold, as in max_drop=0.03. Repeatable.", metavar="NAME=VALUE"),
+    ] = None,
+    method: Annotated[
+        int | None,
+        _protocol(
+            "How intervals are made: 2 (the default), or 1 for the bootstrap.", metavar="1|2"
+        ),
     ] = None,
     seed: Annotated[int | None, _protocol("Of every random draw; 2026 by default.")] = None,
     rescore: Annotated[

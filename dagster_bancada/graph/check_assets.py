@@ -3,8 +3,8 @@
 import dagster as dg
 
 from ..core.monitoring.standing import Standing
-from ..core.protocol import GATE, not_run
-from ..core.results import CheckName, Result, Temporal
+from ..core.protocol import CHECKS, GATE, not_run
+from ..core.results import Result, Temporal
 from ..pipeline import catch_up
 from ..pipeline.gates import docs_folder
 from ..pipeline.handover import Drift, Measured
@@ -27,18 +27,12 @@ from .metadata import (
 )
 from .watch_assets import reporting_freezes
 
-_CHECKS: dict[CheckName, str] = {
-    "sample_size": "Check 1: the sample is valid, with enough cases, events and groups.",
-    "null_mean": "Check 2: shuffled labels give an AUROC of 0.50, and no leakage probe fires.",
-    "control_correctness": "Check 3: the bench recovers a planted signal of known strength.",
-    "control_power": "Check 4: the planted signal's interval is narrow enough.",
-    "permutation_p": "Check 5: the score separates events better than chance.",
-    "incremental_gain": "Check 6: the score adds to the amount and the customer's frequency.",
-    "stability": "Check 7: the AUROC holds across amount bands.",
-    "temporal": "Check 8: the AUROC has not fallen within the window.",
+_CHECKS = {
+    name: f"Check {number}: {check.passes_if}."
+    for number, (name, check) in enumerate(CHECKS.items(), start=1)
 }
 _ASSETS = {
-    "positive_control": "Planted signals, put through the same groups and bootstrap as the score.",
+    "positive_control": "Planted signals, put through the same groups and estimator as the score.",
     "signal": "The score's AUROC against that of shuffled labels.",
     "incremental_gain": "The cross-validated AUROC that the score adds to the trivial signals.",
     "stability": "The AUROC in each quartile of amount.",
@@ -103,7 +97,12 @@ def _measurement(layout: Layout, asset: str) -> dg.AssetsDefinition:
 
     @layout.asset(
         asset,
-        layout.spec(asset, _ASSETS[asset], deps, metadata=record_schema(Measured)),
+        layout.spec(
+            asset,
+            _ASSETS.get(asset) or " ".join(checks.values()),
+            deps,
+            metadata=record_schema(Measured),
+        ),
         check_specs=layout.checks(asset, checks),
     )
     def measurement(context: dg.AssetExecutionContext) -> Outputs:

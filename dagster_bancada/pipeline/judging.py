@@ -4,20 +4,13 @@ from importlib.metadata import version
 
 from ..core.monitoring.months import MONITOR_VERSION, MonthResult
 from ..core.monitoring.rounds import round_after
-from ..core.protocol import conclude, not_run, run_stage
+from ..core.protocol import ENTRY_STEP, STEPS, conclude, not_run, run_stage
 from ..core.records import Finding
-from ..core.results import CheckName
 from .drift import Past
 from .handover import Measured
 from .windows import MonthWindow
 
-CHECKS_OF: dict[str, tuple[CheckName, ...]] = {
-    "positive_control": ("control_correctness", "control_power"),
-    "signal": ("permutation_p",),
-    "incremental_gain": ("incremental_gain",),
-    "stability": ("stability",),
-    "temporal_drift": ("temporal",),
-}
+CHECKS_OF = {step: names for step, names in STEPS.items() if step != ENTRY_STEP}
 _BOOKKEEPING = {"number", "recorded_at", "quiet", "protocol_version", "numpy_version"}
 
 

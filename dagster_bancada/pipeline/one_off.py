@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from importlib.metadata import version
 
+from ..core.methods import Method
 from ..core.monitoring.rounds import Protocol, round_after
 from ..core.records import Record
 from ..core.results import FalsificationName, Result
@@ -30,6 +31,11 @@ class SampleRounds:
     def __init__(self, storage: str, sample: str) -> None:
         # No model's name has a hyphen, and a hashed name cannot be a path.
         self._files, self._sample = Files(storage, "one-off", digest(sample)), sample
+
+    def recorded_method(self) -> Method | None:
+        """Return the method of the last attempt, if there was one."""
+        earlier = self._files.get_all("attempts", Attempt)
+        return earlier[-1].protocol.method_version if earlier else None
 
     def begin(
         self,

@@ -32,14 +32,11 @@ MESSAGES = {
     "asks.temporal": Message(
         "Does it work as well on the later cases?", "Ele funciona tão bem nos casos mais recentes?"
     ),
-    "nature.sample_size": Message("deterministic", "determinística"),
-    "nature.null_mean": Message("nearly deterministic", "quase determinística"),
-    "nature.control_correctness": Message("interval", "intervalo"),
-    "nature.control_power": Message("deterministic", "determinística"),
-    "nature.permutation_p": Message("hypothesis test", "teste de hipótese"),
-    "nature.incremental_gain": Message("hypothesis test", "teste de hipótese"),
-    "nature.stability": Message("threshold and test", "limiar e teste"),
-    "nature.temporal": Message("interval", "intervalo"),
+    "nature.deterministic": Message("deterministic", "determinística"),
+    "nature.nearly_deterministic": Message("nearly deterministic", "quase determinística"),
+    "nature.interval": Message("interval", "intervalo"),
+    "nature.hypothesis_test": Message("hypothesis test", "teste de hipótese"),
+    "nature.threshold_and_test": Message("threshold and test", "limiar e teste"),
     "natures_explained": Message(
         "The checks differ in nature and share one sample, so their nominal levels do not add up to an overall error rate, and none is claimed.",
         "As verificações têm naturezas diferentes e usam a mesma amostra; seus níveis nominais não se combinam em uma taxa de erro global, e nenhuma é alegada.",
@@ -62,6 +59,14 @@ MESSAGES = {
     "assumption.bootstrap": Message(
         "A percentile bootstrap over groups covers the true value about 95% of the time.",
         "O bootstrap de percentis sobre grupos cobre o valor verdadeiro em cerca de 95% das vezes.",
+    ),
+    "assumption.influence": Message(
+        "An interval made from each group's influence on a figure covers the true value about 95% of the time.",
+        "O intervalo calculado pela influência de cada grupo sobre a medida cobre o valor verdadeiro em cerca de 95% das vezes.",
+    ),
+    "if_false.influence": Message(
+        "With few groups that hold events and an AUROC near 1, the intervals run somewhat narrow.",
+        "Com poucos grupos com eventos e AUROC próxima de 1, os intervalos ficam um pouco estreitos demais.",
     ),
     "if_false.bootstrap": Message(
         "The intervals are too narrow, and differences look surer than they are. The risk is greatest when few groups hold events.",

@@ -13,7 +13,9 @@ from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 from dagster_bancada.core.monitoring.standing import Standing
+from dagster_bancada.core.protocol import CHECKS
 from dagster_bancada.core.records import Interval
+from dagster_bancada.core.results import Result
 from dagster_bancada.text import Language
 
 from . import battery, periods
@@ -52,6 +54,7 @@ class Report:
         result, month = dossier.result, dossier.month
         story = tell(dossier, words)
         context = _about(dossier, story, words) | {
+            "declared": CHECKS,
             "tests": battery.failures_first(result),
             "fitted": fit(dossier, story, words),
             "entries": dossier.entries,
@@ -59,7 +62,7 @@ class Report:
             "telling": for_one_row(result, self._charts),
             "halves": periods.two_periods(result, words),
             "compared": periods.against_reference(month, words),
-            "overridden": _overridden(result.policy),
+            "overridden": _overridden(result),
             "lacks": partial(battery.lacks, words=words),
             "cutoff": partial(write_cutoff, words=words),
         }
@@ -152,9 +155,9 @@ def _about(dossier: Dossier, story: Story, words: Words) -> dict[str, Any]:
     }
 
 
-def _overridden(applied: policy.Policy) -> list[str]:
-    usual = policy.Policy.for_mode(applied.mode)
-    return [name for name, value in applied if value != getattr(usual, name)]
+def _overridden(result: Result) -> list[str]:
+    usual = policy.Policy.for_mode(result.policy.mode).under(result.method_version)
+    return [name for name, value in result.policy if value != getattr(usual, name)]
 
 
 def _render(page: str, words: Words, context: dict[str, Any]) -> str:

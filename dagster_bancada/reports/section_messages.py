@@ -195,6 +195,9 @@ MESSAGES = {
     "rule.beyond_chance": Message("a range beyond chance", "amplitude além do acaso"),
     "rule.range": Message("the range alone", "amplitude apenas"),
     "rule.percentile": Message("percentiles 2.5 and 97.5", "percentis 2,5 e 97,5"),
+    "rule.influence": Message(
+        "from each group's influence (method 2)", "pela influência de cada grupo (método 2)"
+    ),
     "rule.expanded": Message(
         "percentiles widened for few groups with events",
         "percentis alargados para poucos grupos com eventos",

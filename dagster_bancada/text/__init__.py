@@ -13,7 +13,7 @@ from . import (
     standing,
     verdicts,
 )
-from .message import LOCALES, Language, Message, write
+from .message import LOCALES, Language, Message, as_flags, write
 
 AREAS = (
     alerting,
@@ -42,4 +42,4 @@ def say(code: str, language: Language = "en", /, **values: Any) -> str:
     return CATALOGUE[code].render(language, **values)
 
 
-__all__ = ["AREAS", "CATALOGUE", "LOCALES", "Language", "Message", "say", "write"]
+__all__ = ["AREAS", "CATALOGUE", "LOCALES", "Language", "Message", "as_flags", "say", "write"]

@@ -2,14 +2,43 @@
 
 from .message import Message
 
-MESSAGES = {
-    "data_missing": Message(
-        "Data missing: about {cases:int} more cases, with {events:int} more events.",
-        "Dados que faltam: cerca de {cases:int} casos a mais, com {events:int} eventos a mais.",
+_MISSING = {
+    "data_missing": (", with {events:int} more events", ", com {events:int} eventos a mais"),
+    "cases_missing": ("", ""),
+}
+_PACES = {
+    "": ("", ""),
+    "_with_months": (
+        "; {months:f1} more months at the current pace",
+        "; mais {months:f1} meses no ritmo atual",
     ),
-    "data_missing_with_months": Message(
-        "Data missing: about {cases:int} more cases, with {events:int} more events; {months:f1} more months at the current pace.",
-        "Dados que faltam: cerca de {cases:int} casos a mais, com {events:int} eventos a mais; mais {months:f1} meses no ritmo atual.",
+    "_within_a_month": ("; under a month at the current pace", "; menos de um mês no ritmo atual"),
+}
+
+MESSAGES = {
+    **{
+        code + pace: Message(
+            "Data missing: about {cases:int} more cases" + events[0] + time[0] + ".",
+            "Dados que faltam: cerca de {cases:int} casos a mais" + events[1] + time[1] + ".",
+        )
+        for code, events in _MISSING.items()
+        for pace, time in _PACES.items()
+    },
+    "declined": Message(
+        "Of the riskiest {top_share:pct} of the cases (from a score of {from_score:number}), {blank_share:pct} have no outcome: {rows:int} rows. They look declined because of this score, so every figure here, with its interval, describes only the cases that were let through. With their outcomes the AUROC could be anywhere from {lowest_auroc:f3} to {highest_auroc:f3}. To measure it, let a small random control group through and give it a weight, as “Samples that are not the whole” in the manual shows.",
+        "Dos {top_share:pct} de casos de maior risco (a partir do score {from_score:number}), {blank_share:pct} não têm desfecho: {rows:int} linhas. Parecem ter sido recusados por causa deste score; por isso, todos os números aqui, com seus intervalos, descrevem apenas os casos aprovados. Com esses desfechos, a AUROC poderia ficar entre {lowest_auroc:f3} e {highest_auroc:f3}. Para medi-la, aprove um pequeno grupo de controle aleatório e dê a ele um peso, como mostra a página do manual sobre amostras parciais (samples.md).",
+    ),
+    "control_group": Message(
+        "From a score of {from_score:number}, {rows:int} rows have no outcome. The weighted rows among those scores stand for {known_cases:int} cases, and were taken as their control group. The figures hold if that group was drawn at random.",
+        "A partir do score {from_score:number}, {rows:int} linhas não têm desfecho. As linhas com peso nessa faixa representam {known_cases:int} casos e foram tomadas como seu grupo de controle. Os números valem se esse grupo foi sorteado.",
+    ),
+    "weighted": Message(
+        "The sample is weighted: its {rows:int} rows stand for {cases:int} cases, and its {event_rows:int} rows with an event for {events:int} events. They carry the evidence of {effective:int} events.",
+        "A amostra tem pesos: suas {rows:int} linhas representam {cases:int} casos, e suas {event_rows:int} linhas com evento representam {events:int} eventos. A evidência equivale à de {effective:int} eventos.",
+    ),
+    "weightless_rows": Message(
+        "Rows of weight 0, which stand for no case and were not used: {rows:int}.",
+        "Linhas de peso 0, que não representam nenhum caso e não foram usadas: {rows:int}.",
     ),
     "maybe_inverted": Message(
         "An AUROC of {auroc:f3} is clearly under 0.5, so the score may be inverted. If lower means riskier, declare it: --lower-is-riskier, or higher_is_riskier: false among the columns.",

@@ -2,12 +2,32 @@
 
 from .message import Message
 
-_GAIN_EN = "The score adds {gain:signed} AUROC to the trivial signals (interval {low:signed} to {high:signed})"
-_GAIN_PT = "O score soma {gain:signed} de AUROC aos sinais triviais (intervalo de {low:signed} a {high:signed})"
+_GAIN_EN = "The score adds {gain:signed} AUROC to the trivial signals, out of fold (interval {low:signed} to {high:signed})"
+_GAIN_PT = "O score soma {gain:signed} de AUROC aos sinais triviais, em validação cruzada (intervalo de {low:signed} a {high:signed})"
 _DROP_EN = "from {earlier:f3} to {later:f3} (a drop of {drop:f3}, interval {low:f3} to {high:f3})"
 _DROP_PT = "de {earlier:f3} para {later:f3} (queda de {drop:f3}, intervalo de {low:f3} a {high:f3})"
+_CHANGE_EN = "from {earlier:f3} to {later:f3} (a change of {drop:negated}, interval {high:negated} to {low:negated})"
+_CHANGE_PT = "de {earlier:f3} para {later:f3} (variação de {drop:negated}, intervalo de {high:negated} a {low:negated})"
+_UNEQUAL_EN = "Their weights are unequal, so they carry the evidence of {count:int}, and {minimum:int} are needed."
+_UNEQUAL_PT = "Como os pesos são desiguais, a evidência equivale à de {count:int}, e são necessários {minimum:int}."
 
 MESSAGES = {
+    "no_declaration": Message(
+        "Nobody has declared that the sample is free of selection bias, that is, not just the cases that this score sent to review. If it is, name who declares it: --declare-no-selection-bias NAME (in YAML, no_selection_bias_declared_by; in Python, declared_by).",
+        "Ninguém declarou que a amostra está livre de viés de seleção, isto é, que ela não contém apenas os casos que este score enviou para revisão. Se estiver, indique quem declara: --declare-no-selection-bias NOME (no YAML, no_selection_bias_declared_by; em Python, declared_by).",
+    ),
+    "too_few_effective_cases": Message(
+        "Too few effective cases among the {rows:int} rows. " + _UNEQUAL_EN,
+        "Poucos casos efetivos nas {rows:int} linhas. " + _UNEQUAL_PT,
+    ),
+    "too_few_effective_events": Message(
+        "Too few effective events among the {rows:int} rows that hold one. " + _UNEQUAL_EN,
+        "Poucos eventos efetivos nas {rows:int} linhas com evento. " + _UNEQUAL_PT,
+    ),
+    "too_few_effective_groups": Message(
+        "Too few effective groups among the {rows:int} that hold events. " + _UNEQUAL_EN,
+        "Poucos grupos efetivos entre os {rows:int} que têm eventos. " + _UNEQUAL_PT,
+    ),
     "no_rows": Message("The month has no rows.", "O mês não tem nenhuma linha."),
     "no_events": Message(
         "None of the {cases:int} cases is an event. Check the outcome column and its labels.",
@@ -135,17 +155,19 @@ MESSAGES = {
         "A estabilidade entre faixas de valor não foi verificada: não há coluna de valor mapeada.",
     ),
     "no_drop": Message(
-        "The AUROC went " + _DROP_EN + ", within the limit of {limit:f3}.",
-        "A AUROC foi " + _DROP_PT + ", dentro do limite de {limit:f3}.",
+        "The AUROC went " + _CHANGE_EN + ". It did not fall by more than the limit of {limit:f3}.",
+        "A AUROC foi " + _CHANGE_PT + ". Ela não caiu mais que o limite de {limit:f3}.",
     ),
     "dropped": Message(
         "The AUROC fell " + _DROP_EN + ", past the limit of {limit:f3}.",
         "A AUROC caiu " + _DROP_PT + ", além do limite de {limit:f3}.",
     ),
     "may_have_dropped": Message(
-        "Decay is not ruled out: the AUROC fell " + _DROP_EN + ", but the interval includes zero.",
+        "Decay is not ruled out: the AUROC fell "
+        + _CHANGE_EN
+        + ", but the interval includes zero.",
         "A degradação não está descartada: a AUROC caiu "
-        + _DROP_PT
+        + _CHANGE_PT
         + ", mas o intervalo inclui o zero.",
     ),
     "period_is_thin": Message(

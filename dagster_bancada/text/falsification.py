@@ -52,8 +52,8 @@ _COVERAGE = (
     "O ponto de corte de {cutoff:number} sinaliza {flagged:int} casos ({rate:pct}) e alcança {coverage:pct} dos grupos com evento até o dia do primeiro (intervalo de {low:pct} a {high:pct}); o mesmo número de alertas ao acaso alcançaria {random:pct}. Ele sinaliza {first:pct} dos próprios primeiros eventos.",
 )
 _TRANSFER = (
-    "Fitted on “{origin}” and applied to “{target}”, the model reaches an AUROC of {auroc:f3}, against {within:f3} when fitted there (drop {drop:signed}, interval {low:signed} to {high:signed}).",
-    "Ajustado em “{origin}” e aplicado a “{target}”, o modelo atinge AUROC de {auroc:f3}, contra {within:f3} quando ajustado ali (queda {drop:signed}, intervalo de {low:signed} a {high:signed}).",
+    "Fitted on “{origin}” and applied to “{target}”, the model reaches an AUROC of {auroc:f3}, against {within:f3} out of fold when fitted there (a difference of {drop:negated}, interval {high:negated} to {low:negated}).",
+    "Ajustado em “{origin}” e aplicado a “{target}”, o modelo atinge AUROC de {auroc:f3}, contra {within:f3} em validação cruzada quando ajustado ali (diferença de {drop:negated}, intervalo de {high:negated} a {low:negated}).",
 )
 _COLLAPSE = (
     "The score's AUROC is {in_origin:f3} in “{origin}” and {in_target:f3} in “{target}”, where it keeps under {share:pct} of that separation.",
@@ -104,6 +104,10 @@ MESSAGES = {
         "Not run, because the sample did not pass checks 1 and 2.",
         "Não executado, porque a amostra não passou nas verificações 1 e 2.",
     ),
+    "lead_is_understated": Message(
+        "A weighted sample may lack the earlier cases on which a group was first flagged, so its coverage and lead may be understated.",
+        "Em uma amostra com pesos podem faltar os casos anteriores em que um grupo foi sinalizado pela primeira vez; a cobertura e a antecedência podem estar subestimadas.",
+    ),
     "needs_source": Message(
         "Needs a source column, such as channel, country or acquirer: --source (in YAML, source among the columns).",
         "Exige uma coluna de fonte, como canal, país ou adquirente: --source (no YAML, source nas colunas).",
@@ -114,7 +118,7 @@ MESSAGES = {
     ),
     "needs_history_or_similarity": Message(
         "Needs each case's group and date (supply {flags}), or a similarity column.",
-        "Exige o grupo e a data de cada caso (informe {flags}), ou uma coluna de similaridade (similarity).",
+        "Exige o grupo e a data de cada caso (informe {flags}), ou uma coluna de similaridade.",
     ),
     "needs_challenger": Message(
         "Needs another score for the same cases: --challenger (in YAML, challenger_scores among the columns).",

@@ -1,5 +1,6 @@
 """A sentence in each language, with numbers and dates written as that language writes them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from string import Formatter
@@ -36,6 +37,8 @@ def write(value: Any, style: str, language: Language) -> str:
         return format_date(date.fromisoformat(str(value)), "medium", locale)
     if not style:
         return str(value)
+    if style == "negated":  # A drop, told as a change.
+        return write(-value, "signed", language)
     if abs(value) >= 1e15:  # Babel works with 28 digits, and nobody reads that many.
         return format_scientific(value, "0.###E0", locale)
     if style == "pct" and 0 < abs(value) < 0.001:
@@ -43,6 +46,11 @@ def write(value: Any, style: str, language: Language) -> str:
     return format_decimal(
         round(value, 3) + 0 if style in ("signed", "f3") else value, _NUMBERS[style], locale
     )
+
+
+def as_flags(settings: Iterable[str]) -> list[str]:
+    """Spell the names of some settings as the command line does."""
+    return [f"--{name.replace('_', '-')}" for name in settings]
 
 
 _MONTH: dict[Language, str] = {"en": "MMMM y", "pt": "MMMM 'de' y"}

@@ -66,6 +66,10 @@ MESSAGES = {
         "Card precision needs the cards checked in a day, and each case's group and date. Supply {flags}.",
         "A precisão por cartão exige o número de cartões verificados por dia, além do grupo e da data de cada caso. Informe {flags}.",
     ),
+    "card_precision_is_approximate": Message(
+        "Card precision is approximate in a weighted sample, which lacks some of each card's cases.",
+        "A precisão por cartão é aproximada em uma amostra com pesos, na qual faltam alguns casos de cada cartão.",
+    ),
     "short_days": Message(
         "Days with fewer than {cards:int} cards to check: {days:int}. Their empty places count as misses in card precision.",
         "Dias com menos de {cards:int} cartões a verificar: {days:int}. As vagas não usadas contam como erros na precisão por cartão.",
@@ -95,8 +99,8 @@ MESSAGES = {
         "O ponto de corte em uso sinaliza {flagged:int} casos por mês, acima da capacidade de {capacity:int}. Sua economia supõe que todos sejam revisados.",
     ),
     "volume_differs_from_sample": Message(
-        "The stated volume is {volume:int} cases a month, and the sample runs at {pace:int}. The projection holds only if the sample has the event rate and amounts of the whole traffic.",
-        "O volume declarado é de {volume:int} casos por mês, e a amostra tem {pace:int}. A projeção só vale se a amostra tiver a taxa de eventos e os valores de todo o tráfego.",
+        "The stated volume is {volume:int} cases a month, and the sample runs at {pace:int}. The projection holds only if the sample has the event rate and amounts of the whole traffic. If it keeps only some of the good cases, the saving is overstated: give each row its weight.",
+        "O volume declarado é de {volume:int} casos por mês, e a amostra tem {pace:int}. A projeção só vale se a amostra tiver a taxa de eventos e os valores de todo o tráfego. Se ela guarda só parte dos casos legítimos, a economia está superestimada: informe o peso de cada linha.",
     ),
     "metric.misclassification_error": Message("Misclassification error", "Erro de classificação"),
     "metric.tpr": Message("True positive rate", "Taxa de verdadeiros positivos"),

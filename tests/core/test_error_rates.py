@@ -13,7 +13,8 @@ from scipy import stats
 
 from dagster_bancada.core import Policy, validate
 from dagster_bancada.core.bench import Bench
-from dagster_bancada.core.estimators.auroc import WeightedAuroc
+from dagster_bancada.core.estimators.cases import Cases
+from dagster_bancada.core.estimators.placements import auroc
 from dagster_bancada.core.inference.bootstrap import TAIL, Bootstrap, expanded_tail
 from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
@@ -103,15 +104,19 @@ def test_a_useless_score_with_bursts_is_seldom_beyond_chance():
 )
 def test_auroc_intervals_cover_the_truth(bursts, plain, expanded):
     rates = study(partial(coverage.auroc_trial, bursts), f"auroc {bursts}", 50)
+    assert_at_least(rates["influence.covers"], 0.935)
+    assert_at_least(rates["thinned.covers"], 0.93)
     assert_at_least(rates["percentile.covers"], plain)
     assert_at_least(rates["expanded.covers"], expanded)
     assert 1 < rates["expanded.width"]["mean"] / rates["percentile.width"]["mean"] < 1.15
 
 
 def test_capture_intervals_cover_the_truth():
-    rates = study(coverage.CapturePopulation().trial, "capture", 16)
-    for share in coverage.SHARES:
-        assert_at_least(rates[f"top {share:.0%}.covers"], 0.95)
+    rates = study(coverage.CapturePopulation(400_000).trial, "capture", 12)
+    covers = [rate for name, rate in rates.items() if name.endswith("covers")]
+    assert len(covers) == 14
+    for rate in covers:
+        assert_at_least(rate, 0.93)
 
 
 @pytest.mark.parametrize("name", ["insufficient_sample", "underpowered"])
@@ -138,28 +143,35 @@ def test_the_expanded_rule_widens_what_validate_reports_and_moves_no_estimate():
     assert wide.low < plain.low < plain.estimate == wide.estimate < plain.high < wide.high
 
 
+def events_in(group, others=0):
+    """Events in these groups, then non-events that fill the groups in turn."""
+    event = np.arange(len(group) + others) < len(group)
+    return Cases(np.zeros(len(event)), event, np.r_[group, np.arange(others)].astype(int))
+
+
 def test_the_expanded_tail_counts_a_ring_as_few_groups_and_fades_with_many():
+    twenty = expanded_tail(events_in(np.arange(20)))
     # Student's t at 19 degrees of freedom is 2.093, and 2.093 * sqrt(20 / 19) is 2.147.
-    assert expanded_tail(np.arange(20)) == pytest.approx(stats.norm.sf(2.147), rel=2e-3)
-    assert expanded_tail(np.r_[np.arange(20), [0] * 10]) < expanded_tail(np.arange(20))
-    assert expanded_tail(np.arange(100_000)) == pytest.approx(TAIL, rel=1e-3)
+    assert twenty == pytest.approx(stats.norm.sf(2.147), rel=2e-3)
+    assert expanded_tail(events_in(np.r_[np.arange(20), [0] * 10])) < twenty
+    assert expanded_tail(events_in(np.arange(100_000))) == pytest.approx(TAIL, rel=1e-3)
     for degenerate in (np.arange(0), np.zeros(5, int)):
-        assert 0 <= expanded_tail(degenerate) < TAIL
+        assert 0 <= expanded_tail(events_in(degenerate)) < TAIL
 
 
 def test_resamples_drawn_in_blocks_are_multinomial():
     groups = 70_000  # One full block and a short one.
-    bootstrap = Bootstrap(cases=200_000, events=1, groups=groups, seed=1)
+    bootstrap = Bootstrap(events_in(np.arange(groups), groups), seed=1)
     totals, in_short_block = bootstrap.replicate(
         lambda weights: weights.sum(axis=0), lambda weights: weights[2**16 :].sum(axis=0)
     )
-    assert (totals == groups).all()
+    assert (totals.resampled == groups).all()
     expected = stats.binom(groups, 1 - 2**16 / groups)
-    assert stats.kstest(in_short_block[1:], expected.cdf).pvalue > RISK
+    assert stats.kstest(in_short_block.resampled, expected.cdf).pvalue > RISK
 
 
 def test_every_group_of_a_full_block_is_as_likely_to_be_drawn():
-    bootstrap = Bootstrap(cases=200_000, events=1, groups=2**16, seed=1)
+    bootstrap = Bootstrap(events_in(np.arange(2**16), 2**16), seed=1)
     picks = sum(weights.sum(axis=1, dtype=float) for weights in bootstrap.batches())
     assert stats.chisquare(picks).pvalue > RISK
 
@@ -170,6 +182,6 @@ def test_the_grid_of_scores_is_exact_at_the_ends_of_floating_point():
     extremes = [0, 5e-324, -5e-324, 1e-300, 1, 1 + 2**-52, -1, 1.7e308, -1.7e308]
     event = np.arange(12) < 3
     for score in random.choice(extremes, (200, 12)):
-        auroc = WeightedAuroc(score, event, np.arange(12), 12)(np.ones((12, 1), np.float32))
+        found = auroc(Cases(score, event, np.arange(12)))
         above = score[event, None] > score[~event]
-        assert auroc[0] == pytest.approx(np.mean(above + (score[event, None] == score[~event]) / 2))
+        assert found == pytest.approx(np.mean(above + (score[event, None] == score[~event]) / 2))

@@ -45,13 +45,13 @@ def test_auroc_agrees_with_scikit_learn(frame):
 def test_the_fast_bootstrap_agrees_with_a_loop_over_the_same_resamples(frame):
     assume(frame.y.nunique() == 2)
     bench = bench_of(frame)
-    sample, resamples = bench.sample, np.hstack(list(bench.bootstrap.batches())).T.astype(float)
+    sample, resamples = bench.sample, np.hstack(list(bench.estimator.batches())).T.astype(float)
     assert (resamples.sum(axis=1) == frame.g.nunique()).all()
     looped = np.array(
         [pairwise_auroc(sample.score, sample.event, w[sample.group]) for w in resamples]
     )
-    np.testing.assert_allclose(bench.auroc_replicates[1:], looped, atol=1e-12)
-    auroc = bench.bootstrap.interval(bench.auroc_replicates)
+    np.testing.assert_allclose(bench.auroc_of().resampled, looped, atol=1e-12)
+    auroc = bench.auroc_of().interval()
     assert [auroc.low, auroc.high] == pytest.approx(np.nanpercentile(looped, [2.5, 97.5]))
     assert auroc.dropped == np.isnan(looped).sum()
 
@@ -59,10 +59,10 @@ def test_the_fast_bootstrap_agrees_with_a_loop_over_the_same_resamples(frame):
 def test_a_resample_equals_scikit_learn_on_the_repeated_rows():
     bench = bench_of(population("high").round({"score": 1}), POPULATION_COLUMNS)
     sample = bench.sample
-    for number, weights in enumerate(next(bench.bootstrap.batches()).T[:5], start=1):
+    for number, weights in enumerate(next(bench.estimator.batches()).T[:5]):
         rows = np.repeat(np.arange(4000), weights[sample.group].astype(int))
         expected = roc_auc_score(sample.event[rows], sample.score[rows])
-        assert bench.auroc_replicates[number] == pytest.approx(expected, abs=1e-12)
+        assert bench.auroc_of().resampled[number] == pytest.approx(expected, abs=1e-12)
 
 
 def test_more_pairs_than_32_bits_hold():
@@ -114,6 +114,6 @@ def test_frequency_counts_only_a_groups_earlier_days():
 
 def test_folds_keep_groups_whole_and_share_the_events():
     sample = Sample.from_table(population("high"), POPULATION_COLUMNS)
-    fold = grouped_folds(sample, np.random.default_rng(3))
+    fold = grouped_folds(sample.cases, np.random.default_rng(3))
     assert pd.Series(fold).groupby(sample.group).nunique().max() == 1
     assert np.ptp(np.bincount(fold[sample.event])) <= 2

@@ -9,11 +9,12 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from dagster_bancada.core import Columns, FalsificationTest, Policy, validate
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.checks.control import strength_for
+from dagster_bancada.core.estimators.cases import Cases
 from dagster_bancada.core.estimators.gain_model import GainModel
+from dagster_bancada.core.estimators.stratified import ResampledStrata
 from dagster_bancada.core.falsification import against_plan, planned_tests, run_battery
 from dagster_bancada.core.falsification.battery import NAMES
 from dagster_bancada.core.falsification.evidence import holm
-from dagster_bancada.core.falsification.stratified import StratifiedAuroc
 from dagster_bancada.core.sample import Sample
 from dagster_bancada.text import say
 
@@ -44,9 +45,11 @@ def month(customers=1300, rate=0.05):
     )
 
 
-def battery(frame, cutoff=None, policy=None, **roles):
+def battery(frame, cutoff=None, policy=None, method=2, **roles):
     sample = Sample.from_table(frame, Columns(score="s", outcome="y", **roles))
-    tests = run_battery(Bench(sample, policy or Policy()), cutoff=cutoff, gate_is_open=True)
+    tests = run_battery(
+        Bench(sample, policy or Policy(), method=method), cutoff=cutoff, gate_is_open=True
+    )
     for test in tests:
         assert all(finding.text("en") != finding.text("pt") for finding in test.findings)
         stored = json.dumps(test.to_dict(), allow_nan=False)
@@ -62,12 +65,16 @@ def is_repeat(frame):
     return frame["d"] > frame["d"].where(frame["y"]).groupby(frame["g"]).transform("min")
 
 
-def test_a_sound_score_survives_all_seven_in_any_row_order():
+@pytest.mark.parametrize("method", [1, 2])
+def test_a_sound_score_survives_all_seven_in_any_row_order(method):
     frame = month().round({"s": 1})
     columns = Columns(score="s", outcome="y", **ALL)
-    tests = validate(frame, columns, declared_by="test", cutoff=1.7).falsification
+    tests = validate(frame, columns, declared_by="test", cutoff=1.7, method=method).falsification
     assert [(test.name, test.status) for test in tests] == [(name, "held") for name in NAMES]
-    assert tuple(battery(frame.sample(frac=1, random_state=1), 1.7, **ALL).values()) == tests
+    assert (
+        tuple(battery(frame.sample(frac=1, random_state=1), 1.7, method=method, **ALL).values())
+        == tests
+    )
 
 
 def test_a_score_where_lower_is_riskier_gets_the_same_figures():
@@ -101,7 +108,7 @@ def test_the_stratified_auroc_agrees_with_scikit_learn_under_weights():
     score, event = np.sort(random.integers(8, size=200)).astype(float), random.random(200) < 0.4
     group, stratum = random.integers(40, size=200), 3 * random.integers(12, size=200)
     weights = random.poisson(0.6, (40, 6)).astype(np.float32)
-    found = StratifiedAuroc(score, event, group, 40, stratum, np.array([], int))(weights)
+    found = ResampledStrata(Cases(score, event, group), 40, stratum, np.array([], int))(weights)
     for mean, weight in zip(found[0], weights[group].T.astype(float), strict=True):
         parts = [(stratum == each) & (weight > 0) for each in np.unique(stratum)]
         parts = [part for part in parts if len(set(event[part])) == 2]

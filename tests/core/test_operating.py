@@ -10,6 +10,7 @@ from sklearn import metrics
 
 from dagster_bancada.core import POPULATION_COLUMNS, Columns, InputError, Policy, population
 from dagster_bancada.core.bench import Bench
+from dagster_bancada.core.estimators import ranking
 from dagster_bancada.core.operating import (
     Assumptions,
     OperatingPoint,
@@ -20,7 +21,6 @@ from dagster_bancada.core.operating import (
     expected_cost,
     operating_point,
     threshold_table,
-    weighted,
     weighted_loss,
 )
 from dagster_bancada.core.operating.point import measure_operating_point
@@ -157,14 +157,14 @@ def test_a_miss_may_cost_a_fixed_sum():
     assert codes(loss) == {"right_decisions_are_free", "arithmetic_only"}
 
 
-@pytest.mark.parametrize("cells", [1, 300, weighted._CACHED_CELLS])
+@pytest.mark.parametrize("cells", [1, 300, ranking._CACHED_CELLS])
 def test_intervals_agree_with_a_plain_loop_over_the_same_resamples(high, monkeypatch, cells):
-    monkeypatch.setattr(weighted, "_CACHED_CELLS", cells)
+    monkeypatch.setattr(ranking, "_CACHED_CELLS", cells)
     frame = high.head(900).assign(score=lambda f: f["score"].round(1))
     bench = Bench(Sample.from_table(frame, POPULATION_COLUMNS), Policy(min_events=10))
     point, sample = measure_operating_point(bench, EVERYTHING), bench.sample
     figures = []
-    for weights in np.hstack(list(bench.bootstrap.batches())).T:
+    for weights in np.hstack(list(bench.estimator.batches())).T:
         rows = np.repeat(np.arange(900), weights[sample.group].astype(int))
         s, y, lost = sample.score[rows], sample.event[rows], (sample.amount * sample.event)[rows]
         if not y.any():

@@ -18,7 +18,7 @@ from dagster_bancada.core import (
     validate,
 )
 from dagster_bancada.core.bench import Bench
-from dagster_bancada.core.estimators.auroc import WeightedAuroc
+from dagster_bancada.core.inference.influence import Influence
 from dagster_bancada.core.protocol import STAGES, read_in_order, run_stage
 from dagster_bancada.core.sample import Sample
 
@@ -142,10 +142,8 @@ def test_a_pipeline_that_fails_is_an_error_and_never_a_verdict():
 
 
 def test_a_biased_estimator_is_a_method_defect(monkeypatch):
-    sound = WeightedAuroc.__call__
-    monkeypatch.setattr(
-        WeightedAuroc, "__call__", lambda self, weights: sound(self, weights) - 0.12
-    )
+    sound = Influence.auroc
+    monkeypatch.setattr(Influence, "auroc", lambda self, cases: sound(self, cases) - 0.12)
     assert judge().verdict == "method_defect"
 
 
@@ -247,13 +245,15 @@ def test_row_order_does_not_matter(group):
 
 
 def test_the_seed_matters():
-    assert judge(seed=1).auroc.low != judge(seed=2).auroc.low
+    first, second = judge(seed=1), judge(seed=2)
+    assert first.check("null_mean").value != second.check("null_mean").value
+    assert first.auroc == second.auroc
 
 
 def test_a_check_alone_equals_the_same_among_the_others():
     together = judge()
     for names in STAGES:
-        alone = run_stage(names, Bench(Sample.from_table(HIGH, POPULATION_COLUMNS)))
+        alone = run_stage(names, Bench(Sample.from_table(HIGH, POPULATION_COLUMNS), method=2))
         assert list(alone) == [together.check(name) for name in names]
 
 

@@ -54,8 +54,8 @@ def test_the_page_gives_its_scope_a_way_back_and_no_tick_for_what_was_not_decide
     text = " ".join(page.split("<body>")[1].split())
     assert f"this month alone: 50 rows, from {month.day.min().date()} to" in text
     assert '<a href="../../report.en.html">Back to &lt;the&gt; report</a>' in text
-    assert "3 of 7 expectations were met; 4 could not be decided; 3 more did not run." in text
-    assert (text.count("fa-check-circle"), text.count("fa-question-circle")) == (3, 4)
+    assert "4 of 8 expectations were met; 4 could not be decided; 1 more did not run." in text
+    assert (text.count("fa-check-circle"), text.count("fa-question-circle")) == (4, 4)
     assert "The rule needs 10 events, and found 0." in text
     assert "ExpectUniqueCaseIds did not run, because no column is mapped as case_id." in text
     assert all(each.success for each in outcome.expectations)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -38,3 +39,27 @@ def bancada(capsys, monkeypatch, tmp_path):
         return SimpleNamespace(code=ending.value.code, out=out, err=err)
 
     return call
+
+
+@pytest.fixture(scope="session")
+def decayed_store(tmp_path_factory):
+    from decayed import TODAY, Decayed
+
+    scenario = Decayed(tmp_path_factory.mktemp("decayed"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dagster_bancada.pipeline.model.now", lambda: TODAY)
+        scenario.judge(1, 2, 3, whole=True)
+        scenario.deliver()
+    return scenario.folder / "store"
+
+
+@pytest.fixture
+def decayed(decayed_store, tmp_path, monkeypatch):
+    """A model whose score fell in March. Its clock stands at `now`, which a test may move."""
+    from decayed import TODAY, Decayed
+
+    scenario = Decayed(tmp_path)
+    scenario.now = TODAY
+    monkeypatch.setattr("dagster_bancada.pipeline.model.now", lambda: scenario.now)
+    shutil.copytree(decayed_store, tmp_path / "store")
+    return scenario

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ..records import Finding, Record
 from .calendar import add_months, month_range
+from .episodes import acceptance
 from .history import History
 from .months import MonthResult
 
@@ -16,8 +17,13 @@ Kind = Literal[
     "recovered",
     "score_shift",
     "run_failed",
+    "ack_expired",
+    "level_accepted",
 ]
+OF_DECISIONS = ("ack_expired", "level_accepted")
+"""These follow from what a person did, so they are sent even about a month loaded quietly."""
 Severity = Literal["info", "warning", "critical"]
+_AS_A_FALL_PASSES = {"certified", "temporal_degradation"}
 
 
 class Alert(Record):
@@ -46,7 +52,7 @@ def derive_alerts(history: History, *, start: str, loud_from: str = "") -> list[
     final = {month: result for month, result in history.results.items() if not result.provisional}
     quiet = {month for month, result in final.items() if result.quiet or month < loud_from}
     alerts = [
-        alert.model_copy(update={"quiet": month in quiet})
+        alert.model_copy(update={"quiet": alert.quiet or month in quiet})
         for month in final
         for alert in (
             *_of_decay(month, history, final),
@@ -59,6 +65,7 @@ def derive_alerts(history: History, *, start: str, loud_from: str = "") -> list[
             alerts.append(
                 _alert(month, "score_shift", "warning", shift.findings, quiet=shift.quiet)
             )
+    alerts += _of_decisions(history)
     return sorted(alerts, key=lambda alert: alert.month)
 
 
@@ -74,17 +81,34 @@ def _of_decay(month: str, history: History, final: Mapping[str, MonthResult]) ->
     course = history.courses[month]
     if course.episode is None:
         return
-    since = course.episode.since
+    since, hold, held = course.episode.since, history.holds.get(month), _is_held(month, history)
+    findings = (hold.finding, *course.findings) if hold else course.findings
     if course.state == "degraded":
         severity: Severity = "critical" if course.again else "warning"
-        yield _alert(month, "degradation", severity, course.findings, episode=since)
+        yield _alert(month, "degradation", severity, findings, episode=since, quiet=held)
     elif course.state == "unrecovered":
-        yield _alert(month, "unrecovered", "info", course.findings, episode=since)
+        yield _alert(month, "unrecovered", "info", findings, episode=since, quiet=held)
     # Good news waits for the bad news of the months before it, or it would arrive first.
     elif (before := month_range(max(since, min(final)), add_months(month, -1))) and all(
         each in final for each in before
     ):
         yield _alert(month, "recovered", "info", course.findings, episode=since)
+
+
+def _is_held(month: str, history: History) -> bool:
+    return month in history.holds and history.holds[month].state == "held"
+
+
+def _of_decisions(history: History) -> Iterator[Alert]:
+    for month, course in history.courses.items():
+        if course.episode and (taken := course.closed_by):
+            said = [acceptance(taken), Finding.of("decision_note", note=taken.note)]
+            yield _alert(month, "level_accepted", "info", said, episode=course.episode.since)
+    hold, episode = history.open_hold, history.open_episode
+    if episode and hold and hold.state == "expired":
+        taken = hold.acknowledgement
+        said = [hold.finding, Finding.of("decision_note", note=taken.note)]
+        yield _alert(taken.month, "ack_expired", "warning", said, episode=episode.since)
 
 
 def _of_blindness(month: str, history: History) -> Iterator[Alert]:
@@ -110,4 +134,8 @@ def _of_verdict(
         else Finding.of("first_verdict", verdict=result.verdict)
     )
     good = result.verdict == "certified" and not history.courses[month].is_open
-    yield _alert(month, "verdict_changed", "info" if good else "warning", [change, *result.reasons])
+    # Check 8 fires and falls silent as a known fall passes through the window.
+    is_known = _is_held(month, history) or history.courses[month].sees_accepted_fall
+    passing = is_known and not good and {before, result.verdict} == _AS_A_FALL_PASSES
+    findings = [change, *result.reasons]
+    yield _alert(month, "verdict_changed", "info" if good else "warning", findings, quiet=passing)

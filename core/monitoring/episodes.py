@@ -12,6 +12,7 @@ from typing import Literal
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Interval, Record
 from .calendar import add_months
+from .decisions import Acknowledgement
 from .months import Observation
 
 State = Literal["steady", "degraded", "unrecovered", "recovered"]
@@ -35,6 +36,10 @@ class Course(Record):
     again: bool = False
     """True if the month before was degraded too."""
     gate_fired: bool = False
+    closed_by: Acknowledgement | None = None
+    """The decision that accepted this month's level, and so closed its degradation."""
+    sees_accepted_fall: bool = False
+    """True while the window still reaches back before a fall that was accepted."""
 
     @property
     def is_open(self) -> bool:
@@ -45,11 +50,16 @@ class Course(Record):
         return not self.is_open and not self.gate_fired
 
 
-def follow(observations: Iterable[Observation]) -> dict[str, Course]:
+def follow(
+    observations: Iterable[Observation], acknowledgements: Iterable[Acknowledgement] = ()
+) -> dict[str, Course]:
     """Return the course of each observed month. The order of `observations` does not matter."""
     watch = _Watch()
+    accepted = {each.month: each for each in acknowledgements if each.accepted}
     for seen in sorted(observations, key=lambda each: each.month):
         watch.observe(seen)
+        if seen.month in accepted:
+            watch.close(seen, accepted[seen.month])
     return watch.courses
 
 
@@ -70,13 +80,21 @@ class _Watch:
         self._opened_under: object = None
         self._since_last_fall: list[Observation] = []
         self._accepted_from = ""
+        self._given_up: tuple[Observation, Acknowledgement] | None = None
         self._last_sound: dict[str | None, Observation] = {}
 
     def observe(self, seen: Observation) -> None:
         accepted = self._accept(seen)
         course = self._judge(seen)
+        sees_fall = seen.first_month < self._accepted_from
+        if sees_fall and self._given_up and seen.within and seen.within.fired:
+            accepted += [acceptance(self._given_up[1]), Finding.of("window_holds_accepted_fall")]
         self.courses[seen.month] = course.model_copy(
-            update={"findings": (*course.findings, *accepted), "gate_fired": seen.gate_fired}
+            update={
+                "findings": (*course.findings, *accepted),
+                "gate_fired": seen.gate_fired,
+                "sees_accepted_fall": sees_fall,
+            }
         )
         if seen.provisional:
             return
@@ -87,6 +105,17 @@ class _Watch:
         if not course.is_open and seen.window_auroc:
             self._last_sound.pop(seen.model_version, None)
             self._last_sound[seen.model_version] = seen
+
+    def close(self, seen: Observation, decision: Acknowledgement) -> None:
+        """Close the degradation by a decision. That lapses if the month no longer shows one."""
+        course, level = self.courses[seen.month], decision.accepted
+        if not (level and course.is_open and not seen.provisional):
+            return
+        self.courses[seen.month] = course.model_copy(update={"closed_by": decision})
+        self._episode, self._since_last_fall = None, []
+        self._accepted_from, self._given_up = level.first, (seen, decision)
+        self._last_sound.pop(seen.model_version, None)
+        self._last_sound[seen.model_version] = seen.model_copy(update={"window_auroc": level.auroc})
 
     def _accept(self, seen: Observation) -> list[Finding]:
         """Close the degradation if a person has since pinned a reference that lies after it."""
@@ -132,18 +161,31 @@ class _Watch:
         """Return the level from which the score has fallen, if it has, and the evidence."""
         if seen.first_month < self._accepted_from:  # Check 8 still sees the accepted fall.
             seen = seen.model_copy(update={"within": None})
+        accepted = self._accepted_instead(seen)
+        if accepted:
+            seen = seen.model_copy(update={"reference_gate": None})
         levels = [gate.earlier.auroc for gate in seen.gates if gate.fired and gate.earlier.auroc]
         if levels:
             return max(levels, key=lambda level: level.estimate), [*gate_findings(seen, "failed")]
         last_version = self._last_version(seen)
         if self._episode:
             level: Interval | None = self._episode.level
+        elif accepted:
+            level = accepted
         else:
             level = last_version.window_auroc if last_version and not seen.reference else None
-        own = _own_auroc(seen)
-        if level and own and _is_under(own, level, seen.max_drop):
+        own = own_auroc(seen)
+        if level and own and is_under(own, level, seen.max_drop):
             return level, [Finding.of("under_level", auroc=own.estimate, level=level.estimate)]
         return None, []
+
+    def _accepted_instead(self, seen: Observation) -> Interval | None:
+        """Return the accepted level, for a month whose run began before it was accepted."""
+        if self._given_up is None:
+            return None
+        then, decision = self._given_up
+        is_same = (seen.reference, seen.model_version) == (then.reference, then.model_version)
+        return decision.accepted.auroc if decision.accepted and is_same else None
 
     def _last_version(self, seen: Observation) -> Observation | None:
         others = [each for name, each in self._last_sound.items() if name != seen.model_version]
@@ -158,14 +200,26 @@ class _Watch:
     def _measured(self, seen: Observation) -> list[Observation]:
         """Return the measured months of this model version since the score was last seen down."""
         months = [*self._since_last_fall, seen]
-        return [m for m in months if _own_auroc(m) and m.model_version == seen.model_version]
+        return [m for m in months if own_auroc(m) and m.model_version == seen.model_version]
+
+
+def acceptance(decision: Acknowledgement) -> Finding:
+    level = decision.accepted
+    assert level
+    return Finding.of(
+        "accepted_by",
+        by=decision.by,
+        auroc=level.auroc.estimate,
+        first=level.first,
+        last=level.last,
+    )
 
 
 def _still_open(episode: Episode) -> Finding:
     return Finding.of("degradation_open", since=episode.since, level=episode.level.estimate)
 
 
-def _own_auroc(seen: Observation) -> Interval | None:
+def own_auroc(seen: Observation) -> Interval | None:
     alone = seen.alone
     enough = min(alone.events, alone.cases - alone.events) >= MIN_EVENTS_TO_MEASURE
     has_interval = alone.auroc is not None and alone.auroc.width is not None
@@ -179,7 +233,7 @@ def _margins(figure: Interval) -> tuple[float, float]:
     return figure.estimate - figure.low, figure.high - figure.estimate
 
 
-def _is_under(own: Interval, level: Interval, max_drop: float) -> bool:
+def is_under(own: Interval, level: Interval, max_drop: float) -> bool:
     """Apply check 8's rule to two figures that were measured apart."""
     drop = level.estimate - own.estimate
     return drop > max(max_drop, math.hypot(_margins(level)[0], _margins(own)[1]))
@@ -193,7 +247,7 @@ def _is_back(months: Sequence[Observation], episode: Episode) -> Finding | None:
     level, max_drop = episode.level, months[-1].max_drop
     floor = level.estimate - max(max_drop, _margins(level)[0])
     for count in range(1, len(months) + 1):
-        figures = [(m.alone.events, own) for m in months[-count:] if (own := _own_auroc(m))]
+        figures = [(m.alone.events, own) for m in months[-count:] if (own := own_auroc(m))]
         events = sum(weight for weight, _ in figures)
         auroc = sum(weight * own.estimate for weight, own in figures) / events
         low = auroc - math.hypot(*(weight * _margins(own)[0] for weight, own in figures)) / events

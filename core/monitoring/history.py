@@ -1,9 +1,12 @@
 """Everything on record about a model's months, from which standings and alerts follow."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cached_property
 
-from .episodes import Course, follow
+from .acknowledged import Hold, holds
+from .decisions import NO_DECISIONS, Decisions
+from .episodes import Course, Episode, follow
 from .months import MonthResult, Observation, ScoreShift
 from .standing import Standing, standing_of_month
 
@@ -12,7 +15,8 @@ class History:
     """The latest result of each month, and what was measured beside the results.
 
     `lookbacks` observe the months that have no final verdict. They let a later month know of an
-    earlier fall, in whatever order the months are run.
+    earlier fall, in whatever order the months are run. `now` tells which acknowledgements have
+    expired.
     """
 
     def __init__(
@@ -20,7 +24,11 @@ class History:
         results: Iterable[MonthResult],
         shifts: Iterable[ScoreShift] = (),
         lookbacks: Iterable[Observation] = (),
+        *,
+        decisions: Decisions = NO_DECISIONS,
+        now: datetime | None = None,
     ) -> None:
+        self.decisions, self.now = decisions, now
         self.results = {each.month: each for each in sorted(results, key=lambda r: r.month)}
         self.shifts = {shift.month: shift for shift in shifts}
         self.observations = {seen.month: seen for seen in lookbacks}
@@ -30,7 +38,27 @@ class History:
 
     @cached_property
     def courses(self) -> dict[str, Course]:
-        return follow(self.observations.values())
+        return follow(self.observations.values(), self.decisions.acknowledgements)
+
+    @cached_property
+    def holds(self) -> dict[str, Hold]:
+        judged_at = {month: result.recorded_at for month, result in self.results.items()}
+        return holds(self.decisions.acknowledgements, self.courses, self.observations, judged_at)
+
+    @property
+    def final_months(self) -> list[str]:
+        return [month for month, result in self.results.items() if not result.provisional]
+
+    @property
+    def open_episode(self) -> Episode | None:
+        """The degradation that is open after the latest final verdict."""
+        return self.standings[self.final_months[-1]].episode if self.final_months else None
+
+    @property
+    def open_hold(self) -> Hold | None:
+        """The acknowledgement of the open degradation, as it stands now."""
+        hold = self.holds.get(self.final_months[-1]) if self.open_episode else None
+        return hold and hold.at(self.now)
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
@@ -41,6 +69,7 @@ class History:
                 self.results.get(month),
                 self.courses[month] if month in self.results else None,
                 self.shifts.get(month),
+                hold=self.holds.get(month),
             )
             for month in sorted({*self.results, *self.shifts})
         }

@@ -12,12 +12,14 @@ from ...text import Language, say
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Record
 from ..results import Result, Verdict
-from .episodes import Course, Episode, gate_findings
+from .acknowledged import Hold
+from .episodes import Course, Episode, acceptance, gate_findings
 from .months import MonthResult, ScoreShift
 
 ConcernKind = Literal[
     "degradation",
     "unrecovered",
+    "level_accepted",
     "not_certified",
     "blind",
     "failed_test",
@@ -96,22 +98,35 @@ def standing_of_sample(result: Result) -> Standing:
 
 
 def standing_of_month(
-    month: str, judged: MonthResult | None, course: Course | None, shift: ScoreShift | None
+    month: str,
+    judged: MonthResult | None,
+    course: Course | None,
+    shift: ScoreShift | None,
+    *,
+    hold: Hold | None = None,
 ) -> Standing:
     """Gather what is known about a month. `judged` is None while it has only an early notice."""
     concerns = [Concern(kind="awaiting_verdict")] if judged is None else [*_of_month(judged)]
     is_open = course is not None and course.is_open
-    if course and is_open:
-        kind: ConcernKind = "degradation" if course.state == "degraded" else "unrecovered"
-        concerns.append(Concern(kind=kind, findings=course.findings))
+    concerns += [_of_decay(course, hold)] if course and is_open else []
     if shift and shift.shifted:
         concerns.append(Concern(kind="score_shift", findings=shift.findings))
     return Standing(
         month=month,
         verdict=judged.result.verdict if judged else None,
         concerns=_by_gravity(concerns),
-        episode=course.episode if course and is_open else None,
+        episode=course.episode if course and is_open and not course.closed_by else None,
         notes=course.findings if course and not is_open else (),
+    )
+
+
+def _of_decay(course: Course, hold: Hold | None) -> Concern:
+    if course.closed_by:
+        fall = (finding for finding in course.findings if finding.code != "degradation_open")
+        return Concern(kind="level_accepted", findings=(acceptance(course.closed_by), *fall))
+    return Concern(
+        kind="degradation" if course.state == "degraded" else "unrecovered",
+        findings=(*course.findings, hold.finding) if hold else course.findings,
     )
 
 

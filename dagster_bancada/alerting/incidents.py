@@ -6,7 +6,11 @@ from ..storage.outbox import Entry, Stories
 
 _OF_EPISODE = ("degradation", "unrecovered", "ack_expired")
 # The kinds whose incidents each kind of good news resolves.
-_RESOLVES = {"recovered": (*_OF_EPISODE, "early_warning"), "verdict_changed": ("verdict_changed",)}
+_RESOLVES = {
+    "recovered": (*_OF_EPISODE, "early_warning"),
+    "level_accepted": (*_OF_EPISODE, "early_warning"),
+    "verdict_changed": ("verdict_changed",),
+}
 
 
 def incident(entry: Entry) -> str:
@@ -50,4 +54,4 @@ def _incidents(entries: Iterable[Entry]) -> set[str]:
 
 def _is_good_news(entry: Entry) -> bool:
     alert = entry.alert
-    return alert.kind == "recovered" or (alert.kind, alert.severity) == ("verdict_changed", "info")
+    return alert.kind in _RESOLVES and alert.severity == "info"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..core.monitoring.alerts import Alert
+from ..core.monitoring.alerts import OF_DECISIONS, Alert
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.months import MonthResult
 from ..pipeline.alerts import current_alerts, delivered_before_upgrade
@@ -49,7 +49,7 @@ def news(model: Model, results: Mapping[str, MonthResult], stories: Stories) -> 
 def _entry(model: Model, alert: Alert, number: int, *, withdrawn: bool) -> Entry:
     quiet = (
         alert.quiet
-        or alert.month < (model.settings.alerts_from or alert.month)
+        or (alert.kind not in OF_DECISIONS and alert.month < (model.settings.alerts_from or ""))
         or (withdrawn and alert.kind in _ENDS_IN_SILENCE)
     )
     return Entry(
@@ -65,7 +65,12 @@ def _entry(model: Model, alert: Alert, number: int, *, withdrawn: bool) -> Entry
 def _repeats(alert: Alert, told: Entry) -> bool:
     # A month loaded quietly stays quiet, but a later run of it that fails is news.
     is_news = alert.kind == "run_failed" and told.alert.quiet and not alert.quiet
+    is_news |= bool(_ended_acknowledgements(alert) - _ended_acknowledgements(told.alert))
     return alert.severity == told.alert.severity and not is_news
+
+
+def _ended_acknowledgements(alert: Alert) -> set[int]:
+    return {f.values["number"] for f in alert.findings if f.code in ("ack_worsened", "ack_lapsed")}
 
 
 def _is_undone(alert: Alert, results: Mapping[str, MonthResult]) -> bool:
@@ -75,4 +80,4 @@ def _is_undone(alert: Alert, results: Mapping[str, MonthResult]) -> bool:
 
 
 def _may_come_of_upgrade(entry: Entry) -> bool:
-    return entry.number > 1 and entry.alert.kind not in ("run_failed", "ack_expired")
+    return entry.number > 1 and entry.alert.kind not in ("run_failed", *OF_DECISIONS)

@@ -17,6 +17,7 @@ _ASSET_OF = {
     "unrecovered": "temporal_drift",
     "recovered": "temporal_drift",
     "ack_expired": "temporal_drift",
+    "level_accepted": "temporal_drift",
     "score_shift": "score_shift",
     "cutoff_shift": "score_shift",
     "early_warning": "early_warning",

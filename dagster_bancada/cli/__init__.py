@@ -6,7 +6,7 @@ import traceback
 
 import typer
 
-from . import audit, demo, init, run, test_alert, ui, validate
+from . import audit, decide, demo, init, run, test_alert, ui, validate
 
 BAD_INPUT = 2
 CRASH = 3
@@ -19,7 +19,14 @@ app = typer.Typer(
 )
 for command in (validate.validate, demo.demo, init.init, run.run, ui.ui):
     app.command()(command)
-for check in (audit.status, audit.history, audit.verify, test_alert.test_alert):
+for check in (
+    audit.status,
+    decide.ack,
+    decide.sign,
+    audit.history,
+    audit.verify,
+    test_alert.test_alert,
+):
     app.command(rich_help_panel="Looking after a monitor")(check)
 
 

@@ -7,6 +7,7 @@ import dagster as dg
 from ..settings import ModelSettings
 from .alert_asset import alert_asset
 from .check_assets import check_assets
+from .decision_jobs import decision_jobs
 from .jobs import asset_jobs, schedules
 from .layout import Layout
 from .load_assets import load_assets
@@ -62,7 +63,7 @@ def build_definitions(
     jobs = asset_jobs(layout, {key for asset in assets for key in asset.keys}, executor)
     return dg.Definitions(
         assets=[*source_assets(layout), *assets],
-        jobs=[jobs.monthly, jobs.load, jobs.score_shift],
+        jobs=[jobs.monthly, jobs.load, jobs.score_shift, *decision_jobs(layout)],
         schedules=schedules(layout, jobs),
         sensors=sensors(layout, jobs),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..core.monitoring.alerts import Alert, derive_alerts
+from ..core.monitoring.alerts import OF_DECISIONS, Alert, derive_alerts
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.history import History
 from ..core.monitoring.months import MonthResult
@@ -31,6 +31,8 @@ def _was_raised(
     alert: Alert, first: Mapping[str, MonthResult], latest: Mapping[str, MonthResult]
 ) -> bool:
     """Tell whether the first release raised this alert too, and so may have left it unsent."""
+    if alert.kind in OF_DECISIONS:  # A person asked for it since.
+        return True
     if alert.kind == "degradation":
         return first[alert.month].degraded
     months = {"blind": [alert.month], "verdict_changed": [alert.month, add_months(alert.month, -1)]}

@@ -61,7 +61,8 @@ class Past:
         for month in months:
             if month not in self._seen:
                 self._seen[month] = self._observe(self._window.of(month))
-        return follow(seen for month, seen in self._seen.items() if seen and month <= through)
+        observed = (seen for month, seen in self._seen.items() if seen and month <= through)
+        return follow(observed, self._model.acknowledgements)
 
     def reference(self, through: str) -> Reference | Finding:
         return settle_reference(self._window, through, self.courses)

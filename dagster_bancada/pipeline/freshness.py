@@ -101,8 +101,11 @@ def _is_done(model: Model, result: MonthResult) -> bool:
 
 
 def shown_in_pages(history: History, month: str) -> str:
-    """Hash what a month's pages say that another month's run can change."""
-    return digest(history.standings[month])
+    """Hash what a month's pages say that another month's run, or a decision, can change."""
+    decided = history.decisions
+    return digest(
+        history.standings[month], *decided.acknowledgements_of(month), *decided.signatures_of(month)
+    )
 
 
 def outdated_pages(model: Model, history: History) -> list[str]:

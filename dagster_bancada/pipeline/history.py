@@ -17,6 +17,8 @@ def stored_history(model: Model, results: Mapping[str, MonthResult] | None = Non
         map(ledger.with_battery, results.values()),
         ledger.shifts.all(),
         (lookback.observation for lookback in model.shelves.lookbacks.all()),
+        decisions=ledger.decisions(results),
+        now=model.now,
     )
 
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from ..core.columns import Columns
 from ..core.falsification import planned_tests
 from ..core.monitoring.calendar import last_month_ended, month_range
+from ..core.monitoring.decisions import Acknowledgement
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, needs_new_version, version_covering
 from ..core.policy import Policy
 from ..io.reading import ReadOptions
@@ -83,6 +84,10 @@ class Model:
         recorded = self.ledger.versions()
         pending = self._pending_version(recorded)
         return [*recorded, pending] if pending else recorded
+
+    @cached_property
+    def acknowledgements(self) -> list[Acknowledgement]:
+        return self.ledger.acknowledgements()
 
     def record_protocol(self) -> None:
         while pending := self._pending_version(self.ledger.versions()):

@@ -1,6 +1,6 @@
 """Finding and freezing each model version's reference period."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..core.monitoring.calendar import add_months, month_range
 from ..core.monitoring.episodes import Course
@@ -8,6 +8,7 @@ from ..core.monitoring.months import MonthRows, Reference
 from ..core.monitoring.reference import can_serve, holds_a_fall, is_sound, objections_to_reference
 from ..core.monitoring.rounds import MonthSpan
 from ..core.records import Finding
+from ..errors import InputError
 from ..storage.fingerprints import digest
 from .gates import bench_of, rescore_of
 from .handover import Unfit
@@ -38,9 +39,23 @@ def settle_reference(window: MonthWindow, through: str, courses: Courses) -> Ref
 
 def frozen_reference(window: MonthWindow, version: str | None) -> Reference | None:
     """Return the version's own reference as it was last frozen. Nothing is computed or stored."""
-    pin, ledger = _pin(window), window.model.ledger
+    pin, ledger = next(_accepted(window, version), _pin(window)), window.model.ledger
     pinned = ledger.references(_key(window, version, pin)) if pin else []
     return next(reversed(pinned or ledger.references(_key(window, version, None))), None)
+
+
+def freeze_accepted(window: MonthWindow, first: str, version: str | None) -> Reference:
+    """Freeze the months from `first` to the window's own, whose level a person is accepting."""
+    span = MonthSpan(first=first, last=window.month)
+    key, months = _key(window, version, span), month_range(first, window.month)
+    if frozen := _freeze(window, key, months, version, pinned=True):
+        return frozen
+    unfit = window.model.shelves.unfit.get(window.month, key)
+    why = " ".join(each.text() for each in unfit.objections) if unfit else "Its rows are gone."
+    raise InputError(
+        f"The period from {first} to {window.month} cannot be the reference. {why} "
+        "Acknowledge the degradation for now, and accept its level after another month."
+    )
 
 
 def reference_in_use(model: Model, courses: Mapping[str, Course]) -> Reference | None:
@@ -69,10 +84,28 @@ def _pin(window: MonthWindow) -> MonthSpan | None:
     return window.setup.protocol.reference
 
 
+def _accepted(window: MonthWindow, version: str | None) -> Iterator[MonthSpan]:
+    """Yield the version's accepted periods, latest first. A pin set since overrules them."""
+    pin, model = _pin(window), window.model
+    pinned_at = [each.recorded_at for each in model.versions if each.protocol.reference == pin]
+    for decision in reversed(model.acknowledgements):
+        level = decision.accepted
+        if pin and decision.recorded_at < min(pinned_at):
+            return
+        if level and level.model_version == version and level.last < window.month:
+            yield MonthSpan(first=level.first, last=level.last)
+
+
 def _of_version(
     window: MonthWindow, version: str | None, through: str, courses: Courses
 ) -> Reference | Finding:
-    if pin := _pin(window):
+    # An acceptance lapses if corrected labels show that there was no fall to accept.
+    standing = (
+        span
+        for span in _accepted(window, version)
+        if (course := courses(span.last).get(span.last)) and course.closed_by
+    )
+    if pin := next(standing, _pin(window)):
         if through < pin.last:
             return _NONE_YET
         months, key = month_range(pin.first, pin.last), _key(window, version, pin)

@@ -43,7 +43,7 @@ def refresh_pages(model: Model) -> None:
 def write_index(model: Model) -> None:
     """Written again if a concurrent run adds a result meanwhile, so the last writer misses none."""
     settings, shown = model.settings, None
-    while ((history := stored_history(model)).results, history.standings) != shown:
+    while _in_index(history := stored_history(model)) != shown:
         page = render_index(
             settings.name,
             list(history.results.values()),
@@ -52,19 +52,32 @@ def write_index(model: Model) -> None:
             settings.languages[0],
             settings.languages,
             standings=history.standings,
+            decisions=history.decisions,
         )
         model.ledger.pages.write("index.html", page.encode())
-        shown = (history.results, history.standings)
+        shown = _in_index(history)
+
+
+def _in_index(history: History) -> object:
+    return history.results, history.standings, history.decisions
 
 
 def _rewrite_outdated(model: Model) -> None:
-    history = stored_history(model)
-    alerts = alerts_of(model, history)
-    for month in outdated_pages(model, history):
-        for report in _reports(model, history, alerts, history.results[month]):
-            for name, page in report.pages().items():
-                model.ledger.pages.write(f"{month}/{name}", page.encode())
-        _mark_done(model, history, history.results[month])
+    """Of two writers at once, the one with the older news may write last. So it looks again."""
+    written: dict[str, str] = {}
+    while True:
+        history = stored_history(model)
+        overtaken = [m for m, shown in written.items() if shown != shown_in_pages(history, m)]
+        months = {*overtaken, *(m for m in outdated_pages(model, history) if m not in written)}
+        if not months:
+            return
+        alerts = alerts_of(model, history)
+        for month in sorted(months):
+            for report in _reports(model, history, alerts, history.results[month]):
+                for name, page in report.pages().items():
+                    model.ledger.pages.write(f"{month}/{name}", page.encode())
+            _mark_done(model, history, history.results[month])
+            written[month] = shown_in_pages(history, month)
 
 
 def _mark_done(model: Model, history: History, result: MonthResult) -> None:
@@ -87,6 +100,8 @@ def _reports(
         alerts=[alert for alert in alerts if alert.month <= month],
         versions=ledger.versions(),
         round=result.round,
+        decisions=history.decisions,
+        fingerprint=ledger.fingerprint(result),
         full_threshold_table=model.settings.full_threshold_table,
         package_version=version("dagster-bancada"),
     )

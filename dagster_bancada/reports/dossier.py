@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from dagster_bancada.core.monitoring.alerts import Alert
+from dagster_bancada.core.monitoring.decisions import NO_DECISIONS, Decisions
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 from dagster_bancada.core.monitoring.standing import Standing, standing_of_sample
@@ -49,6 +50,9 @@ class Dossier:
     round: int | None = None
     """None when rounds were not counted."""
     package_version: str
+    decisions: Decisions = NO_DECISIONS
+    fingerprint: str | None = None
+    """The hash of the stored result, which a signature is bound to."""
     full_threshold_table: bool = False
     """True to write a row for every distinct score, where about a thousand are usual."""
 

@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import dataclass
 
 from .battery import lacks
+from .decided import decided, in_brief
 from .dossier import Dossier
 from .periods import leading_periods
 from .story import Story
@@ -65,8 +66,11 @@ def _always_shown(dossier: Dossier, story: Story, words: Words) -> float:
     statuses = {*(c.status for c in result.checks), *(t.status for t in result.falsification)}
     tallies = "; ".join([*unpassed, *tests, *(words(f"status.{s}") * 2 for s in sorted(statuses))])
     subject = dossier.file.name if dossier.file else (month and month.model_version) or ""
+    said = in_brief(decided(dossier.decisions, month and month.month, words))
     return (
-        sum(_lines(text, _LINE_LENGTH - 10) for text in boxed)
+        sum(_lines(f"{each.text} {each.brief_note}") for each in said)
+        + 1.5 * bool(said)
+        + sum(_lines(text, _LINE_LENGTH - 10) for text in boxed)
         + 0.6 * len(notices)
         + sum(map(_lines, [*story.steps, tallies]))
         + 1.2 * _lines(dossier.title, _TITLE_LENGTH)

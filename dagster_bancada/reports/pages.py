@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from dagster_bancada.core import policy
 from dagster_bancada.core.monitoring.alerts import Alert
+from dagster_bancada.core.monitoring.decisions import NO_DECISIONS, Decisions
 from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 from dagster_bancada.core.monitoring.standing import Standing
@@ -21,6 +22,7 @@ from dagster_bancada.text import Language
 from . import battery, periods
 from .charts import all_charts, for_one_row, most_telling
 from .cutoffs import write_cutoff
+from .decided import decided, in_brief
 from .dossier import Dossier
 from .executive import fit
 from .history_chart import by_month
@@ -52,9 +54,13 @@ class Report:
         """Return the HTML of the executive page and of the full report, by file name."""
         dossier, words = self.dossier, self._words
         result, month = dossier.result, dossier.month
-        story = tell(dossier, words)
+        story, said = tell(dossier, words), decided(dossier.decisions, month and month.month, words)
         context = _about(dossier, story, words) | {
             "declared": CHECKS,
+            "decided": said,
+            "decided_in_brief": in_brief(said),
+            # A report is written again for its own month's decisions only.
+            "decided_in": lambda _: (),
             "tests": battery.failures_first(result),
             "fitted": fit(dossier, story, words),
             "entries": dossier.entries,
@@ -87,6 +93,7 @@ def render_index(
     languages: Sequence[Language] = (),
     *,
     standings: Mapping[str, Standing] | None = None,
+    decisions: Decisions = NO_DECISIONS,
 ) -> str:
     """Return the HTML of the page that lists a model's months.
 
@@ -106,6 +113,8 @@ def render_index(
         The languages of the reports to link to. The default is that of this page.
     standings : mapping of str to Standing, optional
         Each month's standing. The default follows from `results`, and knows of no early notice.
+    decisions : Decisions, optional
+        The acknowledgements and signatures to show beside their months.
     """
     words = Words(language)
     entries = timeline(results, alerts, standings or {})
@@ -116,6 +125,7 @@ def render_index(
         "entries": entries,
         "versions": versions,
         "latest": latest,
+        "decided_in": partial(decided, decisions, words=words),
         "languages": list(dict.fromkeys(languages or [language])),
         "charts": {"by_month": chart} if chart else {},
     }

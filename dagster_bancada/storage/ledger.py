@@ -1,18 +1,22 @@
-"""One model's audit trail. Protocols, plans, references and results are added, never replaced."""
+"""One model's audit trail. Protocols, references, results and decisions are only ever added."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
+from ..core.monitoring.decisions import Acknowledgement, Decisions, Signature
 from ..core.monitoring.months import MonthResult, Reference, ScoreShift
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, round_after
 from ..core.records import Record
 from ..core.results import FalsificationName, FalsificationTest
 from ..errors import StorageError
 from .files import Files, R
+from .fingerprints import digest
 from .pages import Pages
 from .rows import Archive
 from .shelf import Shelf
+
+D = TypeVar("D", Acknowledgement, Signature)
 
 
 class Plan(Record):
@@ -30,7 +34,10 @@ _KIND_IN: dict[str, type[Record]] = {
     "rounds": Protocol,
     "results": MonthResult,
     "annexes": Record,
+    "acknowledgements": Acknowledgement,
+    "signatures": Signature,
 }
+_DECISIONS_IN = {Acknowledgement: "acknowledgements", Signature: "signatures"}
 
 
 class Ledger:
@@ -97,7 +104,8 @@ class Ledger:
 
     def next_number(self, month: str) -> int:
         """A deleted result keeps its number, so that its annexes are never taken for another's."""
-        return max(self._numbers("results", month) | self._numbers("annexes", month), default=0) + 1
+        taken = self._numbers(f"results/{month}") | self._numbers(f"annexes/{month}")
+        return max(taken, default=0) + 1
 
     def as_stored(self, result: MonthResult) -> dict[str, Any]:
         """Return a result and its falsification tests as written, with no default filled in."""
@@ -105,6 +113,28 @@ class Ledger:
         battery = self.files.get_json(_annex(result, "falsification")) or {}
         stored["result"]["falsification"] = battery.get("tests", [])
         return stored
+
+    def fingerprint(self, result: MonthResult) -> str:
+        """Return the hash that a signature is bound to."""
+        return digest(self.as_stored(result))
+
+    def acknowledgements(self) -> list[Acknowledgement]:
+        return self.files.get_all("acknowledgements", Acknowledgement)
+
+    def decisions(self, latest: Mapping[str, MonthResult]) -> Decisions:
+        signatures = self.files.get_all("signatures", Signature)
+        signed = {each.month for each in signatures} & set(latest)
+        fingerprints = {month: self.fingerprint(latest[month]) for month in signed}
+        return Decisions(self.acknowledgements(), signatures, fingerprints)
+
+    def add_decision(self, decision: D) -> D:
+        """Store it under the next free number. Of two writers at once, one takes the one after."""
+        folder = _DECISIONS_IN[type(decision)]
+        while True:
+            number = max(self._numbers(folder), default=0) + 1
+            decision = decision.model_copy(update={"number": number})
+            if self.files.add(f"{folder}/{number:04}.json", decision):
+                return decision
 
     def put_annex(self, result: MonthResult, part: str, record: Record) -> None:
         """Keep something that was measured after a verdict beside that verdict."""
@@ -135,10 +165,14 @@ class Ledger:
                     yield str(error)
         for month, number in self.deleted():
             yield f"Result #{number} of {month} was deleted. Restore it from a backup."
+        for folder in _DECISIONS_IN.values():
+            kept = self._numbers(folder)
+            for number in sorted(set(range(1, max(kept, default=0))) - kept):
+                yield f"{folder}/{number:04}.json was deleted. Restore it from a backup."
 
-    def _numbers(self, folder: str, month: str) -> set[int]:
-        names = self.files.record_names(f"{folder}/{month}")
-        return {int(name[:4]) for name in names if name[:4].isdecimal()}
+    def _numbers(self, folder: str) -> set[int]:
+        found = (re.match(r"\d{4,}", name) for name in self.files.record_names(folder))
+        return {int(each[0]) for each in found if each}
 
     def _numbered(self, folder: str) -> Iterator[tuple[str, int]]:
         for name in self.files.record_names(folder):

@@ -50,6 +50,13 @@ _ALERTS = {
             "Registre a causa da degradação e encerre a ocorrência.",
         ),
     ),
+    "level_accepted": (
+        Message("The lower level was accepted", "O nível mais baixo foi aceito"),
+        Message(
+            "Check that the cut-off and the other controls suit the lower level.",
+            "Confira se o ponto de corte e os demais controles servem ao nível mais baixo.",
+        ),
+    ),
     "cutoff_shift": (
         Message(
             "The cut-off no longer does what it did", "O ponto de corte já não faz o que fazia"

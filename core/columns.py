@@ -61,6 +61,9 @@ class Columns(Frozen):
     def _roles_agree(self) -> Self:
         if self.scored_at is not None and self.outcome_at is None:
             raise ValueError("scored_at is compared with outcome_at, so map outcome_at too")
+        for name in self.segments:
+            if name in (self.score, self.outcome, self.outcome_at):
+                raise ValueError(f"{name!r} is the score or tells the outcome, so it is no segment")
         self.kinds()
         return self
 
@@ -80,8 +83,8 @@ class Columns(Frozen):
         kinds: dict[str, Kind] = {}
         for name, kind in wanted:
             kinds[name] = _shared_kind(name, kinds.get(name, kind), kind)
-        carried = (*self.features, *self.segments)
-        return kinds | {name: "raw" for name in carried if name not in kinds}
+        kinds |= {name: "raw" for name in self.features if name not in kinds}
+        return kinds | {name: "segment" for name in self.segments if name not in kinds}
 
 
 def _shared_kind(name: str, first: Kind, second: Kind) -> Kind:

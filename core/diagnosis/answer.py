@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from ..records import Finding
-from .records import AtCutoff, Diagnosis, Segment, Split
+from .records import Diagnosis, Segment, Split
 
 _MOST_NAMED = 2
 
 
-def answer(diagnosis: Diagnosis, currency: str | None) -> tuple[Finding, ...]:
+def answer(diagnosis: Diagnosis) -> tuple[Finding, ...]:
     """Return the sentences that lead an alert. A period with no fall and no shift has none."""
     where, why = list(_where(diagnosis)), list(_why(diagnosis))
     told = why + where if diagnosis.cause == "mix" else where + why
     cutoff = diagnosis.cutoff
     if cutoff and (told or cutoff.shifts):
-        told += cost_findings(cutoff, currency)
+        told += cutoff.findings
     return tuple(told)
 
 
@@ -69,19 +69,6 @@ def _what_moved(split: Split) -> Finding:
     grown = max(split.segments, key=lambda segment: (growth(segment)[0] > 0, segment.mix))
     _, side, (earlier, later) = growth(grown)
     return Finding.of(f"{side}_moved", segment=grown.phrase(), earlier=earlier, later=later)
-
-
-def cost_findings(cutoff: AtCutoff, currency: str | None) -> list[Finding]:
-    """Say what the cut-off flags and catches, and what more is lost in a month."""
-    told = [shift for shift in cutoff.shifts if shift.code != "recall_fell"]
-    if recall := cutoff.recall:
-        shares = {"earlier": recall.earlier.estimate, "later": recall.later.estimate}
-        told.append(Finding.of("recall_at_cutoff", cutoff=cutoff.cutoff, **shares))
-    if (loss := cutoff.extra_monthly_loss) and loss.estimate > 0:
-        code = "extra_loss" if loss.is_above(0) else "extra_loss_in_doubt"
-        unit = f"{currency} " if currency else ""
-        told.append(Finding.of(code, loss=loss.estimate, low=loss.low, high=loss.high, unit=unit))
-    return told
 
 
 def expectation_finding(expected: float, earlier: float, later: float | None) -> Finding:

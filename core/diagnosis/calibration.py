@@ -4,7 +4,7 @@ import numpy as np
 from scipy import optimize, special
 
 from ..estimators.arrays import Floats
-from ..inference.influence import Influence
+from ..inference.influence import Influence, Linearized
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Interval
 from .period import PeriodCases
@@ -28,7 +28,7 @@ def measure_calibration(cases: PeriodCases) -> Calibration | Finding:
     chance = cases.risk if rising else 1 + cases.risk
     if chance[0] < 0 or chance[-1] > 1 or not chance[-1]:
         low, high = sorted(cases.risk[[0, -1]] * (1 if rising else -1))
-        return Finding.of("not_a_probability", low=low, high=high)
+        return Finding.of("calibration_impossible", low=low, high=high)
 
     weight, event = cases.weight, cases.event
     observed, expected = float(weight @ event), float(weight @ chance)
@@ -38,11 +38,17 @@ def measure_calibration(cases: PeriodCases) -> Calibration | Finding:
     return Calibration(
         observed_events=observed,
         expected_events=expected,
-        ratio=estimator.from_cases(ratio, slope, cases.cases, "multiple").interval(),
+        ratio=_measured(estimator.from_cases(ratio, slope, cases.cases, "multiple")),
         slope=_slope(cases, chance, estimator),
-        brier=brier.interval(),
+        brier=_measured(brier),
         bins=_bins(cases, chance),
     )
+
+
+def _measured(figure: Linearized) -> Interval:
+    interval = figure.interval()
+    assert interval is not None, "callers ensure events, and a probability over 0"
+    return interval
 
 
 def _slope(cases: PeriodCases, chance: Floats, estimator: Influence) -> Interval | None:
@@ -57,7 +63,7 @@ def _slope(cases: PeriodCases, chance: Floats, estimator: Influence) -> Interval
     def loss(beta: Floats) -> tuple[float, Floats]:
         fitted = beta @ design
         residual = weight * (special.expit(fitted) - event)
-        return weight @ (np.logaddexp(0, fitted) - event * fitted), design @ residual
+        return float(weight @ (np.logaddexp(0, fitted) - event * fitted)), design @ residual
 
     def curvature(beta: Floats) -> Floats:
         fitted = special.expit(beta @ design)

@@ -9,7 +9,9 @@ from ..bench import Bench
 from ..checks.temporal import split_in_time
 from ..operating import Assumptions
 from ..policy import Policy
+from ..protocol import gate_is_open
 from ..records import Finding, plain
+from ..results import Result
 from .answer import answer, expectation_finding
 from .calibration import calibration_findings, measure_calibration
 from .cutoff import MAX_FLAG_RATIO, at_cutoff
@@ -30,6 +32,7 @@ def diagnose(
     *,
     calibrated: PeriodCases | None = None,
     same_scale: bool = True,
+    earlier_cutoff: float | None = None,
     max_flag_ratio: float = MAX_FLAG_RATIO,
 ) -> Diagnosis:
     """Explain the change from one period to the other.
@@ -48,6 +51,8 @@ def diagnose(
         The cases on which to measure a probability's calibration. By default, `later`.
     same_scale : bool
         False if another version of the model scored the earlier period.
+    earlier_cutoff : float, optional
+        The cut-off that went with that other version.
     max_flag_ratio : float
         The factor by which the flag rate may move before it is a shift.
 
@@ -70,7 +75,8 @@ def diagnose(
     elif earlier:
         parts["where"] = "too_few_events"
     if earlier and assumed.cutoff is not None:
-        parts["cutoff"] = at_cutoff(earlier, later, assumed.cutoff, max_ratio=max_flag_ratio)
+        cutoffs = (assumed.cutoff if earlier_cutoff is None else earlier_cutoff, assumed.cutoff)
+        parts["cutoff"] = at_cutoff(earlier, later, cutoffs, assumed.currency, max_flag_ratio)
     if later.sample.columns.score_is_probability:
         calibration = measure_calibration(calibrated or later)
         if isinstance(calibration, Finding):
@@ -78,12 +84,17 @@ def diagnose(
         else:
             parts["calibration"] = calibration
             notes += calibration_findings(calibration)
+    if earlier:
+        parts["against"] = "earlier_cases" if earlier.sample is later.sample else "reference"
     diagnosis = Diagnosis(**parts, notes=tuple(notes))
-    return diagnosis.model_copy(update={"findings": answer(diagnosis, assumed.currency)})
+    return diagnosis.model_copy(update={"findings": answer(diagnosis)})
 
 
-def diagnose_sample(bench: Bench, assumptions: Assumptions | None, *, fell: bool) -> Diagnosis:
-    """Explain the change between check 8's two periods if it `fell`, and measure calibration."""
+def diagnose_sample(bench: Bench, result: Result, assumptions: Assumptions | None) -> Diagnosis:
+    """Explain the change between check 8's two periods if it fired, and measure calibration."""
+    if not gate_is_open(result.checks):
+        return Diagnosis()
+    fell = result.temporal is not None and result.temporal.fired
     whole, split = PeriodCases(bench.sample), split_in_time(bench.sample) if fell else None
     if split is None:
         return diagnose(None, whole, bench.policy, assumptions)
@@ -101,17 +112,15 @@ def _explained(earlier: PeriodCases, later: PeriodCases, max_drop: float) -> dic
         key=lambda segment: -segment.within,
     )
     cause = cause_of(drop, mixed, max_drop, blind=any(segment.blind for segment in named))
-    if mixed and cause in ("mix", "both", "unclear"):
-        column = mixed.partition.column
-    else:
-        column = next((each.column for each in (*named, *splits)), None)
+    leading = [mixed.partition.column] if mixed and cause in ("mix", "both", "unclear") else []
+    leading += [segment.column for segment in named] + [split.column for split in splits]
     return {
         "auroc": (earlier.auroc, later.auroc),
         "drop": drop,
         "where": "named" if named else _unnamed(parts, cause),
         "named": tuple(named),
         "cause": cause,
-        "column": column,
+        "column": next(iter(leading), None),
         "splits": splits,
     }
 

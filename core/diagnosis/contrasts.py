@@ -9,7 +9,7 @@ from scipy import special
 from ..estimators.arrays import Floats
 from ..estimators.cases import effective_number
 from .split import Side
-from .spread import means_by
+from .spread import means_by, sums_by
 
 # Normal scores make a fall of the same strength look alike in easy and in hard segments. The
 # far ends are clipped, since they depend on how many non-events there are.
@@ -54,20 +54,20 @@ class _Spread:
         residual = weight * np.nan_to_num(values - mean[side.code])
         cell, key = pd.factorize(side.group.astype(np.int64) * size + side.code)
         segment, group = key % size, pd.factorize(key // size)[0]
-        cell_weight, cell_sum = np.bincount(cell, weight), np.bincount(cell, residual)
-        group_weight = np.bincount(group, cell_weight)
+        cell_weight, cell_sum = sums_by(cell, weight), sums_by(cell, residual)
+        group_weight = sums_by(group, cell_weight)
 
         def by_segment(each_cell: Floats) -> Floats:
-            return np.bincount(segment, each_cell, size)
+            return sums_by(segment, each_cell, size)
 
         # A small segment's own spread is too uncertain to trust, and is often too low. So one
         # variance, and one covariance within a group, are fitted to all the segments.
         everyone = effective_number(group_weight)
         freedom = max(everyone - np.count_nonzero(side.share), 1)
-        squares = np.bincount(side.code, weight**2, size)
+        squares = sums_by(side.code, weight**2, size)
         total = (residual @ residual) / squares.sum()
         pairs = group_weight @ group_weight - squares.sum()
-        crossed = (np.bincount(group, cell_sum) ** 2).sum() - residual @ residual
+        crossed = (sums_by(group, cell_sum) ** 2).sum() - residual @ residual
         shared = np.clip(crossed / pairs, 0, total) if pairs > 1e-9 * squares.sum() else 0.0
 
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -5,6 +5,7 @@ from scipy.optimize import isotonic_regression
 
 from ..estimators.arrays import Floats
 from .period import PeriodCases, Scores
+from .spread import sums_by
 
 _STEPS = 32
 
@@ -32,7 +33,7 @@ def expected_auroc(reference: PeriodCases, scores: Scores) -> float | None:
     edges = np.unique([risk[(levels * len(risk)).astype(np.intp)] for risk in risks])
 
     def by_step(risk: Floats, weight: Floats) -> Floats:
-        return np.bincount(np.searchsorted(edges, risk), weight, len(edges) + 1)
+        return sums_by(np.searchsorted(edges, risk), weight, len(edges) + 1)
 
     at = reference.sides["events"]
     cases = by_step(reference.risk, reference.weight)

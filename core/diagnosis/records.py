@@ -8,6 +8,7 @@ SegmentKind = Literal[
     "value", "band", "blank", "rare", "never_seen", "returning", "new", "no_history"
 ]
 Cause = Literal["none", "within", "mix", "both", "unclear"]
+Variant = Literal["mix", "segment"]
 Where = Literal["none", "named", "spread", "too_few_events", "no_segments"]
 
 
@@ -80,6 +81,8 @@ class AtCutoff(Record):
     """The events' amount that passes unflagged in a month, beyond the earlier period's share."""
     shifts: tuple[Finding, ...] = ()
     """Why `cutoff_shift` is raised. Empty if it is not."""
+    findings: tuple[Finding, ...] = ()
+    """The figures in words, with the cost."""
 
 
 class ReliabilityBin(Record):
@@ -106,6 +109,8 @@ class Diagnosis(Record):
     """Where the AUROC changed between two periods, why, and what that does at the cut-off."""
 
     format_version: int = FORMAT_VERSION
+    against: Literal["reference", "earlier_cases"] | None = None
+    """The earlier period: a reference, or check 8's earlier cases. None if there is neither."""
     auroc: tuple[float, float] | None = None
     """In the earlier period and in the later one. None if they cannot be compared."""
     drop: Interval | None = None
@@ -133,3 +138,14 @@ class Diagnosis(Record):
     @property
     def blind(self) -> tuple[Segment, ...]:
         return tuple(segment for segment in self.named if segment.blind)
+
+    @property
+    def variant(self) -> Variant | None:
+        """Which advice on a fall applies, if not the general one."""
+        if self.cause == "mix":
+            return "mix"
+        return "segment" if self.named and self.cause != "none" else None
+
+    @property
+    def calibration_notes(self) -> tuple[Finding, ...]:
+        return tuple(note for note in self.notes if note.code.startswith("calibration"))

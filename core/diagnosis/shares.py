@@ -11,6 +11,7 @@ from ..estimators.cases import effective_number
 from ..inference.estimate import TAIL
 from ..records import Interval
 from .records import Change
+from .spread import sums_by
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Share:
     def of(cls, hit: Flags, weight: Floats, group: Codes) -> "Share | None":
         if not (total := weight.sum()):
             return None
-        by_group = np.bincount(group, weight)
-        hits = np.bincount(group[hit], weight[hit], len(by_group))
+        by_group = sums_by(group, weight)
+        hits = sums_by(group[hit], weight[hit], len(by_group))
         value, rows = min(float(hits.sum() / total), 1.0), effective_number(weight)
         groups = effective_number(by_group)
         if not hit.any() or hit.all():

@@ -21,8 +21,8 @@ class Error:
     @classmethod
     def of(cls, influence: Floats, group: Codes, weight: Floats) -> "Error":
         """Sum each case's influence by group. The weights give the effective number of groups."""
-        freedom = max(effective_number(np.bincount(group, weight)) - 1, 1)
-        return cls(float((np.bincount(group, influence) ** 2).sum()) * (1 + 1 / freedom), freedom)
+        freedom = max(effective_number(sums_by(group, weight)) - 1, 1)
+        return cls(float((sums_by(group, influence) ** 2).sum()) * (1 + 1 / freedom), freedom)
 
     def __add__(self, other: "Error") -> "Error":
         """Add an independent error, with Welch's degrees of freedom."""
@@ -36,6 +36,10 @@ class Error:
     def around(self, estimate: float) -> Interval:
         margin = self.margin()
         return Interval(estimate=estimate, low=estimate - margin, high=estimate + margin)
+
+
+def sums_by(code: Codes, values: Floats, size: int = 0) -> Floats:
+    return np.bincount(code, values, size).astype(np.float64, copy=False)
 
 
 def mean_error(values: Floats, weight: Floats, group: Codes) -> Error:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
+from ..diagnosis.records import Variant
 from ..records import Finding, Record
 from .calendar import add_months, month_range
 from .episodes import acceptance
 from .history import History
 from .months import MonthResult
+from .standing import explained
 
 Kind = Literal[
     "degradation",
@@ -15,6 +17,8 @@ Kind = Literal[
     "blind",
     "verdict_changed",
     "recovered",
+    "segment_blind",
+    "cutoff_shift",
     "score_shift",
     "run_failed",
     "ack_expired",
@@ -35,6 +39,8 @@ class Alert(Record):
     """True if the alert is recorded, but sent to nobody."""
     episode: str | None = None
     """The first month of the degradation that this alert belongs to, or closes."""
+    variant: Variant | None = None
+    """See `Standing.variant`."""
 
 
 def derive_alerts(history: History, *, start: str, loud_from: str = "") -> list[Alert]:
@@ -66,6 +72,14 @@ def derive_alerts(history: History, *, start: str, loud_from: str = "") -> list[
                 _alert(month, "score_shift", "warning", shift.findings, quiet=shift.quiet)
             )
     alerts += _of_decisions(history)
+    for month, standing in history.standings.items():
+        early = history.shifts.get(month)
+        is_quiet = month in quiet if month in final else bool(early and early.quiet)
+        alerts += [
+            _alert(month, concern.kind, "warning", concern.findings, quiet=is_quiet)
+            for concern in standing.concerns
+            if concern.kind in ("segment_blind", "cutoff_shift")
+        ]
     return sorted(alerts, key=lambda alert: alert.month)
 
 
@@ -82,10 +96,13 @@ def _of_decay(month: str, history: History, final: Mapping[str, MonthResult]) ->
     if course.episode is None:
         return
     since, hold, held = course.episode.since, history.holds.get(month), _is_held(month, history)
-    findings = (hold.finding, *course.findings) if hold else course.findings
+    variant = history.standings[month].variant
+    findings = (*([hold.finding] if hold else []), *explained(course, history.diagnoses.get(month)))
     if course.state == "degraded":
         severity: Severity = "critical" if course.again else "warning"
-        yield _alert(month, "degradation", severity, findings, episode=since, quiet=held)
+        yield _alert(
+            month, "degradation", severity, findings, episode=since, quiet=held, variant=variant
+        )
     elif course.state == "unrecovered":
         yield _alert(month, "unrecovered", "info", findings, episode=since, quiet=held)
     # Good news waits for the bad news of the months before it, or it would arrive first.

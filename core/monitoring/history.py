@@ -1,9 +1,10 @@
 """Everything on record about a model's months, from which standings and alerts follow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 
+from ..diagnosis.records import Diagnosis
 from .acknowledged import Hold, holds
 from .decisions import NO_DECISIONS, Decisions
 from .episodes import Course, Episode, follow
@@ -27,9 +28,11 @@ class History:
         *,
         decisions: Decisions = NO_DECISIONS,
         now: datetime | None = None,
+        diagnoses: Mapping[str, Diagnosis] | None = None,
     ) -> None:
         self.decisions, self.now = decisions, now
         self.results = {each.month: each for each in sorted(results, key=lambda r: r.month)}
+        self.diagnoses = diagnoses or {}
         self.shifts = {shift.month: shift for shift in shifts}
         self.observations = {seen.month: seen for seen in lookbacks}
         for month, result in self.results.items():
@@ -70,6 +73,7 @@ class History:
                 self.courses[month] if month in self.results else None,
                 self.shifts.get(month),
                 hold=self.holds.get(month),
+                diagnosis=self.diagnoses.get(month),
             )
             for month in sorted({*self.results, *self.shifts})
         }

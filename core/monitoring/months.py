@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 
+from ..diagnosis.records import AtCutoff
 from ..records import FORMAT_VERSION, Finding, Interval, Record
 from ..results import Period, Result, Temporal
 from .rounds import Protocol
@@ -154,3 +155,7 @@ class ScoreShift(Record):
     shifted: bool | None
     findings: tuple[Finding, ...]
     quiet: bool = False
+    cutoff: AtCutoff | None = None
+    """The flag rate at production's cut-off, if one is set."""
+    expected_auroc: float | None = None
+    """What the scores alone predict. It cannot show that the score still works."""

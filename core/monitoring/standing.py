@@ -8,7 +8,8 @@ from typing import Literal, get_args
 
 from pydantic import computed_field
 
-from ...text import Language, say
+from ...text import Language, say, variant_of
+from ..diagnosis.records import Diagnosis, Variant
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Record
 from ..results import Result, Verdict
@@ -22,6 +23,8 @@ ConcernKind = Literal[
     "level_accepted",
     "not_certified",
     "blind",
+    "segment_blind",
+    "cutoff_shift",
     "failed_test",
     "score_shift",
     "provisional",
@@ -52,6 +55,8 @@ class Standing(Record):
     """The degradation that is open in this month."""
     notes: tuple[Finding, ...] = ()
     """News that is no concern, such as a recovery."""
+    variant: Variant | None = None
+    """What a fall was traced to, which changes its headline and the advice."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -78,23 +83,30 @@ class Standing(Record):
         return self.headlines(language)[0]
 
     def headlines(self, language: Language = "en") -> list[str]:
-        return [say(_code("verdict", "concern", state), language) for state in self.states()]
+        return [say(self.code("verdict", "concern", state), language) for state in self.states()]
 
     def steps(self, language: Language = "en") -> list[str]:
         """Return what to do next. Only a month with no concern says to keep the score in use."""
-        codes = (_code("next_step", "concern_step", state) for state in self.states())
+        codes = (self.code("next_step", "concern_step", state) for state in self.states())
         return list(dict.fromkeys(say(code, language) for code in codes))
 
     def _name(self, concern: Concern) -> str:
         return str(self.verdict) if concern.kind == "not_certified" else concern.kind
 
+    def code(self, for_verdict: str, for_concern: str, state: str) -> str:
+        """Return the code of a message about one of the states."""
+        family = for_concern if state in get_args(ConcernKind) else for_verdict
+        return variant_of(f"{family}.{state}", self.variant)
 
-def _code(for_verdict: str, for_concern: str, state: str) -> str:
-    return f"{for_concern if state in get_args(ConcernKind) else for_verdict}.{state}"
 
-
-def standing_of_sample(result: Result) -> Standing:
-    return Standing(month=None, verdict=result.verdict, concerns=_by_gravity(_of_result(result)))
+def standing_of_sample(result: Result, diagnosis: Diagnosis | None = None) -> Standing:
+    return Standing(
+        month=None,
+        verdict=result.verdict,
+        concerns=_by_gravity(_of_result(result)),
+        notes=diagnosis.findings if diagnosis else (),
+        variant=diagnosis.variant if diagnosis else None,
+    )
 
 
 def standing_of_month(
@@ -104,11 +116,14 @@ def standing_of_month(
     shift: ScoreShift | None,
     *,
     hold: Hold | None = None,
+    diagnosis: Diagnosis | None = None,
 ) -> Standing:
     """Gather what is known about a month. `judged` is None while it has only an early notice."""
     concerns = [Concern(kind="awaiting_verdict")] if judged is None else [*_of_month(judged)]
     is_open = course is not None and course.is_open
-    concerns += [_of_decay(course, hold)] if course and is_open else []
+    concerns += [_of_decay(course, hold, diagnosis)] if course and is_open else []
+    final = diagnosis if judged and not judged.provisional else None
+    concerns += _of_diagnosis(final, shift, has_fallen=is_open)
     if shift and shift.shifted:
         concerns.append(Concern(kind="score_shift", findings=shift.findings))
     return Standing(
@@ -117,17 +132,40 @@ def standing_of_month(
         concerns=_by_gravity(concerns),
         episode=course.episode if course and is_open and not course.closed_by else None,
         notes=course.findings if course and not is_open else (),
+        variant=diagnosis.variant if diagnosis and is_open else None,
     )
 
 
-def _of_decay(course: Course, hold: Hold | None) -> Concern:
+def explained(course: Course, diagnosis: Diagnosis | None) -> tuple[Finding, ...]:
+    """Return an open degradation's findings with the diagnosis, which leads if the month fell."""
+    answer = diagnosis.findings if diagnosis else ()
+    return answer + course.findings if course.state == "degraded" else course.findings + answer
+
+
+def _of_decay(course: Course, hold: Hold | None, diagnosis: Diagnosis | None) -> Concern:
     if course.closed_by:
         fall = (finding for finding in course.findings if finding.code != "degradation_open")
         return Concern(kind="level_accepted", findings=(acceptance(course.closed_by), *fall))
     return Concern(
         kind="degradation" if course.state == "degraded" else "unrecovered",
-        findings=(*course.findings, hold.finding) if hold else course.findings,
+        findings=(*explained(course, diagnosis), *([hold.finding] if hold else [])),
     )
+
+
+def _of_diagnosis(
+    diagnosis: Diagnosis | None, shift: ScoreShift | None, *, has_fallen: bool
+) -> Iterator[Concern]:
+    """Yield what the AUROC alone misses. An open degradation covers segments and recall."""
+    if diagnosis and diagnosis.blind and not has_fallen:
+        yield Concern(kind="segment_blind", findings=diagnosis.findings)
+    measured = diagnosis.cutoff if diagnosis and diagnosis.against == "reference" else None
+    shifts = measured.shifts if measured else ()
+    if has_fallen:
+        shifts = tuple(each for each in shifts if each.code != "recall_fell")
+    if measured and shifts:
+        yield Concern(kind="cutoff_shift", findings=shifts if has_fallen else measured.findings)
+    elif shift and shift.cutoff and shift.cutoff.shifts:
+        yield Concern(kind="cutoff_shift", findings=shift.cutoff.shifts)
 
 
 def _by_gravity(concerns: Iterable[Concern]) -> tuple[Concern, ...]:

@@ -1,11 +1,12 @@
 """Scored transactions with segments, in which one segment or the mix can be made to change."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..checks.control import strength_for
+from ..estimators.arrays import Codes
 
 CHANNELS = ("app", "phone", "store", "web")
 SEGMENT_SIZES = {"region": 8, "merchant_type": 12}
@@ -23,7 +24,9 @@ def with_segments(
     visit = pd.factorize(frame["customer"].to_numpy() * (month.max() + 1) + month)[0]
     visits = visit.max() + 1
     chances = shares and [shares[channel] for channel in CHANNELS]
-    added = {"channel": (CHANNELS, random.choice(len(CHANNELS), visits, p=chances or None))}
+    added: dict[str, tuple[Sequence[str], Codes]] = {
+        "channel": (CHANNELS, random.choice(len(CHANNELS), visits, p=chances or None))
+    }
     for name, size in SEGMENT_SIZES.items():
         values = tuple(f"{name[0]}{number:02}" for number in range(1, size + 1))
         added[name] = (values, random.integers(size, size=visits))

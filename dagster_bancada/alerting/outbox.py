@@ -10,6 +10,7 @@ from functools import cache
 
 from ..core.methods import FIRST_METHOD
 from ..core.monitoring.months import MonthResult
+from ..pipeline.history import stored_diagnosis
 from ..pipeline.model import Model
 from ..storage.outbox import Delivery, Entry, OutboxRecords, Stories, receipt
 from .destinations import LOG, Channel, Destination, channels
@@ -93,7 +94,9 @@ class Outbox:
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
         model, results = self._model, self._model.ledger.latest_results()
         for entry in news(model, results, self.stories()):
-            self._records.queue(entry)
+            month = entry.alert.month
+            if not (month in running and self._awaits_diagnosis(results.get(month))):
+                self._records.queue(entry)
         stories = self.stories()
         accounts = list(self._open_accounts(stories))
         queues: dict[str, dict[str, Pending]] = {}
@@ -110,6 +113,14 @@ class Outbox:
         if accounts:
             self._close(accounts)
         return sent
+
+    def _awaits_diagnosis(self, result: MonthResult | None) -> bool:
+        """An entry keeps the words that it was queued with, and the diagnosis changes them."""
+        return (
+            result is not None
+            and self._model.now - result.recorded_at < _WAIT_FOR_RUN
+            and stored_diagnosis(self._model, result) is None
+        )
 
     def _open_accounts(self, stories: Stories) -> Iterator[tuple[Entry, str, list[Pending]]]:
         """Yield each entry and channel with no receipt yet, and the services of it that wait."""

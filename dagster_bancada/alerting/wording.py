@@ -8,8 +8,9 @@ from ..io.notices import Line, Notice
 from ..pipeline.model import Model
 from ..settings import ModelSettings
 from ..storage.outbox import Entry, Stories
-from ..text import Language, say, write
+from ..text import Language, say, variant_of, write
 from ..text.alerting import KINDS
+from ..text.diagnosis import ANSWERS
 from .incidents import closes, opens
 
 _ASSET_OF = {
@@ -18,6 +19,7 @@ _ASSET_OF = {
     "recovered": "temporal_drift",
     "ack_expired": "temporal_drift",
     "level_accepted": "temporal_drift",
+    "segment_blind": "diagnosis",
     "score_shift": "score_shift",
     "cutoff_shift": "score_shift",
     "early_warning": "early_warning",
@@ -82,7 +84,7 @@ def _notice(model: Model, alerts: Sequence[tuple[Alert, bool]]) -> Notice:
 
 
 def _heading(alert: Alert, withdrawn: bool, language: Language, subject: str = "") -> str:
-    label, name = f"severity.{alert.severity}", f"alert.{alert.kind}"
+    label, name = f"severity.{alert.severity}", variant_of(f"alert.{alert.kind}", alert.variant)
     if withdrawn and alert.kind == "run_failed":
         label, name = "alert_resolved", "run_succeeded"
     elif withdrawn:
@@ -95,8 +97,9 @@ def _lines(alert: Alert, withdrawn: bool, language: Language, later: int = 0) ->
         own = alert.kind in ("run_failed", "early_warning")
         yield Line(say(f"alert_withdrawn.{alert.kind}" if own else "alert_withdrawn", language), 1)
         return
+    figures = [each for each in alert.findings if each.code not in ANSWERS] or alert.findings
     for number, finding in enumerate(alert.findings):
-        rank = 1 if number < _FINDINGS_BEFORE_STEP else 5
+        rank = 1 if number == 0 or finding in figures[:_FINDINGS_BEFORE_STEP] else 5
         yield Line(finding.text(language), rank + later)
-    step = say(f"alert_step.{alert.kind}", language)
+    step = say(variant_of(f"alert_step.{alert.kind}", alert.variant), language)
     yield Line(say("alert_next", language, step=step), 3 + later)

@@ -1,4 +1,4 @@
-"""`bancada demo`: a year of simulated transactions whose score decays in the autumn."""
+"""`bancada demo`: a year of simulated transactions whose score fails in the app in the autumn."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +8,19 @@ import typer
 from .console import say
 from .ui import Port, ui
 
-_AUROCS = (*[0.87] * 9, 0.74, 0.70, 0.68)
+_AUROC, _IN_THE_APP_FROM_OCTOBER = 0.87, 0.5
+_CHANNELS = {"app": 0.45, "phone": 0.1, "store": 0.2, "web": 0.25}
 _SETTINGS = """\
 name: card_fraud
 data: transactions.parquet
 columns:
-  {{score: score, outcome: outcome, amount: amount, group: customer, date: day, case_id: case}}
+  score: score
+  outcome: outcome
+  amount: amount
+  group: customer
+  date: day
+  case_id: case
+  segments: [channel, region]
 start: 2025-01
 end: 2025-12
 no_selection_bias_declared_by: the demo's generator
@@ -21,6 +28,7 @@ storage: history
 dagster_url: http://127.0.0.1:{port}
 report_url: http://127.0.0.1:{reports_port}
 operating:
+  cutoff: 1.6
   review_cost: 8
   review_efficacy: 0.8
   monthly_volume: 2000
@@ -43,6 +51,7 @@ def demo(
 
     from ..alerting.wording import wording
     from ..core.synthetic.months import simulate_months
+    from ..core.synthetic.segments import with_auroc, with_segments
     from ..pipeline.alerts import current_alerts
     from ..pipeline.model import Model
     from ..settings import ModelSettings
@@ -50,9 +59,11 @@ def demo(
     from .monthly import run_months
 
     port, files, config = port or 3000, Files(str(folder)), folder / "card_fraud.yaml"
-    year = simulate_months(
-        _AUROCS, np.random.default_rng(2026), rows=2000, customers=650, event_rate=0.032
-    )
+    random = np.random.default_rng(2026)
+    year = simulate_months([_AUROC] * 12, random, rows=2000, customers=650, event_rate=0.032)
+    year = with_segments(year, random, _CHANNELS)
+    failing = (year["channel"] == "app") & (year["day"] >= "2025-10-01")
+    year = with_auroc(year, failing, _AUROC, _IN_THE_APP_FROM_OCTOBER)
     files.create("transactions.parquet", year.to_parquet(index=False))
     files.create(config.name, _SETTINGS.format(port=port, reports_port=port + 1).encode())
     settings = ModelSettings.from_yaml(config)

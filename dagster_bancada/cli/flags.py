@@ -48,6 +48,16 @@ _reading = panel("Reading the file")
 
 LowerIsRiskier = Annotated[bool, column("A lower score means more risk.", "--lower-is-riskier")]
 Weight = Annotated[str | None, column("The number of real cases that each row stands for.")]
+Segments = Annotated[
+    list[str] | None,
+    column("Where to look for a fall, such as the channel. Repeatable.", "--segment"),
+]
+ScoreIsProbability = Annotated[
+    bool,
+    panel("Columns")(
+        "The score is a probability: measure its calibration.", "--score-is-probability"
+    ),
+]
 Decimal = Annotated[str | None, _reading("The decimal mark: . or ,")]
 DateFormat = Annotated[str | None, _reading("Such as DD/MM/YYYY or %m/%d/%Y.")]
 DateOrigin = Annotated[

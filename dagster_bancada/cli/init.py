@@ -71,6 +71,8 @@ def init(
     date: Annotated[str | None, column("The case's own date.")] = None,
     group: Annotated[str | None, column("The customer.")] = None,
     case_id: Annotated[str | None, column("The case's id.")] = None,
+    segments: shared.Segments = None,
+    score_is_probability: shared.ScoreIsProbability = False,
     lower_is_riskier: shared.LowerIsRiskier = False,
     decimal: shared.Decimal = None,
     date_format: shared.DateFormat = None,
@@ -112,6 +114,9 @@ def init(
         data=_quoted(file if "://" in file else os.path.relpath(file, output.absolute().parent)),
         header=", ".join(map(_quoted, header)),
         columns="\n".join(_line(role, names) for role, names in roles.items())
+        + f"\n  segments: [{', '.join(map(_quoted, _in_header(header, segments or [])))}]"
+        + "  # Where to look for a fall, such as the channel."
+        + ("\n  score_is_probability: true" if score_is_probability else "")
         + ("\n  higher_is_riskier: false" if lower_is_riskier else ""),
         read=_read_section(options),
         time_zone=options.time_zone or "UTC",
@@ -137,15 +142,20 @@ def init(
     say(f"Wrote {output}. {to_do}, then: bancada run {output}")
 
 
-def _candidates(header: Sequence[str], named: Mapping[str, str]) -> dict[str, list[str]]:
-    """List the columns that fit each role, leaving out those that another role has settled on."""
+def _in_header(header: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Return the names as the header writes them."""
     from ..errors import InputError
     from ..io.parsing.headers import find_columns
 
-    positions, problems = find_columns(header, named.values())
+    positions, problems = find_columns(header, names)
     if problems:
         raise InputError(*problems)
-    settled = {role: header[positions[name][0]] for role, name in named.items()}
+    return [header[positions[name][0]] for name in names]
+
+
+def _candidates(header: Sequence[str], named: Mapping[str, str]) -> dict[str, list[str]]:
+    """List the columns that fit each role, leaving out those that another role has settled on."""
+    settled = dict(zip(named, _in_header(header, [*named.values()]), strict=True))
 
     def free(role: str) -> list[str]:
         return [n for n in dict.fromkeys(header) if n not in settled.values() and _fits(n, role)]

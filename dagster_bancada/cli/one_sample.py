@@ -11,6 +11,8 @@ import pandas as pd
 from .. import text as messages
 from ..core.bench import Bench
 from ..core.columns import Columns
+from ..core.diagnosis import Diagnosis
+from ..core.diagnosis.compare import diagnose_sample
 from ..core.falsification import against_plan, planned_tests
 from ..core.inference.shuffles import Rescore
 from ..core.methods import choose_method
@@ -74,12 +76,15 @@ def validate_file(flags: Flags) -> Result:
             tests = against_plan(result.falsification, attempt.planned_tests)
             result = result.model_copy(update={"falsification": tests})
             rounds.finish(attempt, result)
+        diagnosis = diagnose_sample(bench, result, assumptions)
         point = (
             measure_operating_point(bench, assumptions) if asks_more or "report" in flags else None
         )
         if "report" in flags:
             step("Writing the report")
-            _write_report(flags, name, result, point, bench.sample, table.frame, attempt or None)
+            _write_report(
+                flags, name, result, point, diagnosis, bench.sample, table.frame, attempt or None
+            )
 
     counted = (
         f"Round {attempt.round} of 2."
@@ -88,11 +93,13 @@ def validate_file(flags: Flags) -> Result:
     )
     if flags["as_json"]:
         say_json(
-            result.to_dict() | ({"operating_point": point.to_dict()} if point and asks_more else {})
+            result.to_dict()
+            | ({"operating_point": point.to_dict()} if point and asks_more else {})
+            | ({"diagnosis": diagnosis.to_dict()} if diagnosis != Diagnosis() else {})
         )
         say_aside(counted)
     else:
-        show_result(result)
+        show_result(result, diagnosis)
         say(counted)
         if point and asks_more:
             show_operating_point(point)
@@ -120,6 +127,7 @@ def _write_report(
     title: str,
     result: Result,
     point: OperatingPoint | None,
+    diagnosis: Diagnosis,
     sample: Sample,
     rows: pd.DataFrame,
     attempt: Attempt | None,
@@ -131,6 +139,7 @@ def _write_report(
         title=title,
         result=result,
         operating=point,
+        diagnosis=diagnosis,
         file=SampleFile(
             name=PurePath(flags["file"]).name,
             fingerprint=attempt.fingerprint if attempt else fingerprint(rows),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from .. import text as messages
+from ..core.diagnosis import Diagnosis
 from ..core.monitoring.alerts import Alert
 from ..core.monitoring.history import History
 from ..core.monitoring.standing import Standing, standing_of_sample
@@ -25,13 +26,15 @@ def _words(findings: Sequence[Finding]) -> str:
     return " ".join(finding.text() for finding in findings)
 
 
-def show_result(result: Result) -> None:
-    verdict, standing = result.verdict, standing_of_sample(result)
+def show_result(result: Result, diagnosis: Diagnosis) -> None:
+    verdict, standing = result.verdict, standing_of_sample(result, diagnosis)
     say(f"Verdict: {verdict}", _STYLE_OF[standing.tone])
     say(messages.say(f"meaning.{verdict}"))
     if failed := standing.has("failed_test"):
         say(f"{messages.say('concern.failed_test')}. {_words(failed.findings)}", "yellow")
     for finding in (*result.reasons, *([result.missing.finding()] if result.missing else [])):
+        say(finding.text())
+    for finding in (*diagnosis.findings, *diagnosis.notes):
         say(finding.text())
     say(
         f"AUROC {interval(result.auroc)} on {result.cases:,} cases, "
@@ -127,6 +130,9 @@ def show_months(
         say_table(("Month", "Standing", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
         say()
         show_standing(history.standings[judged[-1]])
+        if (diagnosis := history.diagnoses.get(judged[-1])) and diagnosis.calibration_notes:
+            say(_words(diagnosis.calibration_notes))
     for month in young:
         if shift := history.shifts.get(month):
-            say(f"{month}, labels not mature: {_words(shift.findings)}")
+            flags = shift.cutoff.findings if shift.cutoff else ()
+            say(f"{month}, labels not mature: {_words((*flags, *shift.findings))}")

@@ -49,6 +49,8 @@ def validate(
     features: Annotated[
         list[str] | None, column("A column that --rescore reads. Repeatable.", "--feature")
     ] = None,
+    segments: shared.Segments = None,
+    score_is_probability: shared.ScoreIsProbability = False,
     lower_is_riskier: shared.LowerIsRiskier = False,
     declared_by: Annotated[
         str | None,

@@ -15,7 +15,7 @@ def alert_asset(layout: Layout) -> dg.AssetsDefinition:
         "The month's standing, and the alerts that it raises. The alerts sensor sends them, and "
         "does so even if this step never runs."
     )
-    deps = ["verdict", "falsification", "score_shift"]
+    deps = ["verdict", "diagnosis", "falsification", "score_shift"]
     checks = {"standing": "The score is certified, and nothing qualifies that."}
 
     @layout.asset(

@@ -8,6 +8,7 @@ from ..settings import ModelSettings
 from .alert_asset import alert_asset
 from .check_assets import check_assets
 from .decision_jobs import decision_jobs
+from .diagnosis_asset import diagnosis_asset
 from .jobs import asset_jobs, schedules
 from .layout import Layout
 from .load_assets import load_assets
@@ -56,6 +57,7 @@ def build_definitions(
             *load_assets(layout),
             reference_asset(layout),
             *check_assets(layout),
+            diagnosis_asset(layout),
             *report_assets(layout),
             score_shift_asset(layout),
             alert_asset(layout),

@@ -107,7 +107,7 @@ def _report(layout: Layout) -> dg.AssetsDefinition:
     spec = layout.spec(
         "report",
         description,
-        ["operating_point", "falsification", "score_shift"],
+        ["diagnosis", "operating_point", "falsification", "score_shift"],
         metadata={"dagster/column_schema": files},
     )
 

@@ -9,7 +9,7 @@ from ..core.monitoring.months import MonthResult
 from ..core.operating import OperatingPoint
 from ..errors import NotReadyError
 from ..pipeline.alerts import current_alerts
-from ..pipeline.history import stored_history
+from ..pipeline.history import stored_diagnosis, stored_history
 from ..pipeline.judging import CHECKS_OF
 from ..pipeline.loading import Loader
 from ..pipeline.model import Model
@@ -53,6 +53,7 @@ _VALUE_OF: dict[str, Callable[[Model, str], Any]] = {
     "operating_point": lambda model, month: model.ledger.annex(
         _judged(model, month), "operating_point", OperatingPoint
     ),
+    "diagnosis": lambda model, month: stored_diagnosis(model, _judged(model, month)),
     "falsification": lambda model, month: _judged(model, month).result.falsification,
     "score_shift": lambda model, month: model.ledger.shifts.get(month),
     "alert": lambda model, month: [each for each in current_alerts(model) if each.month == month],

@@ -79,15 +79,16 @@ def score_shift_asset(layout: Layout) -> dg.AssetsDefinition:
         "The score's PSI and volume against the reference. It needs no labels, so it speaks months "
         "before the verdict, and it is never one."
     )
+    checks = {"score_shift": "The scores and their volume resemble the reference's."}
+    if layout.settings.operating.cutoff is not None:
+        checks["cutoff_shift"] = "The cut-off flags about the share that it did in the reference."
 
     @layout.asset(
         "score_shift",
         layout.spec(
             "score_shift", description, ["scores", "reference"], metadata=record_schema(ScoreShift)
         ),
-        check_specs=layout.checks(
-            "score_shift", {"score_shift": "The scores and their volume resemble the reference's."}
-        ),
+        check_specs=layout.checks("score_shift", checks),
     )
     def score_shift(context: dg.AssetExecutionContext) -> Outputs:
         with layout.step(context) as model:
@@ -100,7 +101,12 @@ def score_shift_asset(layout: Layout) -> dg.AssetsDefinition:
                 refresh_pages(model)
                 if month > model.last_mature():
                     clear_failure(model, month)
-        figures = measured(psi=shift.psi, volume_ratio=shift.volume_ratio)
+        figures = measured(
+            psi=shift.psi,
+            volume_ratio=shift.volume_ratio,
+            expected_auroc=shift.expected_auroc,
+            flag_rate=shift.cutoff and shift.cutoff.flag_rate.later,
+        )
         status = {True: "failed", False: "passed", None: "inconclusive"}[shift.shifted]
         check = outcome(
             layout.key("score_shift"),
@@ -110,8 +116,16 @@ def score_shift_asset(layout: Layout) -> dg.AssetsDefinition:
             figures,
             warns=True,
         )
+        flags = [_flag_rate_outcome(layout.key("score_shift"), shift)] * ("cutoff_shift" in checks)
         yield dg.MaterializeResult(
-            metadata=figures | {"dagster/row_count": shift.scored}, check_results=[check]
+            metadata=figures | {"dagster/row_count": shift.scored}, check_results=[check, *flags]
         )
 
     return score_shift
+
+
+def _flag_rate_outcome(key: dg.AssetKey, shift: ScoreShift) -> dg.AssetCheckResult:
+    if shift.cutoff is None:
+        return outcome(key, "cutoff_shift", "inconclusive", Finding.of("shift_unmeasured").text())
+    status = "failed" if shift.cutoff.shifts else "passed"
+    return outcome(key, "cutoff_shift", status, sentences(shift.cutoff.findings), warns=True)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..core.diagnosis import Diagnosis
 from ..core.monitoring.alerts import Alert
 from ..core.monitoring.history import History
 from ..core.monitoring.months import MonthResult
@@ -19,7 +20,12 @@ def stored_history(model: Model, results: Mapping[str, MonthResult] | None = Non
         (lookback.observation for lookback in model.shelves.lookbacks.all()),
         decisions=ledger.decisions(results),
         now=model.now,
+        diagnoses={m: found for m in results if (found := stored_diagnosis(model, results[m]))},
     )
+
+
+def stored_diagnosis(model: Model, result: MonthResult) -> Diagnosis | None:
+    return model.ledger.annex(result, "diagnosis", Diagnosis)
 
 
 def month_summary(history: History, alerts: Sequence[Alert], month: str) -> dict[str, Any]:
@@ -32,5 +38,6 @@ def month_summary(history: History, alerts: Sequence[Alert], month: str) -> dict
         "round": judged.round,
         "model_version": judged.model_version,
         "reference_gate": judged.reference_gate and judged.reference_gate.to_dict(),
+        "diagnosis": (diagnosis := history.diagnoses.get(month)) and diagnosis.to_dict(),
         "score_shift": shift and shift.to_dict(),
     }

@@ -93,6 +93,7 @@ def _reports(
         title=model.settings.name,
         result=result.result,
         operating=ledger.annex(result, "operating_point", OperatingPoint),
+        diagnosis=history.diagnoses.get(month),
         month=result,
         history=[each for each in history.results.values() if each.month <= month],
         standings=history.standings,

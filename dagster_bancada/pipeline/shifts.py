@@ -2,10 +2,17 @@
 
 import pandas as pd
 
+from ..core.columns import Columns
+from ..core.diagnosis import period
+from ..core.diagnosis.answer import expectation_finding
+from ..core.diagnosis.cutoff import watch_flag_rate
+from ..core.diagnosis.expected import expected_auroc
+from ..core.diagnosis.records import AtCutoff
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.months import MonthRows, ScoreShift
 from ..core.monitoring.shift import Scores, score_shift
 from ..core.monitoring.tables import main_version, of_version, scored_volume
+from .diagnosis import cutoff_of, reference_cases
 from .loading import Loader
 from .model import Model
 from .references import frozen_reference
@@ -30,7 +37,11 @@ def measure_shift(model: Model, month: str, *, quiet: bool = False) -> ScoreShif
         earlier_volumes=volumes,
         max_psi=model.settings.max_psi,
         max_volume_ratio=model.settings.max_volume_ratio,
-    ).model_copy(update={"quiet": quiet})
+    )
+    own = period.Scores.of(of_version(scores, columns, version, main=version), columns)
+    shift = _with_expected_auroc(shift, loader, version, own, baseline).model_copy(
+        update={"quiet": quiet, "cutoff": _flag_rate(loader, month, version, own, baseline)}
+    )
     model.ledger.shifts.put(shift, month)
     return shift
 
@@ -61,6 +72,55 @@ def baseline_scores(
             if len(months) == loader.setup.protocol.window_months:
                 break
     return (stacked_rows(model.ledger, months, loader.columns, version) if months else None), months
+
+
+def _with_expected_auroc(
+    shift: ScoreShift,
+    loader: Loader,
+    version: str | None,
+    own: period.Scores,
+    baseline: pd.DataFrame | None,
+) -> ScoreShift:
+    frozen = frozen_reference(MonthWindow(loader.model, shift.month), version)
+    if baseline is None or frozen is None or frozen.last >= shift.month:
+        return shift
+    roles = loader.columns.model_dump(include={"score", "outcome", "weight", "higher_is_riskier"})
+    reference = reference_cases(baseline, Columns(**roles))
+    if (expected := expected_auroc(reference, own)) is None:
+        return shift
+    findings = (*shift.findings, expectation_finding(expected, reference.auroc, None))
+    return shift.model_copy(update={"expected_auroc": expected, "findings": findings})
+
+
+def _flag_rate(
+    loader: Loader,
+    month: str,
+    version: str | None,
+    own: period.Scores,
+    baseline: pd.DataFrame | None,
+) -> AtCutoff | None:
+    """Watch the cut-off. A version with no reference yet is held to the one before it."""
+    model, columns = loader.model, loader.columns
+    cutoff = earlier_cutoff = model.settings.operating.cutoff
+    if cutoff is None:
+        return None
+    frozen = frozen_reference(MonthWindow(model, month), version)
+    stored = (loader.stored(each, "scores") for each in model.months_through(add_months(month, -1)))
+    others = [s.model_version for s in stored if s and s.volume and s.model_version != version]
+    if others and not (frozen and frozen.last < month):
+        baseline, earlier_cutoff = (
+            baseline_scores(loader, month, others[-1])[0],
+            cutoff_of(model, others[-1]),
+        )
+    if baseline is None:
+        return None
+    return watch_flag_rate(
+        period.Scores.of(baseline, columns),
+        own,
+        (cutoff if earlier_cutoff is None else earlier_cutoff, cutoff),
+        higher_is_riskier=columns.higher_is_riskier,
+        max_ratio=model.settings.max_flag_ratio,
+    )
 
 
 def _monthly_volume(

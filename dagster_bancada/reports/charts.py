@@ -2,7 +2,7 @@
 
 from dagster_bancada.core.results import CheckName, Result
 
-from . import check_charts, operating_charts
+from . import check_charts, diagnosis_charts, operating_charts
 from .canvas import Chart
 from .dossier import Dossier
 from .history_chart import by_month
@@ -21,6 +21,8 @@ def all_charts(dossier: Dossier, words: Words) -> dict[str, Chart]:
     charts = {
         "missing": check_charts.data_missing(result, words),
         "by_month": by_month(dossier.entries, words) if len(dossier.history) > 1 else None,
+        "segments": diagnosis_charts.drop_by_segment(dossier, words),
+        "reliability": diagnosis_charts.reliability(dossier, words),
         "reference": check_charts.against_reference(month, words),
         "periods": check_charts.two_periods(result, words),
         "bands": check_charts.amount_bands(result, words),

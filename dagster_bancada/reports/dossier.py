@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from dagster_bancada.core.diagnosis import Diagnosis
 from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.decisions import NO_DECISIONS, Decisions
 from dagster_bancada.core.monitoring.months import MonthResult
@@ -32,6 +33,7 @@ class Dossier:
     result: Result
     """The verdict and the falsification tests are always taken from here."""
     operating: OperatingPoint | None = None
+    diagnosis: Diagnosis | None = None
     title: str
     """The model's name, or the file's."""
     month: MonthResult | None = None
@@ -66,6 +68,10 @@ class Dossier:
 
     @property
     def standing(self) -> Standing:
-        standing = self.entries[-1].standing if self.month else standing_of_sample(self.result)
+        standing = (
+            self.entries[-1].standing
+            if self.month
+            else standing_of_sample(self.result, self.diagnosis)
+        )
         assert standing, "`standings` lacks the month of this dossier"
         return standing

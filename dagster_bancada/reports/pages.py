@@ -23,6 +23,7 @@ from . import battery, periods
 from .charts import all_charts, for_one_row, most_telling
 from .cutoffs import write_cutoff
 from .decided import decided, in_brief
+from .diagnosis_charts import segment_name
 from .dossier import Dossier
 from .executive import fit
 from .history_chart import by_month
@@ -69,6 +70,7 @@ class Report:
             "halves": periods.two_periods(result, words),
             "compared": periods.against_reference(month, words),
             "overridden": _overridden(result),
+            "segment_name": partial(segment_name, words=words),
             "lacks": partial(battery.lacks, words=words),
             "cutoff": partial(write_cutoff, words=words),
         }

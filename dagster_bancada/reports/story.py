@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dagster_bancada.core.monitoring.standing import Standing, Tone
 from dagster_bancada.core.records import Finding
 from dagster_bancada.core.results import Result, Temporal
+from dagster_bancada.text.diagnosis import ANSWERS
 
 from .advice import cutoff_advice
 from .dossier import Dossier
@@ -64,6 +65,8 @@ def changes(dossier: Dossier, words: Words) -> Iterator[str]:
     standing = dossier.standing
     found = [f for c in standing.concerns if c.kind not in _NOT_A_CHANGE for f in c.findings]
     found += standing.notes
+    # The diagnosis tells of the cut-off under more than one concern.
+    found = [f for n, f in enumerate(found) if f.code not in ANSWERS or f not in found[:n]]
     compared = list(_comparisons(dossier, words, found))
     yield from words.sentences(_with_periods(f, dossier.result, words) for f in found)
     yield from compared
@@ -75,7 +78,10 @@ def changes(dossier: Dossier, words: Words) -> Iterator[str]:
 
 def _banner(standing: Standing, result: Result, words: Words) -> Banner:
     failed = [words(f"test.{t.name}") for t in result.falsification if t.status == "failed"]
-    meanings = [words(f"meaning.{state}", tests="; ".join(failed)) for state in standing.states()]
+    meanings = [
+        words(standing.code("meaning", "meaning", state), tests="; ".join(failed))
+        for state in standing.states()
+    ]
     if standing.states()[:2] == ["degradation", "temporal_degradation"]:
         meanings[1] = words("verdict_on_window")  # Its usual meaning would repeat the headline.
     (headline, sentence), *notices = zip(standing.headlines(words.language), meanings, strict=True)
@@ -94,6 +100,8 @@ def _why(dossier: Dossier, words: Words) -> Iterator[str]:
     for test in result.falsification:
         if test.status == "failed" and test.findings:
             yield f"{words(f'test.{test.name}')}. {words.finding(test.findings[0])}"
+    if dossier.diagnosis:
+        yield from words.sentences(dossier.diagnosis.calibration_notes)
     if point and not dossier.standing.concerns:
         dates = judged_period(result, dossier.month, words).dates
         for top in point.capture:

@@ -12,12 +12,13 @@ from babel.numbers import format_compact_decimal, format_currency, format_decima
 from dagster_bancada.core.operating.assumptions import Constraint
 from dagster_bancada.core.records import Finding, Interval
 from dagster_bancada.errors import InputError
-from dagster_bancada.text import CATALOGUE, LOCALES, Language, write
+from dagster_bancada.text import CATALOGUE, LOCALES, Language, variant_of, write
 
 from . import (
     advice_messages,
     battery_messages,
     chart_messages,
+    diagnosis_messages,
     method_messages,
     page_messages,
     section_messages,
@@ -27,6 +28,7 @@ AREAS = (
     advice_messages,
     battery_messages,
     chart_messages,
+    diagnosis_messages,
     method_messages,
     page_messages,
     section_messages,
@@ -53,9 +55,10 @@ class Words:
     def __call__(self, code: str, /, **values: Any) -> str:
         return _MESSAGES[code].render(self.language, **values)
 
-    def alert(self, kind: str) -> str:
+    def alert(self, kind: str, variant: str | None = None) -> str:
         """Return the name of an alert. One about a concern takes the concern's headline."""
-        return self(f"concern.{kind}" if f"concern.{kind}" in _MESSAGES else f"alert.{kind}")
+        code = f"concern.{kind}" if f"concern.{kind}" in _MESSAGES else f"alert.{kind}"
+        return self(variant_of(code, variant))
 
     def finding(self, finding: Finding) -> str:
         values = finding.values
@@ -63,6 +66,8 @@ class Words:
             values = {field: f"“{self(f'verdict.{name}')}”" for field, name in values.items()}
         if finding.code == "right_decisions_are_free":
             values = {"settings": [self(f"assumption.{n}").lower() for n in values["settings"]]}
+        if "segment" in values:
+            return finding.text(self.language)
         return self(finding.code, **values)
 
     def sentences(self, findings: Iterable[Finding]) -> list[str]:

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from ..core.columns import Columns
+from ..core.diagnosis.cutoff import MAX_FLAG_RATIO
 from ..core.monitoring.calendar import Month
 from ..core.monitoring.rounds import Amendment, MonthSpan
 from ..core.operating import Assumptions
@@ -70,6 +71,7 @@ class ModelSettings(Frozen):
     read: ReadOptions = Field(default_factory=ReadOptions)
     operating: Assumptions = Field(default_factory=Assumptions)
     max_psi: float = Field(default=0.25, gt=0)
+    max_flag_ratio: float = Field(default=MAX_FLAG_RATIO, gt=1)
     max_volume_ratio: float = Field(default=2, gt=1)
     alerts: Annotated[tuple[SecretUrl, ...], BeforeValidator(_as_list)] = ()
     alerts_from: Month | None = None
@@ -80,6 +82,26 @@ class ModelSettings(Frozen):
     report_url: WebAddress | None = None
     full_threshold_table: bool = False
     retention_months: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _diagnosis_goes_with_columns(cls, given: Any) -> Any:
+        """These two describe the columns, and may be written among them or beside them."""
+        names = {"segments", "score_is_probability"}
+        if not isinstance(given, dict) or not names & set(given):
+            return given
+        columns = given.get("columns")
+        columns = (
+            columns.model_dump(exclude_defaults=True) if isinstance(columns, Columns) else columns
+        )
+        if not isinstance(columns, dict):
+            return given
+        moved = {name: given[name] for name in names & set(given)}
+        if twice := moved.keys() & columns.keys():
+            raise ValueError(
+                f"{min(twice)} is set both among the columns and beside them; keep one"
+            )
+        return {k: v for k, v in given.items() if k not in names} | {"columns": columns | moved}
 
     @field_validator("policy", mode="before")
     @classmethod

@@ -44,4 +44,19 @@ def say(code: str, language: Language = "en", /, **values: Any) -> str:
     return CATALOGUE[code].render(language, **values)
 
 
-__all__ = ["AREAS", "CATALOGUE", "LOCALES", "Language", "Message", "as_flags", "say", "write"]
+def variant_of(code: str, variant: str | None) -> str:
+    """Return the code of a message's more specific form, if it has one."""
+    return f"{code}.{variant}" if f"{code}.{variant}" in CATALOGUE else code
+
+
+__all__ = [
+    "AREAS",
+    "CATALOGUE",
+    "LOCALES",
+    "Language",
+    "Message",
+    "as_flags",
+    "say",
+    "variant_of",
+    "write",
+]

@@ -39,6 +39,13 @@ _ALERTS = {
             "Não considere este mês saudável. Corrija os dados e repita o mês ou, se ele for apenas pequeno, aumente a janela.",
         ),
     ),
+    "segment_blind": (
+        Message("The score has gone blind in one segment", "O score ficou cego em um segmento"),
+        Message(
+            "Check the score's inputs in the segment named, and add other controls there meanwhile.",
+            "Confira as variáveis do score no segmento indicado e reforce ali outros controles enquanto isso.",
+        ),
+    ),
     "verdict_changed": (
         Message("The verdict has changed", "O veredito mudou"),
         Message("Read the month's report.", "Leia o laudo do mês."),

@@ -122,6 +122,10 @@ _CUTOFF = {
         "The cut-off of {cutoff:number} flags {later:pct} of cases, down from {earlier:pct}.",
         "O corte de {cutoff:number} sinaliza {later:pct} dos casos, abaixo dos {earlier:pct} de antes.",
     ),
+    "flag_rate_steady": Message(
+        "The cut-off of {cutoff:number} flags {later:pct} of cases, against {earlier:pct} before.",
+        "O corte de {cutoff:number} sinaliza {later:pct} dos casos, contra {earlier:pct} antes.",
+    ),
     "flags_nothing_now": Message(
         "The cut-off of {cutoff:number} flags no case at all. It used to flag {earlier:pct}.",
         "O corte de {cutoff:number} não sinaliza caso algum. Antes sinalizava {earlier:pct}.",
@@ -166,10 +170,42 @@ _CALIBRATION = {
         "Calibration was not measured: it needs at least {minimum:int} events and as many non-events.",
         "A calibração não foi medida: ela exige ao menos {minimum:int} eventos e outros tantos não eventos.",
     ),
-    "not_a_probability": Message(
+    "calibration_impossible": Message(
         "Calibration was not measured: the score is declared a probability, but it runs from {low:number} to {high:number}. A probability lies between 0 and 1.",
         "A calibração não foi medida: o score foi declarado uma probabilidade, mas vai de {low:number} a {high:number}. Uma probabilidade fica entre 0 e 1.",
     ),
 }
 
-MESSAGES = _SEGMENTS | _WHERE | _WHY | _CUTOFF | _CALIBRATION
+_MIX_HEADLINE = Message(
+    "The AUROC fell with a change of mix", "A AUROC caiu com uma mudança de composição"
+)
+_STEPS = {
+    "mix": Message(
+        "Find out why the mix changed, and review the cut-off and the other controls in the segment that grew. The score was always weaker there.",
+        "Descubra por que a composição mudou e reveja o ponto de corte e os outros controles no segmento que cresceu. O score sempre foi mais fraco ali.",
+    ),
+    "segment": Message(
+        "Check the score's inputs in the segment named, and add other controls there meanwhile. If the inputs are sound, the fraud has changed: plan a retraining.",
+        "Confira as variáveis do score no segmento indicado e reforce ali outros controles enquanto isso. Se as variáveis estiverem certas, a fraude mudou: planeje um retreino.",
+    ),
+}
+# The more specific forms of what is said of any fall. See `variant_of`.
+_VARIANTS = {
+    "concern.degradation.mix": _MIX_HEADLINE,
+    "alert.degradation.mix": _MIX_HEADLINE,
+    "meaning.degradation.mix": Message(
+        "The score separates events worse overall, because more cases fall where it was always weaker.",
+        "O score separa pior os eventos no total, porque mais casos caem onde ele sempre foi mais fraco.",
+    ),
+} | {
+    f"{code}.{variant}": step
+    for code in (
+        "concern_step.degradation",
+        "alert_step.degradation",
+        "next_step.temporal_degradation",
+    )
+    for variant, step in _STEPS.items()
+}
+
+ANSWERS = _WHERE | _WHY | _CUTOFF
+MESSAGES = _SEGMENTS | ANSWERS | _CALIBRATION | _VARIANTS

@@ -20,6 +20,28 @@ MESSAGES = {
         "Do not take this month as healthy. Mend the data and run the month again or, if it is only thin, lengthen the window.",
         "Não considere este mês saudável. Corrija os dados e repita o mês ou, se ele for apenas pequeno, aumente a janela.",
     ),
+    "concern.segment_blind": Message(
+        "The score has gone blind in one segment", "O score ficou cego em um segmento"
+    ),
+    "concern_step.segment_blind": Message(
+        "Check the score's inputs in the segment named, and add other controls there meanwhile.",
+        "Confira as variáveis do score no segmento indicado e reforce ali outros controles enquanto isso.",
+    ),
+    "meaning.segment_blind": Message(
+        "In one segment it has lost at least half of its lead over a random score.",
+        "Em um segmento, ele perdeu ao menos metade da vantagem sobre um score aleatório.",
+    ),
+    "concern.cutoff_shift": Message(
+        "The cut-off no longer does what it did", "O ponto de corte já não faz o que fazia"
+    ),
+    "concern_step.cutoff_shift": Message(
+        "Check whether the score's scale has changed, and review the cut-off that production uses.",
+        "Confira se a escala do score mudou e reveja o ponto de corte usado em produção.",
+    ),
+    "meaning.cutoff_shift": Message(
+        "It flags or catches a clearly different share than in the reference.",
+        "Ele sinaliza ou pega uma parcela claramente diferente da que tinha na referência.",
+    ),
     "concern.failed_test": Message(
         "A falsification test failed", "Um teste de falsificação falhou"
     ),

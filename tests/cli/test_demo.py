@@ -12,7 +12,8 @@ def test_the_demo_alerts_in_october_and_leaves_a_whole_history(bancada, tmp_path
     rows = [line for line in demo.out.splitlines() if line[:7] in months]
     assert [row[:7] for row in rows] == months
     assert [row[:7] for row in rows if " degradation" in row] == months[9:]
-    assert "October 2025: The score has decayed" in demo.out
+    assert "October 2025: The score has decayed (degradation)\nThe fall is concentrated" in demo.out
+    assert "where channel is “app”" in demo.out
 
     storage = tmp_path / "bancada-demo/history"
     index = (storage / "card_fraud/reports/index.html").read_text("utf-8")

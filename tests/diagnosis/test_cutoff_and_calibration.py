@@ -114,7 +114,7 @@ def test_calibration_s_intervals_go_by_group():
 def test_what_cannot_be_calibrated_says_why():
     frame = probabilities(3, rows=2000)
     points = calibrated(frame.assign(score=frame.score * 1000))
-    assert (points.calibration, points.notes[-1].code) == (None, "not_a_probability")
+    assert (points.calibration, points.notes[-1].code) == (None, "calibration_impossible")
     assert calibrated(frame[:30]).notes[-1].code == "calibration_needs_events"
     assert calibrated(frame.assign(score=frame.outcome * 1.0)).calibration.slope is None
     assert calibrated(frame.assign(score=0.1)).calibration.slope is None

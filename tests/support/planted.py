@@ -32,7 +32,11 @@ class Planted(Scenario):
 
     def _results(self):
         result = SimpleNamespace(method_version=self.method)
-        judged = SimpleNamespace(result=result, gates=[SimpleNamespace(drop=True)])
+        judged = SimpleNamespace(
+            result=result,
+            recorded_at=datetime(2026, 1, 1, tzinfo=UTC),
+            gates=[SimpleNamespace(drop=True)],
+        )
         return {f"2025-{number:02}": judged for number in range(1, 13)}
 
     def wait(self, **span):

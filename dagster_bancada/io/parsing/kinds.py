@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Kind = Literal["score", "amount", "weight", "outcome", "id", "date", "instant", "raw"]
+Kind = Literal["score", "amount", "weight", "outcome", "id", "date", "instant", "segment", "raw"]

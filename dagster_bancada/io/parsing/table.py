@@ -17,13 +17,12 @@ from .ids import parse_ids
 from .kinds import Kind
 from .numbers import parse_numbers, parse_scores, parse_weights
 from .outcomes import changes_parsed_outcomes, parse_outcomes
+from .segments import as_quantities, parse_segment
 from .words import option, quoted
 
 # If 0 or a blank has a declared meaning, parsing twice would apply it twice. The frame
 # therefore records which of its columns are parsed already.
 _RELABELLED = "bancada_relabelled"
-# Leading zeros, or more digits than a float keeps, mark a code rather than a quantity.
-_CODE = r"^0\d+$|^\d{16,}$"
 _BLANK_HINT = f" None is a non-event. If a blank means one, give {option('blank_is_non_event')}."
 
 
@@ -58,7 +57,7 @@ def parse_table(
         The cells, as text or in any other type.
     kinds : mapping of str to str
         The columns to convert, and the kind of each: "score", "amount", "outcome", "id",
-        "date", "instant" or "raw".
+        "date", "instant", "segment" or "raw".
     conventions : Conventions, optional
         What the columns cannot show by themselves, such as the order of day and month.
     origin : Origin, optional
@@ -125,6 +124,8 @@ def _parse(
 ) -> tuple[pd.Series, str]:
     if kind == "raw":
         return _carry(column, conventions, faults)
+    if kind == "segment":
+        return parse_segment(column, conventions.decimal, faults)
     values = plain_array(column, "amount" if kind == "weight" else kind)
     if kind == "id":
         ids, how = parse_ids(values, faults)
@@ -166,10 +167,10 @@ def _carry(column: Column, conventions: Conventions, faults: Faults) -> tuple[pd
         return column.infer_objects() if faults.origin.spreadsheet else column, "it is"
     if faults.origin.delimiter is None:
         return column.to_pandas(), "it is"
-    text, trial = tidy(plain_array(column, "raw"), [""]), Faults(faults.column, faults.origin)
-    numbers, how = parse_numbers(text, "score", conventions.decimal, trial)
-    if trial.problems or matches(text, _CODE).any():
+    text = tidy(plain_array(column, "raw"), [""])
+    if (found := as_quantities(text, conventions.decimal, faults)) is None:
         return text.to_pandas(), "text"
+    numbers, how = found
     if matches(text, r"^-?\d+$").all():
         return pd.Series(numbers.astype(np.int64)), how
     return pd.Series(numbers), how

@@ -47,7 +47,7 @@ def read_table(
         or a table in memory.
     kinds : mapping of str to str
         The columns to read, and the kind of each: "score", "amount", "outcome", "id", "date",
-        "instant" or "raw". `Columns.kinds` builds this mapping.
+        "instant", "segment" or "raw". `Columns.kinds` builds this mapping.
     options : ReadOptions, optional
         What the file cannot show by itself, such as the order of day and month.
     months : MonthFilter, optional

@@ -206,10 +206,8 @@ def test_lower_is_riskier_gives_the_same_answer(periods):
     turned = (table.assign(score=-table.score) for table in tables)
     found, mirror = diagnosed(*tables, 2), diagnosed(*turned, -2, higher_is_riskier=False)
     assert (mirror.splits, mirror.expected_auroc) == (found.splits, found.expected_auroc)
-    assert (
-        mirror.cutoff.model_copy(update={"cutoff": 2, "shifts": found.cutoff.shifts})
-        == found.cutoff
-    )
+    figures = {"flag_rate", "recall", "precision"}
+    assert mirror.cutoff.model_dump(include=figures) == found.cutoff.model_dump(include=figures)
 
 
 def test_whole_weights_stand_for_repeated_rows_and_their_scale_for_nothing(periods):

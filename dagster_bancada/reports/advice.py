@@ -25,6 +25,8 @@ def cutoff_advice(dossier: Dossier, words: Words) -> str | None:
         return " ".join(words.sentences(point.findings))
     if dossier.standing.concerns:
         return words("advice.not_cleared")
+    if (declined := dossier.result.counts.declined) and not declined.controlled:
+        return words("advice.declined")
     assumed = point.assumptions
     if point.cost and not assumed.constraint:
         return _by_cost(point.cost, point, words)

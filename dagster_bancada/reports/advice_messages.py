@@ -13,6 +13,10 @@ MESSAGES = {
         "Do not choose a cut-off or plan a saving from this report, because it does not clear the score.",
         "Não escolha ponto de corte nem planeje economia com base neste laudo, pois ele não aprova o score.",
     ),
+    "advice.declined": Message(
+        "Do not choose a cut-off or plan a saving from this report, because the riskiest cases have no outcome.",
+        "Não escolha ponto de corte nem planeje economia com base neste laudo, pois os casos de maior risco não têm desfecho.",
+    ),
     "advice.keep": Message(
         "Keep the cut-off in use, {cutoff}: no other that the team can handle saves much more. It sends about {flagged:int} cases a month to review, and saves {saving} a month ({span}).",
         "Mantenha o corte em uso, {cutoff}: nenhum outro que caiba na equipe economiza muito mais. Ele envia cerca de {flagged:int} casos por mês à revisão e economiza {saving} por mês ({span}).",

@@ -1,8 +1,8 @@
 """The falsification tests, in the order that a reader should meet them."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from dagster_bancada.core.falsification.across_sources import DirectionRow
 from dagster_bancada.core.results import FalsificationTest, Result
 
 from .wording import Words
@@ -19,10 +19,10 @@ def failures_first(result: Result) -> list[FalsificationTest]:
     return sorted(result.falsification, key=lambda test: _ORDER.index(test.status))
 
 
-def worst_directions(directions: Sequence[dict[str, Any]], most: int) -> list[dict[str, Any]]:
+def worst_directions(directions: Sequence[DirectionRow], most: int) -> list[DirectionRow]:
     """Return every direction that failed, and the next worst until there are `most`."""
-    ranked = sorted(directions, key=lambda d: (_ORDER.index(d["status"]), -d["drop"]["estimate"]))
-    return ranked[: max(most, sum(direction["status"] == "failed" for direction in ranked))]
+    ranked = sorted(directions, key=lambda row: (_ORDER.index(row.status), -row.drop.estimate))
+    return ranked[: max(most, sum(row.status == "failed" for row in ranked))]
 
 
 def lacks(test: FalsificationTest, words: Words) -> str:

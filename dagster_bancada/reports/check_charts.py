@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from dagster_bancada.core.monitoring.months import MonthResult
+from dagster_bancada.core.protocol import SIGNAL, STABILITY
 from dagster_bancada.core.records import Interval
 from dagster_bancada.core.results import Check, Result
 
@@ -44,11 +45,12 @@ def data_missing(result: Result, words: Words) -> Chart | None:
 
 
 def null_distribution(result: Result, words: Words) -> Chart | None:
-    check = result.check("permutation_p")
-    histogram = check.figures.get("null_histogram")
-    if not histogram or result.auroc is None:
+    check = result.check(SIGNAL.name)
+    found = SIGNAL.figures_of(check)
+    if found is None or result.auroc is None:
         return None
-    edges, observed = histogram["edges"], result.auroc.estimate
+    histogram, observed = found.null_histogram, result.auroc.estimate
+    edges = histogram.edges
 
     def draw(axes: Axes) -> None:
         shuffled = words("legend.shuffled")
@@ -58,7 +60,7 @@ def null_distribution(result: Result, words: Words) -> Chart | None:
             "edgecolor": GREY,
             "linewidth": 0.8,
         }
-        axes.stairs(histogram["shuffles"], edges, label=shuffled, **style)
+        axes.stairs(histogram.shuffles, edges, label=shuffled, **style)
         axes.axvline(observed, color=BLUE, label=words("legend.observed", auroc=observed))
         axes.set_xlim(min(edges[0], observed) - 0.03, max(edges[-1], observed) + 0.03)
         axes.set(xlabel="AUROC", ylabel=words("axis.shuffles"))
@@ -70,10 +72,11 @@ def null_distribution(result: Result, words: Words) -> Chart | None:
 
 
 def amount_bands(result: Result, words: Words) -> Chart | None:
-    check = result.check("stability")
-    bands = check.figures.get("bands", [])
-    aurocs = [Interval.from_dict(band["auroc"]) if band["auroc"] else None for band in bands]
-    labels = [f"≤ {_short(band['highest_amount'], words)}" for band in bands]
+    check = result.check(STABILITY.name)
+    found = STABILITY.figures_of(check)
+    bands = found.bands if found else ()
+    aurocs = [band.auroc for band in bands]
+    labels = [f"≤ {_short(band.highest_amount, words)}" for band in bands]
     return _compared(_title("chart.bands", check, words), labels, aurocs, "axis.amount", words)
 
 

@@ -57,6 +57,7 @@ def _always_shown(dossier: Dossier, story: Story, words: Words) -> float:
     # The banner and the advice are narrower than the page, and partly in bold.
     boxed = [banner.sentence, banner.missing or "", *notices]
     boxed += [f"{words('advice')} {story.advice}"] if story.advice else []
+    boxed += [f"{words('declined_title')} {story.declined}"] if story.declined else []
     unpassed = [words(f"check.{c.name}") for c in result.checks if c.status != "passed"]
     tests = [
         f"{words(f'test.{test.name}')} ({lacks(test, words)}){' deviation' * labelled}"
@@ -76,7 +77,8 @@ def _always_shown(dossier: Dossier, story: Story, words: Words) -> float:
         + 1.2 * _lines(dossier.title, _TITLE_LENGTH)
         + _lines(subject)
         + 0.8 * _lines(result.no_selection_bias_declared_by, _DECLARER_LENGTH)
-        + 1.4 * len(leading_periods(result, month, words))
+        + 1.4 * (len(leading_periods(result, month, words)) + bool(result.counts.weighted))
+        + 2 * bool(story.declined)
         + bool(dossier.standing.episode)
         + (not story.caveats)
         + bool(dossier.earlier_results or any(version.amendment for version in dossier.versions))

@@ -112,6 +112,19 @@ MESSAGES = {
     "verdict_on_window": Message(
         "That is the verdict of the eight checks.", "É o veredito das oito verificações."
     ),
+    "case_rows": Message("Rows used", "Linhas usadas"),
+    "event_rows": Message("Rows with an event", "Linhas com evento"),
+    "month_event_rows": Message("Rows with an event in the month", "Linhas com evento no mês"),
+    "stand_for": Message(
+        "The cases and events that they stand for", "Os casos e eventos que elas representam"
+    ),
+    "counts_are_real": Message(
+        "The sample is weighted. The counts in this section are the cases that its rows stand for.",
+        "A amostra tem pesos. As contagens desta seção são dos casos que suas linhas representam.",
+    ),
+    "declined_title": Message("The riskiest cases are missing.", "Faltam os casos de maior risco."),
+    "no_other_caveats": Message("None, besides the one above.", "Nenhuma, além da indicada acima."),
+    "method_version": Message("Method version", "Versão do método"),
     "nothing_compared": Message(
         "No comparison over time could be made, so a decay is not ruled out.",
         "Nenhuma comparação no tempo pôde ser feita, e uma degradação não está descartada.",

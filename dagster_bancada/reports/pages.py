@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from dagster_bancada.core import policy
+from dagster_bancada.core.falsification.battery import TESTS
 from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.decisions import NO_DECISIONS, Decisions
 from dagster_bancada.core.monitoring.months import MonthResult
@@ -58,6 +59,7 @@ class Report:
         story, said = tell(dossier, words), decided(dossier.decisions, month and month.month, words)
         context = _about(dossier, story, words) | {
             "declared": CHECKS,
+            "declared_tests": TESTS,
             "decided": said,
             "decided_in_brief": in_brief(said),
             # A report is written again for its own month's decisions only.
@@ -199,14 +201,12 @@ def _templates() -> Environment:
         "css_text": _css_text,
         "flags_as_code": _flags_as_code,
     }
+    templates.tests["interval"] = lambda value: isinstance(value, Interval)
     return templates
 
 
-def _as_change(drop: Interval | Mapping[str, Any] | None) -> Interval | None:
+def _as_change(drop: Interval) -> Interval:
     """Turn a drop into a change, since a negative drop reads as a riddle."""
-    if drop is None:
-        return None
-    drop = Interval.model_validate(drop)
     low, high = (None if end is None else -end for end in (drop.high, drop.low))
     return Interval(estimate=-drop.estimate, low=low, high=high)
 

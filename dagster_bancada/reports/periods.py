@@ -7,7 +7,7 @@ from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.policy import MIN_EVENTS_TO_MEASURE
 from dagster_bancada.core.protocol import gate_is_open
 from dagster_bancada.core.records import Interval
-from dagster_bancada.core.results import Period, Result
+from dagster_bancada.core.results import Period, Result, Weighted
 
 from .wording import Words
 
@@ -20,6 +20,8 @@ class NamedPeriod:
     events: int
     auroc: Interval | None
     """None if the cases cannot support the figure."""
+    weighted: Weighted | None = None
+    """What the rows stand for. It is recorded for the period that the verdict is about."""
 
 
 def quotable_auroc(result: Result) -> Interval | None:
@@ -53,7 +55,9 @@ def judged_period(result: Result, month: MonthResult | None, words: Words) -> Na
     if month and not dates:
         dates = words.months(month.month, month.month)
     name = words(label, count=len(month.window.rows) if month else None)
-    return NamedPeriod(name, dates, result.cases, result.events, quotable_auroc(result))
+    return NamedPeriod(
+        name, dates, result.cases, result.events, quotable_auroc(result), result.counts.weighted
+    )
 
 
 def leading_periods(result: Result, month: MonthResult | None, words: Words) -> list[NamedPeriod]:

@@ -33,6 +33,8 @@ class Story:
     banner: Banner
     sound: bool
     """True if the standing has no concern."""
+    declined: str | None
+    """The caveat on declined cases. It qualifies every figure, so it stands beside them."""
     why: list[str]
     changes: list[str]
     steps: list[str]
@@ -44,7 +46,8 @@ def tell(dossier: Dossier, words: Words) -> Story:
     """Put a dossier into sentences. No finding is told twice."""
     standing, result = dossier.standing, dossier.result
     changed = list(changes(dossier, words))
-    told = " ".join(changed).lower()
+    declined = next((words.finding(f) for f in result.caveats if f.code == "declined"), None)
+    told = " ".join([*changed, declined or ""]).lower()
 
     def untold(sentences: Iterable[str]) -> list[str]:
         return [text for text in dict.fromkeys(sentences) if text.lower() not in told]
@@ -52,6 +55,7 @@ def tell(dossier: Dossier, words: Words) -> Story:
     return Story(
         banner=_banner(standing, result, words),
         sound=not standing.concerns,
+        declined=declined,
         why=untold(_why(dossier, words)),
         changes=changed,
         steps=standing.steps(words.language),
@@ -102,7 +106,8 @@ def _why(dossier: Dossier, words: Words) -> Iterator[str]:
             yield f"{words(f'test.{test.name}')}. {words.finding(test.findings[0])}"
     if dossier.diagnosis:
         yield from words.sentences(dossier.diagnosis.calibration_notes)
-    if point and not dossier.standing.concerns:
+    declined = result.counts.declined
+    if point and not dossier.standing.concerns and (declined is None or declined.controlled):
         dates = judged_period(result, dossier.month, words).dates
         for top in point.capture:
             if top.share == _QUOTED_SLICE and top.event_share.width is not None:

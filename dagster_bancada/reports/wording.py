@@ -1,6 +1,6 @@
 """Sentences, numbers and dates in one language. All of it is plain text, escaped by the page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
@@ -95,8 +95,7 @@ class Words:
             return format_decimal(value, pattern, self.locale, decimal_quantization=False)
         return write(value, style, self.language)
 
-    def span(self, interval: Interval | Mapping[str, Any] | None, style: str = "f3") -> str:
-        found = Interval.model_validate(interval) if interval else None
+    def span(self, found: Interval | None, style: str = "f3") -> str:
         if found is None or found.low is None or found.high is None:
             return self.value(None)
         return self("span", low=self.value(found.low, style), high=self.value(found.high, style))

@@ -220,7 +220,8 @@ def test_the_month_s_auroc_has_one_interval(make, read):
 
 
 def test_a_month_that_is_its_own_window_is_shown_once(make, read):
-    dossier = make.month(0)
+    alone = make.month(0).month.alone
+    dossier = make.month(0, alone=alone.but(auroc=alone.auroc.but(low=0.701)))
     page = read(Report(dossier, "en").pages()["executive.en.html"])
     assert "Window" not in page.text
     assert Words("en").span(dossier.month.alone.auroc) not in index_of(dossier)

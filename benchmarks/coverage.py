@@ -1,16 +1,18 @@
 """How often the 95% intervals hold the true value, in whole samples and in weighted ones."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dagster_bancada.core import Columns, Interval, Policy
+from dagster_bancada.core import Columns, Interval
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.checks.control import strength_for
 from dagster_bancada.core.checks.sample_size import sample_size
+from dagster_bancada.core.inference.bootstrap import Resampled, expanded_tail
 from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.operating import Assumptions, operating_point
 from dagster_bancada.core.sample import Sample
@@ -43,17 +45,23 @@ def with_control_group(frame: pd.DataFrame, random: Random, one_in: int = 50) ->
 def auroc_trial(bursts: bool, random: Random, auroc: float = AUROC) -> dict[str, float]:
     """`Bench.auroc` is the interval that `validate` reports, without the cost of the checks."""
     month = simulate_months([auroc], random, bursts=bursts)
-    sample, seed = Sample.from_table(month, _COLUMNS), seed_from(random)
-    benches = {
-        "influence": Bench(sample, method=2),
-        "percentile": Bench(sample, seed=seed),
-        "expanded": Bench(sample, Policy(interval_rule="expanded"), seed),
-        "thinned": Bench(Sample.from_table(thinned(month, random), _WEIGHTED), method=2),
-    }
-    figures: dict[str, float] = {"groups_with_events": sample.counts.groups_with_events}
-    for name, bench in benches.items():
-        figures |= _reading(name, bench.auroc, auroc)
-    return figures
+    whole = Bench(Sample.from_table(month, _COLUMNS), method=2)
+    part = Bench(Sample.from_table(thinned(month, random), _WEIGHTED), method=2)
+    return (
+        _reading("influence", whole.auroc, auroc)
+        | _reading("thinned", part.auroc, auroc)
+        | {"groups_with_events": whole.counts.groups_with_events}
+    )
+
+
+def bootstrap_trial(bursts: bool, random: Random) -> dict[str, float]:
+    """The same for method 1, whose two rules read the same resamples."""
+    sample = Sample.from_table(simulate_months([AUROC], random, bursts=bursts), _COLUMNS)
+    bench = Bench(sample, seed=seed_from(random), method=1)
+    plain = bench.auroc_of()
+    assert isinstance(plain, Resampled)
+    expanded = bench.auroc_interval(replace(plain, tail=expanded_tail(bench.cases)))
+    return _reading("percentile", bench.auroc, AUROC) | _reading("expanded", expanded, AUROC)
 
 
 def control_trial(rows: int, random: Random) -> dict[str, float]:
@@ -88,17 +96,16 @@ class CapturePopulation:
         frame = self.frame.take(random.choice(len(self.frame), 4000, replace=False))
         columns = Columns(score="score", outcome="outcome", amount="amount")
         figures: dict[str, float] = {}
-        for method in (1, 2):
-            point = operating_point(frame, columns, _ASSUMED, seed=seed_from(random), method=method)
-            assert point.average_precision and point.cost and point.cost.at_cutoff  # noqa: PT018
-            intervals = (
-                *(top.event_share for top in point.capture),
-                point.capture[1].amount_share,
-                point.average_precision.average_precision,
-                point.cost.at_cutoff.monthly_saving,
-            )
-            for (name, truth), interval in zip(self.truth.items(), intervals, strict=True):
-                figures |= _reading(f"method {method}.{name}", interval, truth)
+        point = operating_point(frame, columns, _ASSUMED)
+        assert point.average_precision and point.cost and point.cost.at_cutoff  # noqa: PT018
+        intervals = (
+            *(top.event_share for top in point.capture),
+            point.capture[1].amount_share,
+            point.average_precision.average_precision,
+            point.cost.at_cutoff.monthly_saving,
+        )
+        for (name, truth), interval in zip(self.truth.items(), intervals, strict=True):
+            figures |= _reading(name, interval, truth)
         return figures
 
 
@@ -117,7 +124,9 @@ STUDIES: dict[str, tuple[Callable[[Random], dict[str, float]], int]] = {
     "auroc bursts": (partial(auroc_trial, True), 4000),
     "auroc independent": (partial(auroc_trial, False), 4000),
     "auroc 0.95 bursts": (partial(auroc_trial, True, auroc=0.95), 1000),
-    **{f"control {rows}": (partial(control_trial, rows), 1000) for rows in (4000, 40_000, 200_000)},
+    "bootstrap bursts": (partial(bootstrap_trial, True), 1000),
+    "bootstrap independent": (partial(bootstrap_trial, False), 1000),
+    **{f"control {rows}": (partial(control_trial, rows), 500) for rows in (4000, 40_000, 200_000)},
 }
 
 

@@ -131,7 +131,7 @@ def run_case(case: Case, bursty: bool, random: Random) -> tuple[FalsificationTes
         ablated_score=None if case.ablated_share is None else "ablated",
         challenger_scores=tuple(f"challenger {n}" for n in range(case.challengers)),
     )
-    bench = Bench(Sample.from_table(month, columns), seed=seed_from(random))
+    bench = Bench(Sample.from_table(month, columns), seed=seed_from(random), method=2)
     cutoff = case.flag_rate and float(month["score"].quantile(1 - case.flag_rate))
     return run_battery(bench, cutoff=cutoff, gate_is_open=bench.counts.groups_with_events >= 10)
 

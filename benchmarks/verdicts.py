@@ -12,7 +12,11 @@ from dagster_bancada.core import POPULATION_COLUMNS, Interval, Result
 from dagster_bancada.core.results import Verdict
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 
+from .coverage import thinned
 from .trials import Random, averages, fresh_population, judge, run_trials, scaled
+
+_WEIGHTED = SIMULATED_COLUMNS.model_copy(update={"weight": "weight"})
+_SCREENING = {"stray_dates", "score_code", "some_repeated_rows", "maybe_confidence", "declined"}
 
 
 def healthy_trial(name: str, random: Random) -> dict[str, float]:
@@ -28,6 +32,7 @@ def healthy_bursts_trial(random: Random) -> dict[str, float]:
 def _of_sound_score(result: Result) -> dict[str, float]:
     figures: dict[str, float] = {v: result.verdict == v for v in get_args(Verdict)}
     figures |= {
+        "screening.fires": any(caveat.code in _SCREENING for caveat in result.caveats),
         "check_3.fails": _found(result, "control_missed"),
         "check_7.fails": _found(result, "bands_differ"),
         # What `stability_rule="range"` compares.
@@ -75,6 +80,17 @@ def useless_bursts_trial(random: Random) -> dict[str, float]:
     }
 
 
+def useless_thinned_trial(random: Random) -> dict[str, float]:
+    month = thinned(simulate_months([0.5], random, rows=8000, customers=2600), random)
+    result = judge(month, _WEIGHTED.model_copy(update={"amount": None, "date": None}), random)
+    return {"check_5.passes": _found(result, "beyond_chance")}
+
+
+def healthy_thinned_trial(random: Random) -> dict[str, float]:
+    month = thinned(simulate_months([0.87], random, rows=8000, customers=2600), random)
+    return _of_sound_score(judge(month, _WEIGHTED, random))
+
+
 def _p_under_row_shuffles(month: pd.DataFrame, random: Random, shuffles: int = 250) -> float:
     """The paper's test, which moves each event by itself. The rank sum orders as the AUROC does."""
     ranks, event = stats.rankdata(month["score"]), month["outcome"].to_numpy(bool)
@@ -89,6 +105,8 @@ STUDIES: dict[str, tuple[Callable[[Random], dict[str, float]], int]] = {
     "blind_high_ticket": (blind_high_ticket_trial, 150),
     "fading": (fading_trial, 150),
     "useless bursts": (useless_bursts_trial, 600),
+    "healthy thinned": (healthy_thinned_trial, 400),
+    "useless thinned": (useless_thinned_trial, 600),
 }
 
 

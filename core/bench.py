@@ -29,7 +29,7 @@ Figure = TypeVar("Figure", Interval, Interval | None)
 
 @dataclass(frozen=True, eq=False)
 class Bench:
-    """What every check is given. `estimator` is the only part that depends on the method."""
+    """What every check is given. The method chooses its `estimator`."""
 
     sample: Sample
     policy: Policy = field(default_factory=Policy)

@@ -6,12 +6,16 @@ from statistics import NormalDist, fmean
 from ..bench import Bench
 from ..estimators.cases import Cases
 from ..inference.missing import to_narrow
+from ..methods import FIRST_METHOD
 from ..records import Finding, Interval, Record
 from ..results import Check
 
 TARGETS = (0.65, 0.80)
 # A single 95% interval for each target would call a sound bench defective one time in ten.
 DRAWS = 3
+# The mean width of three draws strays by about 6%, so near the limit the seed would decide check 4.
+_CLOSE_TO_THE_LIMIT = 0.2
+_DRAWS_WHEN_CLOSE = 48
 
 
 class Control(Record):
@@ -59,8 +63,9 @@ def control_correctness(bench: Bench) -> Check:
 
 def control_power(bench: Bench) -> Check:
     """Fail if the intervals of some planted signal are, on average, wider than the policy's."""
-    width = max(fmean(d.width or 0 for d in each.draws) for each in bench.shared(_controls))
-    limit = bench.policy.max_interval_width
+    width, limit = _worst_width(bench.shared(_controls)), bench.policy.max_interval_width
+    if bench.method != FIRST_METHOD and abs(width - limit) < _CLOSE_TO_THE_LIMIT * limit:
+        width = _worst_width(_controls(bench, _DRAWS_WHEN_CLOSE))
     too_wide = width > limit
     code = "control_too_wide" if too_wide else "control_is_precise"
     return Check(
@@ -72,11 +77,17 @@ def control_power(bench: Bench) -> Check:
     )
 
 
-def _controls(bench: Bench) -> tuple[Control, ...]:
+def _worst_width(controls: tuple[Control, ...]) -> float:
+    return max(fmean(draw.width or 0 for draw in control.draws) for control in controls)
+
+
+def _controls(bench: Bench, count: int = DRAWS) -> tuple[Control, ...]:
     controls = []
     for target in TARGETS:
-        planted = (_planted(bench, target, draw) for draw in range(DRAWS))
-        draws = [auroc.measured() for auroc in bench.reduced.estimator.aurocs(*planted)]
+        draws: list[Interval] = []
+        for first in range(0, count, DRAWS):  # A few at a time, which bounds the memory.
+            planted = (_planted(bench, target, first + draw) for draw in range(DRAWS))
+            draws += (auroc.measured() for auroc in bench.reduced.estimator.aurocs(*planted))
         recovered = fmean(draw.estimate for draw in draws)
         controls.append(Control(target=target, recovered=recovered, draws=tuple(draws)))
     return tuple(controls)

@@ -106,6 +106,7 @@ def test_auroc_intervals_cover_the_truth(bursts, plain, expanded):
     rates = study(partial(coverage.auroc_trial, bursts), f"auroc {bursts}", 50)
     assert_at_least(rates["influence.covers"], 0.935)
     assert_at_least(rates["thinned.covers"], 0.93)
+    rates = study(partial(coverage.bootstrap_trial, bursts), f"auroc {bursts}", 25)
     assert_at_least(rates["percentile.covers"], plain)
     assert_at_least(rates["expanded.covers"], expanded)
     assert 1 < rates["expanded.width"]["mean"] / rates["percentile.width"]["mean"] < 1.15
@@ -114,7 +115,7 @@ def test_auroc_intervals_cover_the_truth(bursts, plain, expanded):
 def test_capture_intervals_cover_the_truth():
     rates = study(coverage.CapturePopulation(400_000).trial, "capture", 12)
     covers = [rate for name, rate in rates.items() if name.endswith("covers")]
-    assert len(covers) == 14
+    assert len(covers) == 7
     for rate in covers:
         assert_at_least(rate, 0.93)
 

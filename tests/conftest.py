@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -9,6 +10,9 @@ from hypothesis import settings
 
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+
+CHROMIUM = shutil.which("chromium")
+OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -63,3 +67,17 @@ def decayed(decayed_store, tmp_path, monkeypatch):
     monkeypatch.setattr("dagster_bancada.pipeline.model.now", lambda: scenario.now)
     shutil.copytree(decayed_store, tmp_path / "store")
     return scenario
+
+
+@pytest.fixture(scope="module")
+def tab():
+    if CHROMIUM is None:
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--no-first-run", *OFFLINE.split()]
+        )
+        page = browser.new_page()
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda request: request.abort())
+        yield page
+        browser.close()

@@ -1,7 +1,6 @@
 """The pages in a real browser: on a sheet of A4, and on a phone."""
 
 import re
-import shutil
 from dataclasses import replace
 from itertools import cycle
 from typing import get_args
@@ -16,24 +15,10 @@ from dagster_bancada.reports import Report, render_index
 
 pytestmark = pytest.mark.usefixtures("charts_drawn_once")
 
-CHROMIUM = shutil.which("chromium")
-OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 PRINTED_WIDTH = 688
 PHONE_WIDTH = 390
 LONG = "MODELO_DE_FRAUDE_WWW" * 12
 WIDEST_FONT = "body { font-family: 'DejaVu Sans' }"
-
-
-@pytest.fixture(scope="module")
-def tab():
-    if CHROMIUM is None:
-        pytest.skip("Chromium is not installed")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--no-first-run", *OFFLINE.split()]
-        )
-        yield browser.new_page()
-        browser.close()
 
 
 def show(tab, html, media, width):

@@ -15,7 +15,7 @@ import pandas as pd
 from ..bench import Bench
 from ..checks.null_mean import null_mean
 from ..checks.probes import measure_probes
-from ..checks.sample_size import month_entry
+from ..checks.sample_size import Entry, month_entry
 from ..columns import Columns
 from ..records import Finding, Record
 from ..results import Check
@@ -88,7 +88,8 @@ def month_gate(bench: Bench) -> list[Check]:
 def refusal(month: str, found: Sequence[Finding]) -> Check:
     """Return check 1 for a month against which `objections` found something."""
     findings = (*found, Finding.of("confirm_if_real", month=month))
-    return Check(name="sample_size", status="failed", findings=findings, figures={"valid": False})
+    figures = Entry(valid=False).to_dict()
+    return Check(name="sample_size", status="failed", findings=findings, figures=figures)
 
 
 def has_lost_rows(part: str, before: int, now: int) -> bool:

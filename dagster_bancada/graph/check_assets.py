@@ -4,7 +4,7 @@ import dagster as dg
 
 from ..core.monitoring.standing import Standing
 from ..core.protocol import CHECKS, GATE, not_run
-from ..core.results import Result, Temporal
+from ..core.results import Result
 from ..pipeline import catch_up
 from ..pipeline.gates import docs_folder
 from ..pipeline.handover import Drift, Measured
@@ -111,32 +111,25 @@ def _measurement(layout: Layout, asset: str) -> dg.AssetsDefinition:
         metadata: Metadata = {"dagster/row_count": window.gate.counts.cases}
         results = []
         for check in stage.checks:
-            periods = check.figures.get("periods")
-            more = _drop("", Temporal.from_dict(periods)) if periods else {}
-            metadata |= figures_of(check) | more
-            results.append(outcome_of(key, check, **more))
+            metadata |= figures_of(check)
+            results.append(outcome_of(key, check))
         if stage.drift:
-            metadata |= measured(month_auroc=stage.drift.alone.auroc)
-            metadata |= _drop("reference_", stage.drift.reference_gate)
+            gate = stage.drift.reference_gate
+            metadata |= measured(
+                month_auroc=stage.drift.alone.auroc, reference_drop=gate and gate.drop
+            )
             results.append(_reference_gate(key, stage.drift, is_open=window.gate.is_open))
         yield dg.MaterializeResult(metadata=metadata, check_results=results)
 
     return measurement
 
 
-def _drop(prefix: str, gate: Temporal | None) -> Metadata:
-    if gate is None:
-        return {}
-    figures = {"drop": gate.drop}
-    if not prefix:
-        figures |= {"earlier_auroc": gate.earlier.auroc, "later_auroc": gate.later.auroc}
-    return measured(**{prefix + name: figure for name, figure in figures.items()})
-
-
 def _reference_gate(key: dg.AssetKey, drift: Drift, *, is_open: bool) -> dg.AssetCheckResult:
     if gate := drift.reference_gate:
         text = sentences([*gate.findings, *([gate.missing.finding()] if gate.missing else [])])
-        return outcome(key, "reference_gate", gate.status, text, _drop("", gate))
+        earlier, later = gate.earlier.auroc, gate.later.auroc
+        figures = measured(drop=gate.drop, earlier_auroc=earlier, later_auroc=later)
+        return outcome(key, "reference_gate", gate.status, text, figures)
     if not is_open:
         return outcome(key, "reference_gate", "blocked", "")
     refused = any(caveat.code.startswith("pinned_reference") for caveat in drift.caveats)

@@ -7,7 +7,13 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
+from ..core.checks.control import Controls
+from ..core.checks.gain import Gain
+from ..core.checks.null_mean import Leakage, Null
+from ..core.checks.stability import Bands
+from ..core.checks.temporal import Periods
 from ..core.monitoring.standing import Standing
+from ..core.protocol import CHECKS
 from ..core.records import Finding, Interval, Record
 from ..core.results import Check, Counts
 
@@ -74,19 +80,30 @@ def counted(counts: Counts) -> Metadata:
 
 def figures_of(check: Check) -> Metadata:
     figures = measured(**{_VALUE_OF.get(check.name, "value"): check.value})
-    for name, figure in (check.figures.get("null") or {}).items():
-        figures |= measured(**{name: figure}) if name.startswith(("standard", "tolerance")) else {}
-    for control in check.figures.get("controls", ()):
-        figures[f"recovered_{control['target']:.2f}".replace(".", "_")] = control["recovered"]
-    for number, band in enumerate(check.figures.get("bands", ()), start=1):
-        figures |= measured(**{f"band_{number}_auroc": (band["auroc"] or {}).get("estimate")})
-    for name in ("baseline_auroc", "out_of_time_gain", "optimism"):
-        figures |= measured(**{name: check.figures.get(name)})
-    if gain := check.figures.get("gain"):
-        figures |= measured(gain=Interval.from_dict(gain))
+    figures |= _plotted(CHECKS[check.name].figures_of(check))
     if check.missing:
         figures |= {"cases_missing": check.missing.cases, "events_missing": check.missing.events}
     return figures
+
+
+def _plotted(found: Record | None) -> Metadata:
+    """Return the figures that are worth a plot, beside a check's own value."""
+    match found:
+        case Leakage(null=Null() as null):
+            spread = {"standard_deviation", "standard_error", "tolerance_in_standard_errors"}
+            return measured(**null.model_dump(include=spread))
+        case Controls(controls=controls):
+            return {f"recovered_{c.target:.2f}".replace(".", "_"): c.recovered for c in controls}
+        case Gain(gain=gain):
+            parts = {"baseline_auroc", "out_of_time_gain", "optimism"}
+            return measured(gain=gain, **found.model_dump(include=parts))
+        case Bands(bands=bands):
+            numbered = enumerate(bands, start=1)
+            return {f"band_{n}_auroc": band.auroc.estimate for n, band in numbered if band.auroc}
+        case Periods(periods=periods):
+            earlier, later = periods.earlier.auroc, periods.later.auroc
+            return measured(drop=periods.drop, earlier_auroc=earlier, later_auroc=later)
+    return {}
 
 
 def outcome(

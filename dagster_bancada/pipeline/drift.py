@@ -3,12 +3,11 @@
 import pandas as pd
 
 from ..core.checks.periods import compare_periods
-from ..core.checks.temporal import temporal
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.episodes import Course, follow
 from ..core.monitoring.months import Observation, Reference
 from ..core.monitoring.rounds import Protocol
-from ..core.protocol import gate_is_open
+from ..core.protocol import TEMPORAL, gate_is_open
 from ..core.records import Finding
 from ..core.results import Period, Temporal
 from ..core.validation import entry_gate
@@ -103,7 +102,7 @@ class Past:
             return None
         bench = window.bench
         is_open = own.usable and gate_is_open(entry_gate(bench))
-        periods = temporal(bench).figures.get("periods") if is_open else None
+        ends = TEMPORAL.figures_of(TEMPORAL.measure(bench)) if is_open else None
         drift = self._drift(window, is_open=is_open)
         observation = Observation(
             month=month,
@@ -113,9 +112,9 @@ class Past:
             first_month=window.window.first,
             first_day=bench.counts.first_day,
             last_day=bench.counts.last_day,
-            window_auroc=bench.auroc if periods else None,
+            window_auroc=bench.auroc if ends else None,
             alone=drift.alone,
-            within=Temporal.from_dict(periods) if periods else None,
+            within=ends.periods if ends else None,
             reference=drift.reference,
             reference_gate=drift.reference_gate,
         )

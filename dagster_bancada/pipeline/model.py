@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from ..core.columns import Columns
 from ..core.falsification import planned_tests
+from ..core.methods import choose_method
 from ..core.monitoring.calendar import last_month_ended, month_range
 from ..core.monitoring.decisions import Acknowledgement
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, needs_new_version, version_covering
@@ -95,8 +96,12 @@ class Model:
 
     def _pending_version(self, recorded: Sequence[ProtocolVersion]) -> ProtocolVersion | None:
         settings = self.settings
+        policy = Policy.model_validate({"mode": settings.mode} | settings.policy)
+        kept = recorded[-1].protocol.method_version if recorded else None
+        method = choose_method(settings.method, policy, kept)
         protocol = Protocol(
-            policy=Policy.model_validate({"mode": settings.mode} | settings.policy),
+            method_version=method,
+            policy=policy.under(method),
             seed=settings.seed,
             columns=settings.columns,
             rescore=settings.rescore,

@@ -18,6 +18,7 @@ from pydantic import (
 
 from ..core.columns import Columns
 from ..core.diagnosis.cutoff import MAX_FLAG_RATIO
+from ..core.methods import Method, choose_method
 from ..core.monitoring.calendar import Month
 from ..core.monitoring.rounds import Amendment, MonthSpan
 from ..core.operating import Assumptions
@@ -61,6 +62,7 @@ class ModelSettings(Frozen):
     window_months: int = Field(default=6, ge=1, le=120)
     label_maturity_days: int = Field(default=90, ge=0, le=3650)
     time_zone: str = "UTC"
+    method: Method | None = None
     mode: Mode = "standard"
     policy: dict[str, Any] = Field(default_factory=dict)
     seed: int = Field(default=DEFAULT_SEED, ge=0)
@@ -106,9 +108,11 @@ class ModelSettings(Frozen):
     @field_validator("policy", mode="before")
     @classmethod
     def _policy_is_valid(cls, given: Any) -> Any:
-        overrides = given.model_dump() if isinstance(given, Policy) else given
-        Policy.model_validate(overrides)
-        return overrides
+        if isinstance(given, Policy):
+            # An interval rule that nobody asked for must not choose the method.
+            return given.model_dump(exclude={"interval_rule"} - given.model_fields_set)
+        Policy.model_validate(given)
+        return given
 
     @field_validator("time_zone")
     @classmethod
@@ -140,6 +144,7 @@ class ModelSettings(Frozen):
             raise ValueError("mode and policy.mode differ; keep one")
         if self.read.time_zone not in (None, self.time_zone):
             raise ValueError("read.time_zone: set time_zone at the top level instead")
+        choose_method(self.method, Policy.model_validate(self.policy))
         return self
 
     @classmethod

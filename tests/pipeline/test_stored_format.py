@@ -66,3 +66,13 @@ def test_a_single_samples_rounds_are_still_counted(stored):
         protocol, (), fingerprint="", reason="Another seed.", now=stored.model.now
     )
     assert attempt.round == 2
+
+
+def test_it_stays_on_method_1_until_an_amendment_moves_it(stored):
+    assert stored.judge(2).result.method_version == 1
+    stored.change(method=2)
+    assert "method_version: 1 -> 2" in stored.problems()[0]
+    stored.change(amendment={"reason": "Sounder intervals.", "applies_from": "2025-02"})
+    results = [stored.judge(number) for number in (1, 2)]
+    assert [each.result.method_version for each in results] == [1, 2]
+    assert [differences(stored.model.ledger, each) for each in results] == [[], []]

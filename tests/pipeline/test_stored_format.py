@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from scenario import Scenario
+from scenario import GOOD, Scenario, months_of
 
 from dagster_bancada.core import Columns, Policy
 from dagster_bancada.core.monitoring.rounds import Protocol
@@ -72,7 +72,8 @@ def test_it_stays_on_method_1_until_an_amendment_moves_it(stored):
     assert stored.judge(2).result.method_version == 1
     stored.change(method=2)
     assert "method_version: 1 -> 2" in stored.problems()[0]
-    stored.change(amendment={"reason": "Sounder intervals.", "applies_from": "2025-02"})
-    results = [stored.judge(number) for number in (1, 2)]
+    stored.change(amendment={"reason": "Sounder.", "applies_from": "2025-04"}, end="2025-04")
+    stored.save(months_of(GOOD, GOOD, GOOD, GOOD)[-1500:].assign(case=lambda f: f.case + 10**6))
+    results = [stored.history.results["2025-03"], stored.judge(4)]
     assert [each.result.method_version for each in results] == [1, 2]
     assert [differences(stored.model.ledger, each) for each in results] == [[], []]

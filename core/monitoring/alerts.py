@@ -7,6 +7,7 @@ from ..diagnosis.records import Variant
 from ..records import Finding, Record
 from .calendar import add_months, month_range
 from .episodes import acceptance
+from .episodes import still_open
 from .history import History
 from .months import MonthResult
 from .standing import explained
@@ -130,7 +131,13 @@ def _of_decisions(history: History) -> Iterator[Alert]:
 
 def _of_blindness(month: str, history: History) -> Iterator[Alert]:
     if blind := history.standings[month].has("blind"):
-        yield _alert(month, "blind", "warning", blind.findings)
+        yield _alert(month, "blind", "warning", (*blind.findings, *_still_open(month, history)))
+
+
+def _still_open(month: str, history: History) -> list[Finding]:
+    """No alert may be read as the whole story of a month in which a degradation is open."""
+    episode = history.standings[month].episode
+    return [still_open(episode)] if episode and episode.since < month else []
 
 
 def _of_verdict(
@@ -154,5 +161,5 @@ def _of_verdict(
     # Check 8 fires and falls silent as a known fall passes through the window.
     is_known = _is_held(month, history) or history.courses[month].sees_accepted_fall
     passing = is_known and not good and {before, result.verdict} == _AS_A_FALL_PASSES
-    findings = [change, *result.reasons]
+    findings = [change, *result.reasons, *_still_open(month, history)]
     yield _alert(month, "verdict_changed", "info" if good else "warning", findings, quiet=passing)

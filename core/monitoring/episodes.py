@@ -135,7 +135,7 @@ class _Watch:
             again = before is not None and before.state == "degraded"
             findings += self._version_change(seen)
             findings += [Finding.of("degraded_again")] if again else []
-            findings += [_still_open(episode)] if episode else []
+            findings += [still_open(episode)] if episode else []
             return Course(
                 month=seen.month,
                 state="degraded",
@@ -154,7 +154,7 @@ class _Watch:
             month=seen.month,
             state="unrecovered",
             episode=episode,
-            findings=(_still_open(episode), doubt),
+            findings=(still_open(episode), doubt),
         )
 
     def _fall(self, seen: Observation) -> tuple[Interval | None, list[Finding]]:
@@ -215,7 +215,7 @@ def acceptance(decision: Acknowledgement) -> Finding:
     )
 
 
-def _still_open(episode: Episode) -> Finding:
+def still_open(episode: Episode) -> Finding:
     return Finding.of("degradation_open", since=episode.since, level=episode.level.estimate)
 
 

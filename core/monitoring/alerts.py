@@ -6,8 +6,7 @@ from typing import Literal
 from ..diagnosis.records import Variant
 from ..records import Finding, Record
 from .calendar import add_months, month_range
-from .episodes import acceptance
-from .episodes import still_open
+from .episodes import acceptance, still_open
 from .history import History
 from .months import MonthResult
 from .standing import explained

@@ -28,6 +28,7 @@ def alert_asset(layout: Layout) -> dg.AssetsDefinition:
             month, history = current_result(window).month, stored_history(window.model)
             raised = [each for each in alerts_of(window.model, history) if each.month == month]
         standing = history.standings[month]
+        lead = ". ".join(standing.headlines())
         said: Metadata = {f"{a.kind} ({a.severity})": sentences(a.findings) for a in raised}
         yield dg.MaterializeResult(
             metadata={
@@ -36,7 +37,7 @@ def alert_asset(layout: Layout) -> dg.AssetsDefinition:
                 "next": " ".join(standing.steps()),
                 **said,
             },
-            check_results=[standing_outcome(layout.key("alert"), "standing", standing, {})],
+            check_results=[standing_outcome(layout.key("alert"), "standing", standing, lead, {})],
         )
 
     return alert

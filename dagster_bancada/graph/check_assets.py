@@ -175,9 +175,9 @@ def _verdict(layout: Layout) -> dg.AssetsDefinition:
 
 
 def _certified(key: dg.AssetKey, standing: Standing, figures: Metadata) -> dg.AssetCheckResult:
-    """The falsification tests and the score shift come later, so the `alert` asset adds them."""
-    later = ("failed_test", "score_shift")
-    known = tuple(concern for concern in standing.concerns if concern.kind not in later)
+    """The diagnosis, the falsification tests and the score shift come later, in `alert`."""
+    kinds = ("degradation", "unrecovered", "suspected", "not_certified", "blind", "provisional")
+    known = standing.but(concerns=tuple(c for c in standing.concerns if c.kind in kinds))
     return standing_outcome(
-        key, "certified", standing.model_copy(update={"concerns": known}), figures
+        key, "certified", known, f"Standing: {', '.join(known.states())}", figures
     )

@@ -137,10 +137,10 @@ def outcome_of(
 
 
 def standing_outcome(
-    key: dg.AssetKey, name: str, standing: Standing, metadata: Metadata
+    key: dg.AssetKey, name: str, standing: Standing, lead: str, metadata: Metadata
 ) -> dg.AssetCheckResult:
     failed = standing.tone == "bad" or standing.has("not_certified")
     status = "failed" if failed else "inconclusive" if standing.concerns else "passed"
     why = [finding for concern in standing.concerns for finding in concern.findings]
-    text = f"{'. '.join(standing.headlines())}. {sentences([*why, *standing.notes])}".strip()
+    text = f"{lead}. {sentences([*why, *standing.notes])}".strip()
     return outcome(key, name, status, text, metadata | {"standing": standing.state})

@@ -104,8 +104,9 @@ def test_every_view_shows_the_one_standing(degraded):
     assert standing.state == "degradation"
     for asset in ("verdict", "alert", "report"):
         assert metadata_of(result, asset)["standing"].value == standing.state
-    for check in ("certified", "standing"):
-        assert checks_of(result)[check].description.startswith(standing.headline())
+    assert standing.headline() == "The score has decayed"
+    assert checks_of(result)["certified"].description.startswith("Standing: degradation")
+    assert checks_of(result)["standing"].description.startswith(standing.headline())
     for page in ("index.html", "2025-02/executive.en.html", "2025-02/report.en.html"):
         assert standing.headline() in (reports / page).read_text()
 

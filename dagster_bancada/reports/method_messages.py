@@ -209,12 +209,12 @@ MESSAGES = {
         "The monthly projection does not hold.", "A projeção mensal não vale."
     ),
     "limit.selection": Message(
-        "Selection bias cannot be detected. If the score chose which cases got an outcome, this report can be favourable and wrong.",
-        "O viés de seleção não pode ser detectado. Se o score escolheu quais casos tiveram desfecho, este laudo pode ser favorável e estar errado.",
+        "Selection bias cannot be detected, unless the sample keeps the declined cases with a blank outcome. If the score chose which cases got an outcome, this report can be favourable and wrong.",
+        "O viés de seleção não pode ser detectado, salvo se a amostra mantiver os casos recusados com o desfecho em branco. Se o score escolheu quais casos tiveram desfecho, este laudo pode ser favorável e estar errado.",
     ),
     "limit.calibration": Message(
-        "Discrimination is measured, not calibration: the order of the scores is tested, and their values as probabilities are not.",
-        "Mede-se a discriminação, não a calibração: testa-se a ordem dos scores, e não seus valores como probabilidades.",
+        "The verdict is on discrimination, not calibration: it tests the order of the scores, and not their values as probabilities.",
+        "O veredito trata da discriminação, não da calibração: testa-se a ordem dos scores, e não seus valores como probabilidades.",
     ),
     "limit.projection": Message(
         "The projection to a month is linear. It carries over whatever was unusual in the sampled period.",

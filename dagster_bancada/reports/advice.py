@@ -23,6 +23,8 @@ def cutoff_advice(dossier: Dossier, words: Words) -> str | None:
         return None
     if not point.capture:
         return " ".join(words.sentences(point.findings))
+    if dossier.standing.has("cutoff_shift", "level_accepted"):
+        return words("advice.shifted")
     if dossier.standing.concerns:
         return words("advice.not_cleared")
     if (declined := dossier.result.counts.declined) and not declined.controlled:

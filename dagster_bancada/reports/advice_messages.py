@@ -17,6 +17,10 @@ MESSAGES = {
         "Do not choose a cut-off or plan a saving from this report, because the riskiest cases have no outcome.",
         "Não escolha ponto de corte nem planeje economia com base neste laudo, pois os casos de maior risco não têm desfecho.",
     ),
+    "advice.shifted": Message(
+        "Review it on the latest cases. The cut-offs and savings in this report pool the whole window, so do not take a new one from them.",
+        "Reveja-o nos casos mais recentes. Os cortes e as economias deste laudo somam a janela inteira; não tire deles um novo corte.",
+    ),
     "advice.keep": Message(
         "Keep the cut-off in use, {cutoff}: no other that the team can handle saves much more. It sends about {flagged:int} cases a month to review, and saves {saving} a month ({span}).",
         "Mantenha o corte em uso, {cutoff}: nenhum outro que caiba na equipe economiza muito mais. Ele envia cerca de {flagged:int} casos por mês à revisão e economiza {saving} por mês ({span}).",

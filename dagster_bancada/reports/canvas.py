@@ -99,7 +99,8 @@ class Chart:
             self.draw(axes)
             _pin_labels(axes, self.size)
             if entries := axes.get_legend_handles_labels()[1]:
-                abreast = 3 if max(map(len, entries)) <= 14 else 2
+                longest = max(map(len, entries))
+                abreast = 4 if longest <= 11 else 3 if longest <= 14 else 2
                 figure.legend(loc="upper center", ncols=7 if self.wide else abreast)
             unstamped = {"Date": None, "Creator": None, "Format": None, "Type": None}
             figure.savefig(image, format="svg", metadata=unstamped)

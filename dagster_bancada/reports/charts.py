@@ -45,9 +45,9 @@ def most_telling(result: Result, charts: dict[str, Chart]) -> list[str]:
 
 
 def for_one_row(result: Result, charts: dict[str, Chart]) -> list[Chart]:
-    """Return the one or two charts that the executive page shows under "what changed"."""
-    if "missing" in charts:  # That chart takes the room, under "does it work".
-        return []
+    """Return the one or two charts that the executive page shows."""
+    if "missing" in charts:
+        return [charts["missing"]]
     names = [name for name in most_telling(result, charts) if name in _OF_CHANGE]
     if "by_month" in names and "periods" in names:
         names.remove("periods")

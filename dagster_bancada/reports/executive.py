@@ -1,9 +1,11 @@
 """What fits on the executive page. Whatever does not is counted, and stands in the full report."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .battery import lacks
+from .canvas import Chart
 from .decided import decided, in_brief
 from .dossier import Dossier
 from .periods import leading_periods
@@ -13,7 +15,7 @@ from .wording import Words
 # In lines of print, for DejaVu Sans, the widest of the page's fonts. A change to the page or to
 # style.css moves them, and the browser test that counts sheets will tell.
 _LINES = 42
-_CHART_LINES = 15
+_LINES_PER_INCH, _CAPTION_LINES = 6.4, 1.3
 _LINE_LENGTH = 112
 _TITLE_LENGTH = 84
 _DECLARER_LENGTH = 60
@@ -26,17 +28,20 @@ class Fitted:
     has_room_for_chart: bool
 
 
-def fit(dossier: Dossier, story: Story, words: Words) -> Fitted:
+def fit(dossier: Dossier, story: Story, charts: Sequence[Chart], words: Words) -> Fitted:
     """Choose the sentences that fit on one sheet of A4.
 
-    The chart gives way first. The lists then take turns, so that a long one cannot push another
+    The row of charts gives way first, and is then shown on the screen only.
+    The lists then take turns, so that a long one cannot push another
     off the page.
     """
     room = _LINES - _always_shown(dossier, story, words)
     waiting = {"why": [*story.why], "changes": [*story.changes], "caveats": [*story.caveats]}
     spare = room - sum(_lines(item) for items in waiting.values() for item in items)
     if spare >= 0:
-        return Fitted(waiting, dict.fromkeys(waiting, 0), spare >= _CHART_LINES)
+        inches = max((chart.size[1] for chart in charts), default=0)
+        has_room = spare >= inches * _LINES_PER_INCH + _CAPTION_LINES
+        return Fitted(waiting, dict.fromkeys(waiting, 0), has_room)
 
     turns = [name for name in waiting if waiting[name]]
     room -= len(turns)  # Each may end with a line that counts what it left out.

@@ -57,6 +57,7 @@ class Report:
         dossier, words = self.dossier, self._words
         result, month = dossier.result, dossier.month
         story, said = tell(dossier, words), decided(dossier.decisions, month and month.month, words)
+        telling = for_one_row(result, self._charts)
         context = _about(dossier, story, words) | {
             "declared": CHECKS,
             "declared_tests": TESTS,
@@ -65,10 +66,10 @@ class Report:
             # A report is written again for its own month's decisions only.
             "decided_in": lambda _: (),
             "tests": battery.failures_first(result),
-            "fitted": fit(dossier, story, words),
+            "fitted": fit(dossier, story, telling, words),
             "entries": dossier.entries,
             "charts": self._charts,
-            "telling": for_one_row(result, self._charts),
+            "telling": telling,
             "halves": periods.two_periods(result, words),
             "compared": periods.against_reference(month, words),
             "overridden": _overridden(result),

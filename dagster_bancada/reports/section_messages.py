@@ -226,6 +226,7 @@ MESSAGES = {
     ),
     "section.summary": Message("Conclusion", "Conclusão"),
     "section.monitoring": Message("Month by month", "Mês a mês"),
+    "section.diagnosis": Message("The change in detail", "A mudança em detalhe"),
     "change": Message("Change", "Variação"),
     "gain.baseline": Message(
         "Trivial signals alone, out of fold", "Só os sinais triviais, em validação cruzada"

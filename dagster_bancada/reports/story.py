@@ -45,7 +45,7 @@ class Story:
 def tell(dossier: Dossier, words: Words) -> Story:
     """Put a dossier into sentences. No finding is told twice."""
     standing, result = dossier.standing, dossier.result
-    changed = list(changes(dossier, words))
+    changed = _fall_first(changes(dossier, words), dossier, words)
     declined = next((words.finding(f) for f in result.caveats if f.code == "declined"), None)
     told = " ".join([*changed, declined or ""]).lower()
 
@@ -78,6 +78,13 @@ def changes(dossier: Dossier, words: Words) -> Iterator[str]:
         yield words("nothing_compared")
     if all(finding.code != "version_changed" for finding in found):
         yield from _new_version(dossier, words)
+
+
+def _fall_first(sentences: Iterable[str], dossier: Dossier, words: Words) -> list[str]:
+    """Lead with the comparison that fell. It names the periods that the diagnosis is about."""
+    gates = (dossier.month and dossier.month.reference_gate, dossier.result.temporal)
+    falls = [words.finding(gate.findings[0]).lower() for gate in gates if gate and gate.fired]
+    return sorted(sentences, key=lambda text: not (falls and falls[0] in text.lower()))
 
 
 def _banner(standing: Standing, result: Result, words: Words) -> Banner:

@@ -105,6 +105,8 @@ def judged(number):
 
 
 class Make:
+    rows = staticmethod(draw_month)
+
     @staticmethod
     def sample(frame, columns=POPULATION_COLUMNS, assumed=ASSUMED, **settings):
         return Dossier(

@@ -5,10 +5,14 @@ from dataclasses import replace
 from itertools import cycle
 from typing import get_args
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from dagster_bancada.core import FalsificationTest, Finding, Policy
+from dagster_bancada.core import POPULATION_COLUMNS, FalsificationTest, Finding, Policy
+from dagster_bancada.core.diagnosis import diagnose_periods
 from dagster_bancada.core.monitoring.alerts import Alert
+from dagster_bancada.core.monitoring.history import History
 from dagster_bancada.core.monitoring.rounds import Amendment
 from dagster_bancada.core.results import FalsificationName
 from dagster_bancada.reports import Report, render_index
@@ -68,10 +72,24 @@ def crowded(make, number, caveats, statuses, provisional=False, result=None):
     )
 
 
+def diagnosed(make):
+    """A month whose fall is charted by segment, under a long name and beside the monthly chart."""
+    earlier, later = (
+        pd.concat(map(make.rows, months)).assign(channel=lambda f: np.resize([LONG, "b"], len(f)))
+        for months in (range(3), [5])
+    )
+    columns = POPULATION_COLUMNS.model_copy(update={"segments": ("channel",)})
+    dossier = make.month(5)
+    assumed = dossier.operating.assumptions
+    found = diagnose_periods(earlier, later, columns, assumptions=assumed)
+    standings = History(dossier.history, diagnoses={"2025-06": found}).standings
+    return replace(dossier, diagnosis=found, standings=standings)
+
+
 CASES = {
+    "diagnosed": diagnosed,
     "one sample": lambda make: make.population("high"),
     "sound, with a chart": lambda make: make.month(4),
-    "decayed, with a chart": lambda make: make.month(7),
     "sound, with long names": lambda make: crowded(make, 4, 0, "held"),
     "sound, with many caveats": lambda make: crowded(make, 4, 30, "failed"),
     "decayed and provisional": lambda make: crowded(
@@ -110,7 +128,7 @@ OFF_SCREEN = """() => [...document.querySelectorAll("a, td, th, img")]
     .map(each => each.textContent)"""
 
 
-@pytest.mark.parametrize("name", ["decayed, with a chart", "sound, with long names"])
+@pytest.mark.parametrize("name", ["diagnosed", "sound, with long names"])
 def test_on_a_phone_words_are_whole_links_are_in_reach_and_charts_are_legible(make, tab, name):
     for html in three_pages(CASES[name](make), "pt"):
         show(tab, html, "screen", PHONE_WIDTH)
@@ -126,6 +144,19 @@ def test_on_a_phone_each_figure_of_the_cost_table_has_its_label(make, tab):
     cells = tab.locator("tr", has_text="Menor dentro da capacidade").locator("td")
     labels = cells.evaluate_all("all => all.map(td => getComputedStyle(td, '::before').content)")
     assert labels[1::3] == ['"Revisões por mês"', '"Economia mensal"']
+
+
+def test_the_printed_report_holds_the_segment_tables_that_the_screen_folds(make, tab):
+    show(tab, Report(diagnosed(make), "en").pages()["report.en.html"], "print", PRINTED_WIDTH)
+    tables = tab.locator("details:not([open]) table").all()
+    assert tables
+    assert all(table.is_visible() for table in tables)
+
+
+def test_the_fall_is_told_before_its_diagnosis(make, read):
+    page = read(Report(diagnosed(make), "en").pages()["executive.en.html"])
+    assert page.section("changed").startswith(" What changed? This month against the reference")
+    assert len(page.charts) == 2
 
 
 def test_long_names_are_whole(make, read):

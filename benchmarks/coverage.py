@@ -10,6 +10,7 @@ import pandas as pd
 
 from dagster_bancada.core import Columns, Interval
 from dagster_bancada.core.bench import Bench
+from dagster_bancada.core.caveats import declined_caveats
 from dagster_bancada.core.checks.control import strength_for
 from dagster_bancada.core.checks.sample_size import sample_size
 from dagster_bancada.core.inference.bootstrap import Resampled, expanded_tail
@@ -36,10 +37,12 @@ def thinned(frame: pd.DataFrame, random: Random, one_in: int = 20) -> pd.DataFra
 
 
 def with_control_group(frame: pd.DataFrame, random: Random, one_in: int = 50) -> pd.DataFrame:
-    """Decline the top 0.5% by score, except for one case in `one_in`."""
+    """Decline the top 0.5% by score, except for one case in `one_in`. The others stay, blank."""
     top = frame["score"] >= frame["score"].quantile(0.995)
     kept = ~top | (random.random(len(frame)) < 1 / one_in)
-    return frame.assign(weight=np.where(top, float(one_in), 1.0))[kept]
+    return frame.assign(
+        outcome=frame["outcome"].where(kept), weight=np.where(top & kept, one_in, 1)
+    )
 
 
 def auroc_trial(bursts: bool, random: Random, auroc: float = AUROC) -> dict[str, float]:
@@ -70,7 +73,11 @@ def control_trial(rows: int, random: Random) -> dict[str, float]:
     bench = Bench(Sample.from_table(with_control_group(month, random), _WEIGHTED), method=2)
     accepted = sample_size(bench.counts, bench.policy).status == "passed"
     figures = {"accepted": accepted, "effective_events": bench.counts.effective.events}
-    return figures | (_reading("auroc", bench.auroc, AUROC) if accepted else {})
+    if not accepted:
+        return figures
+    warned = any(each.code != "control_group" for each in declined_caveats(bench.counts))
+    figures |= {"warned": warned} | _reading("auroc", bench.auroc, AUROC)
+    return figures | ({} if warned else _reading("unwarned", bench.auroc, AUROC))
 
 
 class CapturePopulation:
@@ -126,7 +133,7 @@ STUDIES: dict[str, tuple[Callable[[Random], dict[str, float]], int]] = {
     "auroc 0.95 bursts": (partial(auroc_trial, True, auroc=0.95), 1000),
     "bootstrap bursts": (partial(bootstrap_trial, True), 1000),
     "bootstrap independent": (partial(bootstrap_trial, False), 1000),
-    **{f"control {rows}": (partial(control_trial, rows), 500) for rows in (4000, 40_000, 200_000)},
+    **{f"control {rows}": (partial(control_trial, rows), 400) for rows in (4000, 40_000, 400_000)},
 }
 
 

@@ -9,9 +9,11 @@ from .records import Finding, Interval
 from .results import Check, Counts
 
 _FEW_GROUPS_WITH_EVENTS = 30
+_FEW_CONTROL_EVENTS = 5
 
 
 def check_caveats(checks: Sequence[Check]) -> Iterator[Finding]:
+    """Yield why each check that could not decide did not, and the checks' warnings."""
     for check in checks:
         if check.status in ("inconclusive", "not_applicable"):
             yield from check.findings
@@ -22,6 +24,7 @@ def check_caveats(checks: Sequence[Check]) -> Iterator[Finding]:
 def estimate_caveats(
     auroc: Interval | None, counts: Counts, columns: Columns, policy: Policy
 ) -> Iterator[Finding]:
+    """Yield what limits the AUROC and its interval."""
     if auroc is None:
         return
     if auroc.width is None:
@@ -45,6 +48,7 @@ def estimate_caveats(
 
 
 def why_no_interval(counts: Counts, policy: Policy) -> Finding:
+    """Say why an AUROC comes without its interval."""
     if not is_valid(counts, policy):
         return Finding.of("no_interval_invalid")
     have = counts.effective
@@ -54,9 +58,16 @@ def why_no_interval(counts: Counts, policy: Policy) -> Finding:
 
 
 def declined_caveats(counts: Counts) -> Iterator[Finding]:
-    """Say so if the top scores lack outcomes, since every figure then describes the others."""
+    """Say so if the top scores lack outcomes, or rest on a small control group."""
     if found := counts.declined:
         yield Finding.of("control_group" if found.controlled else "declined", **found.to_dict())
+    # A control group that by chance holds no event leaves the effective number looking large.
+    if (
+        (held := counts.weighted)
+        and held.control_rows
+        and held.control_events < _FEW_CONTROL_EVENTS
+    ):
+        yield Finding.of("thin_control_group", rows=held.control_rows, events=held.control_events)
 
 
 def data_caveats(counts: Counts, policy: Policy) -> Iterator[Finding]:

@@ -32,7 +32,37 @@ _COMPATIBLE: tuple[tuple[Kind, Kind], ...] = (
 
 
 class Columns(Frozen):
-    """The names of a table's columns, by role. Only `score` and `outcome` are required."""
+    """The names of a table's columns, by role. Only `score` and `outcome` are required.
+
+    Parameters
+    ----------
+    score, outcome : str
+        The model's score, and whether the case turned out to be an event, such as a fraud.
+    amount, group, date : str, optional
+        The sum of money, the customer and the case's own date. Check 7 needs the amount, and
+        check 8 the date. Without a group, intervals assume that the cases are independent.
+    weight : str, optional
+        The number of real cases that each row stands for.
+    case_id : str, optional
+        An id that no two cases share.
+    scored_at, outcome_at : str, optional
+        When the score was made, and when the outcome became known. Map both or neither.
+    model_version : str, optional
+        The version of the model that made the score.
+    source, ablated_score, similarity, challenger_scores : optional
+        The columns that the falsification tests read.
+    segments, score_is_probability : optional
+        The columns by which a fall is broken down, and whether calibration is measured.
+    features : sequence of str, optional
+        Further columns that `rescore` reads.
+    higher_is_riskier : bool, optional
+        False if a lower score means more risk.
+
+    Examples
+    --------
+    >>> Columns(score="risk", outcome="is_fraud", group="card").roles()
+    {'score': 'risk', 'outcome': 'is_fraud', 'group': 'card'}
+    """
 
     score: str
     outcome: str
@@ -68,16 +98,16 @@ class Columns(Frozen):
         return self
 
     def roles(self) -> dict[str, str]:
-        """The column of each mapped role that takes a single column."""
+        """Return the column of each mapped role that takes a single column."""
         return {role: name for role in _KIND_OF_ROLE if (name := getattr(self, role)) is not None}
 
     def battery(self) -> tuple[str, ...]:
-        """The columns that only the falsification tests read."""
+        """Return the columns that only the falsification tests read."""
         single = (self.source, self.ablated_score, self.similarity)
         return (*(name for name in single if name), *self.challenger_scores)
 
     def kinds(self) -> dict[str, Kind]:
-        """How each mapped column is to be read."""
+        """Return how each mapped column is to be read."""
         wanted = [(name, _KIND_OF_ROLE[role]) for role, name in self.roles().items()]
         wanted += [(name, "score") for name in self.challenger_scores]
         kinds: dict[str, Kind] = {}

@@ -8,7 +8,7 @@ import pandas as pd
 from .estimators.arrays import Flags, Floats
 from .results import Counts, Effective, Weighted
 from .screening.confidence import runs_from_half_to_one
-from .screening.declined import find_declined
+from .screening.declined import control_group_of, find_declined
 from .screening.repeats import FEWEST_REPEATS, chance_of_a_match, row_hashes, unexplained_repeats
 from .screening.score_codes import suspected_codes
 from .screening.strays import as_date
@@ -72,13 +72,15 @@ def count(sample: "Sample") -> Counts:
 
 def _weighted(sample: "Sample", weight: Floats, left_out: Flags, unscored: Flags) -> Weighted:
     """`weight` and the masks cover every row of the table."""
-    cases = sample.cases
+    cases, control = sample.cases, control_group_of(sample.cases)
     return Weighted(
         cases=cases.total(),
         events=cases.total(cases.event),
         left_out=weight[left_out].sum(),
         events_without_score=weight[unscored].sum(),
         weightless_rows=int(np.count_nonzero(weight == 0)),
+        control_rows=len(control),
+        control_events=int(control.event.sum()),
         effective=Effective(
             cases=cases.evidence(np.ones(len(cases), np.bool_)),
             events=cases.evidence(cases.event),

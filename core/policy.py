@@ -41,7 +41,34 @@ BATTERY_VALUES = frozenset(
 
 
 class Policy(Frozen):
-    """A mode's thresholds, any of which may be overridden."""
+    """The thresholds by which a sample is judged. A mode sets them all, and any may be overridden.
+
+    Parameters
+    ----------
+    mode : {"conservative", "standard", "exploratory"}
+        The source of the next five defaults.
+    min_cases, min_events : int
+        The smallest sample that check 1 accepts.
+    max_interval_width, min_gain, max_band_range : float
+        The limits of checks 4, 6 and 7, in units of AUROC.
+    max_drop : float
+        The largest fall in AUROC that check 8 and the reference gate allow.
+    max_left_out : float
+        The largest share of the cases, or of the events, that may lack a score or an outcome.
+    leakage_auroc : float
+        The AUROC from which a score is taken to have seen its outcome.
+    stability_rule : {"beyond_chance", "range"}
+        Whether check 7 also needs the range to be beyond chance.
+    interval_rule : {"influence", "percentile", "expanded"}
+        How intervals are made. If it is left out, the method decides.
+
+    The other values are the limits of the falsification tests.
+
+    Examples
+    --------
+    >>> Policy(mode="exploratory", max_drop=0.03).min_events
+    15
+    """
 
     mode: Mode = "standard"
     min_cases: int = Field(default=_FROM_MODE, ge=1)

@@ -18,6 +18,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the record as plain data that `json.dumps` accepts."""
         return self.model_dump(mode="json")
 
     def but(self, **changes: Any) -> Self:
@@ -26,11 +27,12 @@ class Record(BaseModel):
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """Rebuild a record from what `to_dict` gave."""
         return cls.model_validate(stored)
 
 
 def plain(value: Any) -> Any:
-    """JSON's own types only, with None for what could not be measured."""
+    """Convert a value to JSON's own types, with None for what could not be measured."""
     if isinstance(value, Record):
         return value.to_dict()
     if isinstance(value, np.ndarray | np.generic):
@@ -52,7 +54,15 @@ Volume = Annotated[int | float, BeforeValidator(plain)]
 
 
 class Interval(Record):
-    """An estimate and its 95% interval. `dropped` counts resamples in which it was undefined."""
+    """An estimate and its 95% interval, whose ends are None where the sample cannot support them.
+
+    `dropped` counts the bootstrap resamples in which the figure was undefined.
+
+    Examples
+    --------
+    >>> Interval(estimate=0.85, low=0.8, high=0.9).is_above(0.75)
+    True
+    """
 
     estimate: float
     low: float | None
@@ -64,18 +74,26 @@ class Interval(Record):
         return None if self.low is None or self.high is None else self.high - self.low
 
     def without_ends(self) -> Self:
-        """The estimate alone, for a sample that cannot support an interval."""
+        """Return the estimate alone, for a sample that cannot support an interval."""
         return self.model_copy(update={"low": None, "high": None, "dropped": 0})
 
     def is_above(self, value: float) -> bool:
+        """Tell whether the whole interval lies over a value."""
         return self.low is not None and self.low > value
 
     def is_below(self, value: float) -> bool:
+        """Tell whether the whole interval lies under a value."""
         return self.high is not None and self.high < value
 
 
 class Finding(Record):
-    """Something that a check saw: a code of the message catalogue, and its numbers."""
+    """Something that a check saw: the code of a sentence, and the numbers that go into it.
+
+    Examples
+    --------
+    >>> Finding.of("too_few_events", count=8, minimum=25).text("en")
+    'Too few events: 8, and the policy asks for 25.'
+    """
 
     code: str
     values: Figures = {}
@@ -85,6 +103,7 @@ class Finding(Record):
         return cls(code=code, values=values)
 
     def text(self, language: Language = "en") -> str:
+        """Return the sentence in English ("en") or Brazilian Portuguese ("pt")."""
         return say(self.code, language, **self.values)
 
     @computed_field  # type: ignore[prop-decorator]
@@ -101,6 +120,7 @@ class DataMissing(Record):
     months: float | None
 
     def finding(self) -> Finding:
+        """Return the estimate as a sentence."""
         code = "data_missing" if self.events else "cases_missing"
         if self.months is not None:
             code += "_with_months" if self.months >= 1 else "_within_a_month"

@@ -61,6 +61,9 @@ class Weighted(Record):
     weightless_rows: int
     """The rows of weight 0, which are neither cases nor left out."""
     effective: Effective
+    control_rows: int
+    """The heavy rows at the very top of the score, as a control group gives."""
+    control_events: int
 
 
 class Declined(Record):
@@ -170,6 +173,8 @@ class Check(Record):
 
 
 class Period(Record):
+    """The rows and the events of one period, and its AUROC."""
+
     cases: int
     events: int
     auroc: Interval | None
@@ -189,6 +194,8 @@ class Temporal(Record):
 
 
 class FalsificationTest(Record):
+    """One attempt to knock the result down. It never changes the verdict."""
+
     name: FalsificationName
     status: Literal["held", "failed", "inconclusive", "not_run"]
     findings: tuple[Finding, ...] = ()
@@ -231,6 +238,7 @@ class Result(Record):
         return as_html(self)
 
     def check(self, name: CheckName) -> Check:
+        """Return one of the eight checks by its name, such as "stability"."""
         return next(check for check in self.checks if check.name == name)
 
     @property

@@ -42,6 +42,7 @@ class Sample:
     def from_table(
         cls, table: Any, columns: Columns, conventions: Conventions | None = None
     ) -> "Sample":
+        """Parse a DataFrame or an Arrow table, and sort its usable cases by risk."""
         frame = parse_table(table, columns.kinds(), conventions).frame
         score = frame[columns.score].to_numpy() * (1.0 if columns.higher_is_riskier else -1.0)
         outcome = frame[columns.outcome].to_numpy()
@@ -78,7 +79,7 @@ class Sample:
         return Cases(self.score, self.event, self.group, self.weight)
 
     def column(self, name: str) -> pd.Series:
-        """A mapped column's values, in the order of the cases."""
+        """Return a mapped column's values, in the order of the cases."""
         return self.frame[name].take(self.rows).reset_index(drop=True)
 
     @cached_property

@@ -87,7 +87,8 @@ def _controls(bench: Bench, count: int = DRAWS) -> tuple[Control, ...]:
         draws: list[Interval] = []
         for first in range(0, count, DRAWS):  # A few at a time, which bounds the memory.
             planted = (_planted(bench, target, first + draw) for draw in range(DRAWS))
-            draws += (auroc.measured() for auroc in bench.reduced.estimator.aurocs(*planted))
+            aurocs = bench.reduced.estimator.planted_aurocs(*planted)
+            draws += (auroc.measured() for auroc in aurocs)
         recovered = fmean(draw.estimate for draw in draws)
         controls.append(Control(target=target, recovered=recovered, draws=tuple(draws)))
     return tuple(controls)

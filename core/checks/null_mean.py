@@ -65,6 +65,7 @@ def leakage(
 
 
 def null_is_centred(null: Null) -> Finding | None:
+    """Object if the mean AUROC under shuffled labels is too far from 0.5."""
     if abs(null.mean - 0.5) > max(NULL_TOLERANCE, _STANDARD_ERRORS * null.standard_error):
         return Finding.of("null_mean_moved", mean=null.mean, tolerance=NULL_TOLERANCE)
     return None

@@ -10,6 +10,8 @@ from ..results import Check
 
 
 class Histogram(Record):
+    """How many shuffles gave an AUROC between each pair of edges."""
+
     edges: tuple[float, ...]
     shuffles: tuple[int, ...]
 
@@ -21,7 +23,7 @@ class Signal(Record):
 
 
 def p_value(observed: float, null: Floats) -> float:
-    """One-sided, with the observation counted among the draws. Rounding cannot break a tie."""
+    """Return the one-sided p-value, with the observation counted among the draws."""
     return (int((null >= observed - 1e-12).sum()) + 1) / (len(null) + 1)
 
 

@@ -24,6 +24,7 @@ class Probes(Record):
 
 
 def measure_probes(sample: Sample) -> Probes:
+    """Measure every sign of leakage in a sample."""
     counts = sample.counts
     late, same_day = _timing(sample)
     measurable = counts.events and counts.non_events
@@ -52,18 +53,21 @@ def _timing(sample: Sample) -> tuple[int | None, int | None]:
 
 
 def scored_before_outcome(probes: Probes, policy: Policy) -> Finding | None:
+    """Object if a case was scored after its outcome was known."""
     if probes.scored_late:
         return Finding.of("scored_after_outcome", rows=probes.scored_late)
     return None
 
 
 def plausible_auroc(probes: Probes, policy: Policy) -> Finding | None:
+    """Object if the AUROC is too high to believe."""
     if probes.events >= MIN_EVENTS_TO_MEASURE and (probes.auroc or 0) >= policy.leakage_auroc:
         return Finding.of("implausible_auroc", auroc=probes.auroc, limit=policy.leakage_auroc)
     return None
 
 
 def no_overwritten_score(probes: Probes, policy: Policy) -> Finding | None:
+    """Warn if many events share a score that no non-event has."""
     held = probes.events_at_one_score
     # With four events or fewer, any one of them would be a quarter.
     if held > 1 and held >= _SUSPECT_SHARE * probes.events:
@@ -72,6 +76,7 @@ def no_overwritten_score(probes: Probes, policy: Policy) -> Finding | None:
 
 
 def timing_is_known(probes: Probes, policy: Policy) -> Finding | None:
+    """Warn if an outcome with no time of day falls on the day of its score."""
     if probes.scored_on_outcome_day:
         return Finding.of("scored_on_outcome_day", rows=probes.scored_on_outcome_day)
     return None

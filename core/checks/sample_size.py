@@ -21,6 +21,7 @@ class Entry(Record):
 
 
 def both_outcomes(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if there are no events, or no non-events."""
     if counts.cases and not counts.events:
         return Finding.of("no_events", cases=counts.cases)
     if counts.cases and not counts.non_events:
@@ -29,16 +30,19 @@ def both_outcomes(counts: Counts, policy: Policy) -> Finding | None:
 
 
 def score_varies(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if every case has the same score."""
     if counts.cases > 1 and counts.distinct_scores == 1:
         return Finding.of("constant_score", cases=counts.cases)
     return None
 
 
 def unique_ids(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if a case id repeats."""
     return Finding.of("repeated_ids", rows=counts.repeated_ids) if counts.repeated_ids else None
 
 
 def few_repeated_rows(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if too many rows, or events, are copies of another."""
     if (
         counts.repeated_rows > MAX_REPEATED * counts.cases
         or counts.repeated_events > MAX_REPEATED * counts.events
@@ -48,6 +52,7 @@ def few_repeated_rows(counts: Counts, policy: Policy) -> Finding | None:
 
 
 def few_left_out(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if too large a share of the cases, or of the events, cannot be used."""
     if counts.left_out_share > policy.max_left_out:
         return Finding.of(
             "too_many_rows_left_out",
@@ -66,14 +71,17 @@ def few_left_out(counts: Counts, policy: Policy) -> Finding | None:
 
 
 def enough_cases(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if the effective number of cases is under the policy's minimum."""
     return _at_least("cases", counts, policy.min_cases)
 
 
 def enough_events(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if the effective number of events is under the policy's minimum."""
     return _at_least("events", counts, policy.min_events)
 
 
 def enough_groups(counts: Counts, policy: Policy) -> Finding | None:
+    """Object if too few groups hold events for an interval over groups."""
     return _at_least("groups_with_events", counts, MIN_GROUPS_WITH_EVENTS)
 
 
@@ -105,12 +113,12 @@ def sample_size(counts: Counts, policy: Policy) -> Check:
 
 
 def is_valid(counts: Counts, policy: Policy) -> bool:
-    """Whether the sample is free of the faults that give `invalid_sample`."""
+    """Tell whether the sample is free of the faults that give `invalid_sample`."""
     return not _objections(ENTRY_RULES, counts, policy)
 
 
 def month_entry(counts: Counts, policy: Policy) -> Check:
-    """Check 1 for one month alone, which needs no size of its own beyond having rows."""
+    """Run check 1 on one month alone, which needs rows but no minimum size."""
     if not counts.rows:
         return _refusal((Finding.of("no_rows"),), valid=True).model_copy(
             update={"missing": to_enter(counts, policy)}

@@ -14,7 +14,7 @@ _CHUNK = 2**14
 def fit_logistic(
     design: Floats, event: Flags, start: Floats | None = None, weight: Floats | None = None
 ) -> Floats:
-    """Coefficients for a design of (signals, rows) whose first signal is the constant.
+    """Fit a design of (signals, rows) whose first signal is the constant.
 
     A unit ridge penalty on the others keeps the fit finite when a signal separates perfectly.
     """

@@ -48,6 +48,8 @@ class DirectionRow(Record):
 
 
 class PairRow(Record):
+    """The two directions between a pair of sources, taken together."""
+
     first: str
     second: str
     mean_drop: float

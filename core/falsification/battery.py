@@ -69,6 +69,15 @@ def run_battery(
     Returns
     -------
     tuple of FalsificationTest
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS, population
+    >>> from dagster_bancada.core.sample import Sample
+    >>> bench = Bench(Sample.from_table(population("high"), POPULATION_COLUMNS), method=2)
+    >>> tests = run_battery(bench, cutoff=None, gate_is_open=True)
+    >>> [test.name for test in tests if test.status == "held"]
+    ['list_composition', 'prevalence']
     """
 
     def run(test: Declare[Any]) -> FalsificationTest:
@@ -82,7 +91,18 @@ def run_battery(
 
 
 def planned_tests(columns: Columns, cutoff: float | None) -> tuple[FalsificationName, ...]:
-    """Name the tests that these columns and this cut-off allow.
+    """Name the tests that some columns and a cut-off allow.
+
+    Parameters
+    ----------
+    columns : Columns
+        Which column plays each role.
+    cutoff : float or None
+        The score from which production flags cases.
+
+    Returns
+    -------
+    tuple of str
 
     Examples
     --------
@@ -95,7 +115,25 @@ def planned_tests(columns: Columns, cutoff: float | None) -> tuple[Falsification
 def against_plan(
     tests: Iterable[FalsificationTest], planned: Iterable[FalsificationName]
 ) -> tuple[FalsificationTest, ...]:
-    """Label as post hoc what ran unplanned, and as a deviation what was planned and did not run."""
+    """Label the tests that departed from a plan which was recorded beforehand.
+
+    Parameters
+    ----------
+    tests : iterable of FalsificationTest
+        The tests of one result.
+    planned : iterable of str
+        The names of the tests that were planned.
+
+    Returns
+    -------
+    tuple of FalsificationTest
+        A test that ran unplanned is `post_hoc`. A planned one that did not run is a `deviation`.
+
+    Examples
+    --------
+    >>> against_plan([FalsificationTest(name="ablation", status="held")], [])[0].post_hoc
+    True
+    """
     plan = set(planned)
 
     def label(test: FalsificationTest) -> FalsificationTest:

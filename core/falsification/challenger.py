@@ -22,6 +22,8 @@ from .evidence import (
 
 
 class CaptureDifference(Record):
+    """The challenger's capture of events in a top share, less the score's."""
+
     share: float
     difference: Interval
 

@@ -41,7 +41,7 @@ class Reading:
 
 
 def too_thin(bench: Bench, among: Flags, code: str) -> Reading | None:
-    """Inconclusive, if the cases in `among` hold too few events or non-events."""
+    """Return an inconclusive reading if some cases hold too few events or non-events."""
     scarce = bench.cases.scarcer_outcome(among)
     if scarce >= MIN_EVENTS_TO_MEASURE:
         return None
@@ -50,7 +50,7 @@ def too_thin(bench: Bench, among: Flags, code: str) -> Reading | None:
 
 
 def no_separation(bench: Bench, auroc: Interval) -> Reading | None:
-    """Inconclusive, if there is no separation of which to take a share."""
+    """Return an inconclusive reading if there is no separation of which to take a share."""
     if auroc.is_above(0.5):
         return None
     missing = None
@@ -67,7 +67,7 @@ def share_kept(part: Estimate, full: Estimate) -> Interval | None:
 def read_share(
     bench: Bench, stem: str, kept: Interval, limit: float, *, wanted_high: bool, **values: Any
 ) -> Reading:
-    """A share on the wrong side of its limit fails only when its whole interval is there too."""
+    """Judge a share, which fails only if its whole interval is on the wrong side of its limit."""
     values |= spelled(kept, "kept") | {"limit": limit}
     if kept.estimate >= limit if wanted_high else kept.estimate <= limit:
         return Reading("held", Finding.of(f"{stem}_held", **values))
@@ -78,21 +78,23 @@ def read_share(
 
 
 def to_settle(bench: Bench, figure: Interval, distance: float) -> DataMissing:
-    """The data that brings half of an interval's width under `distance`."""
+    """Ask for the data that brings half of an interval's width under `distance`."""
     return to_narrow(bench.counts, max((figure.width or 0) / 2, distance), distance)
 
 
 def spelled(interval: Interval, name: str) -> dict[str, float | None]:
+    """Return an estimate and its ends as the values of a finding."""
     return {name: interval.estimate, "low": interval.low, "high": interval.high}
 
 
 def other_score(bench: Bench, name: str) -> Floats:
-    """Another score column, read in the direction declared for the score."""
+    """Read another score column, in the direction that was declared for the score."""
     score: Floats = bench.sample.column(name).to_numpy(np.float64)
     return score if bench.sample.columns.higher_is_riskier else -score
 
 
 def blank_caveat(column: str, known: Flags) -> list[Finding]:
+    """Count the cases that a test left out for a blank in one column, if there are any."""
     blanks = len(known) - np.count_nonzero(known)
     return [Finding.of("blank_in_test", column=column, rows=blanks)] if blanks else []
 
@@ -112,7 +114,7 @@ def p_over_zero(figure: Estimate, groups_with_events: int) -> float:
 
 
 def holm(p_values: list[float]) -> Floats:
-    """Holm's adjusted p-values, in the order given."""
+    """Return Holm's adjusted p-values, in the order given."""
     order = np.argsort(p_values, kind="stable")
     stepped = np.take(p_values, order) * np.arange(len(order), 0, -1)
     adjusted = np.empty(len(order))

@@ -7,7 +7,7 @@ from ..sample import Sample
 
 
 def first_day(sample: Sample, among: Flags) -> Floats:
-    """For each group, the first day of its cases in `among`; infinite if none has a date."""
+    """Return each group's first day among some cases, or infinity if it has none."""
     assert sample.day is not None, "callers ensure a date"
     first = np.full(sample.counts.groups, np.inf)
     np.fmin.at(first, sample.group[among], sample.day[among])

@@ -19,6 +19,8 @@ MODEST_AUROC = 0.75
 
 
 class LeadDays(Record):
+    """The days from a group's first flag to its first event, among the groups that had a flag."""
+
     lower_quartile: float
     median: float
     upper_quartile: float

@@ -15,6 +15,8 @@ _LONGEST_NAME = 60
 
 @dataclass(frozen=True, eq=False)
 class Sources:
+    """A sample's sources, with the rows and the events of each."""
+
     column: str
     code: Codes
     """Each case's source, or -1 where it is blank."""
@@ -44,7 +46,7 @@ class Sources:
         return scarcer
 
     def holding(self, chosen: Flags) -> Flags:
-        """The cases of the chosen sources."""
+        """Mark the cases of the chosen sources."""
         return np.append(chosen, False)[self.code]
 
     def name(self, code: int) -> str:

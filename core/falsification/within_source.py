@@ -15,6 +15,8 @@ _MIN_IN_SOURCE = 5
 
 
 class SourceRow(Record):
+    """One source. Its AUROC is None if it holds too few of either outcome."""
+
     source: str
     cases: int
     events: int

@@ -79,6 +79,8 @@ class Bootstrap:
     def aurocs(self, *parts: Cases) -> list[Resampled]:
         return self.replicate(*(ResampledAuroc(cases, self.groups) for cases in parts))
 
+    planted_aurocs = aurocs
+
     def stratified_aurocs(self, cases: Cases, stratum: Codes, shown: Codes) -> list[Resampled]:
         return self.replicate(ResampledStrata(cases, self.groups, stratum, shown))
 
@@ -149,7 +151,7 @@ def _picks(random: np.random.Generator, size: int, total: int) -> NDArray[np.int
 
 
 def expanded_tail(cases: Cases) -> float:
-    """The smaller tail that widens a percentile interval as Student's t widens a normal one.
+    """Return the tail that widens a percentile interval as Student's t widens a normal one.
 
     The sample size is the number of groups that hold events, discounted for unequal bursts.
     """

@@ -39,6 +39,9 @@ class Estimator(Protocol):
     def aurocs(self, *parts: Cases) -> Sequence[Estimate]:
         """Estimate the AUROC of each set of cases."""
 
+    def planted_aurocs(self, *parts: Cases) -> Sequence[Estimate]:
+        """Do the same for planted scores, whose noise is known to be independent by row."""
+
     def stratified_aurocs(self, cases: Cases, stratum: Codes, shown: Codes) -> Sequence[Estimate]:
         """Estimate the event-weighted mean AUROC inside strata, then that of each of `shown`."""
 

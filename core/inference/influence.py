@@ -135,6 +135,11 @@ class Influence:
     def aurocs(self, *parts: Cases) -> list[Linearized]:
         return [self.auroc(cases) for cases in parts]
 
+    def planted_aurocs(self, *parts: Cases) -> list[Linearized]:
+        """Take each row as a group, or the allowance for bursts would widen these for nothing."""
+        by_row = [replace(cases, group=np.arange(len(cases))) for cases in parts]
+        return [Influence(cases).auroc(cases) for cases in by_row]
+
     def stratified_aurocs(self, cases: Cases, stratum: Codes, shown: Codes) -> list[Linearized]:
         mean = self.from_cases(*stratified_slope(cases, stratum), cases, "share")
         return [mean, *(self.auroc(cases.take(stratum == code)) for code in shown)]

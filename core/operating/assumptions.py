@@ -19,6 +19,8 @@ _CONSTRAINT = re.compile(r"\s*(\w+)\s*(>=|<=)\s*(\d*[.,]?\d+)\s*(%?)\s*")
 
 
 class Constraint(NamedTuple):
+    """A bound on one metric, such as `tpr>=0.8`."""
+
     metric: Metric
     at_least: bool
     bound: float
@@ -38,7 +40,13 @@ class Constraint(NamedTuple):
 
 
 class Assumptions(Frozen):
-    """The operator's figures. Each part of the operating point needs only its own."""
+    """The operator's own figures. None has a default, and each part of the result needs only some.
+
+    Examples
+    --------
+    >>> Assumptions(review_cost=12, review_efficacy=0.8, currency="brl").currency
+    'BRL'
+    """
 
     review_cost: Money | None = None
     """What one manual review costs."""

@@ -47,7 +47,7 @@ def card_precision_of(sample: Sample, daily_cards: int) -> CardPrecision | None:
 
 
 def in_top(descending: Floats, weight: Floats, places: float) -> Floats:
-    """How much of each case lies in the top `places`: 1, 0, or pro rata for ties at the edge."""
+    """Return how much of each case lies in the top `places`. Ties at the edge count pro rata."""
     running = np.cumsum(weight)
     if running[-1] <= places:
         return np.ones(len(weight))

@@ -14,6 +14,7 @@ _VOLUME_MISMATCH = 2
 
 
 def expected_cost_of(bench: Bench, sweep: Sweep, assumed: Assumptions) -> ExpectedCost:
+    """Project the cost of every cut-off to a month, and find the cheapest."""
     price, efficacy, volume, capacity = (getattr(assumed, name) for name in FOR_EXPECTED_COST)
     assert sweep.caught is not None, "callers ensure a lost amount and the four assumptions"
     confusion, flagged = sweep.confusion, sweep.confusion.flagged

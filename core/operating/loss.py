@@ -7,7 +7,7 @@ from .sweep import Sweep, cheapest
 
 
 def weighted_loss_of(sweep: Sweep, matrix: Assumptions) -> WeightedLoss | None:
-    """None if a miss costs its amount and no lost amount is known."""
+    """Apply a cost matrix, or return None if a miss costs its amount and no amount is known."""
     assert matrix.false_negative_cost is not None, "callers ensure a cost matrix"
     assert matrix.false_positive_cost is not None
     confusion = sweep.confusion

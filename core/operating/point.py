@@ -29,11 +29,12 @@ _USUAL_METRICS: tuple[Metric, ...] = ("f1", "g_mean", "balanced_error_rate")
 
 
 def has_both_outcomes(bench: Bench) -> bool:
+    """Tell whether the sample holds both events and non-events."""
     return bool(bench.counts.events and bench.counts.non_events)
 
 
 def supports_advice(bench: Bench) -> bool:
-    """Whether the sample passes check 1 and the leakage probes."""
+    """Tell whether the sample passes check 1 and the leakage probes."""
     if sample_size(bench.counts, bench.policy).status != "passed":
         return False
     return null_mean(None, measure_probes(bench.sample), bench.policy).status == "passed"
@@ -42,7 +43,7 @@ def supports_advice(bench: Bench) -> bool:
 def measure_operating_point(
     bench: Bench, assumptions: Assumptions | None = None, *, gate_is_open: bool = True
 ) -> OperatingPoint:
-    """Every part that the columns and assumptions allow, and a finding for each of the others.
+    """Do what `operating_point` does, on a prepared bench.
 
     `gate_is_open` is False when the caller saw an entry check fail, as only it can with `rescore`.
     """

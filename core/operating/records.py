@@ -23,6 +23,8 @@ class CaptureSlice(Record):
 
 
 class AveragePrecision(Record):
+    """Average precision, beside the prevalence that a random ranking would reach."""
+
     average_precision: Interval
     prevalence: float
     multiple: Interval
@@ -45,6 +47,8 @@ class Threshold(Record):
 
 
 class BestThreshold(Record):
+    """The best threshold by one metric, and that metric's value there."""
+
     metric: Metric
     constraint: str | None
     value: float
@@ -61,6 +65,8 @@ class Loss(Record):
 
 
 class WeightedLoss(Record):
+    """The loss under a cost matrix: at its least, with no flags, and at the cut-off in use."""
+
     best: Loss
     flagging_nothing: Loss
     at_cutoff: Loss | None
@@ -89,6 +95,8 @@ class CostCurve(Record):
 
 
 class ExpectedCost(Record):
+    """What a month costs without review, and at the cut-offs that matter."""
+
     monthly_cost_without_review: float
     best: CostPoint
     best_within_capacity: CostPoint
@@ -98,6 +106,8 @@ class ExpectedCost(Record):
 
 
 class CardPrecision(Record):
+    """The mean share of each day's top groups that had an event that day."""
+
     daily_cards: int
     precision: float
     days: int

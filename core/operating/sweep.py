@@ -16,16 +16,17 @@ ROUNDING = 1e-12
 
 
 def as_risk(sample: Sample, cutoff: float) -> float:
-    """A cut-off in the user's direction, on the scale of `Sample.score`."""
+    """Put a cut-off in the user's direction on the scale of `Sample.score`, or the reverse."""
     return cutoff if sample.columns.higher_is_riskier else -cutoff
 
 
 def flagged_at(sample: Sample, cutoff: float) -> Flags:
+    """Mark the cases that a cut-off flags."""
     return sample.score >= as_risk(sample, cutoff)
 
 
 def lost_amounts(sample: Sample) -> Floats | None:
-    """What each case lost, or None if no loss is known.
+    """Return what each case lost, or None if no loss is known.
 
     An event with a blank or negative amount adds no loss. It stays among the cases, since it
     still takes a review, so a saving is understated rather than invented.
@@ -37,6 +38,7 @@ def lost_amounts(sample: Sample) -> Floats | None:
 
 
 def amount_caveats(sample: Sample) -> list[Finding]:
+    """Count the events whose amount cannot be taken as a loss."""
     if sample.amount is None:
         return []
     amounts = sample.amount[sample.event]
@@ -84,7 +86,7 @@ class Sweep:
         return float(self.cutoffs[row]) if row else None
 
     def thinned(self, *kept: int, most: int = 143) -> Codes:
-        """Rows for a chart: even steps in events and in cases, and finer ones near the top."""
+        """Choose rows for a chart: even steps in events and in cases, and finer at the top."""
         flagged, tp = self.confusion.flagged, self.confusion.tp
         steps = most * 2 // 7 + 1
         rows = (
@@ -97,6 +99,6 @@ class Sweep:
 
 
 def cheapest(cost: Floats) -> int:
-    """The row of least cost; among equals, the one that flags the fewest cases."""
+    """Return the row of least cost. Among equals, take the one that flags the fewest cases."""
     least = cost.min()
     return int(np.argmax(cost <= least + ROUNDING * max(abs(least), abs(cost[0]))))

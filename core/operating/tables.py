@@ -45,7 +45,27 @@ def operating_point(
     conventions: Conventions | None = None,
     method: Method | None = None,
 ) -> OperatingPoint:
-    """Every part that the columns and assumptions allow, and a finding for each of the others."""
+    """Measure where to set the cut-off, and what it is worth.
+
+    Parameters
+    ----------
+    frame, columns, policy, seed, conventions, method
+        As in `validate`.
+    assumptions : Assumptions, optional
+        The operator's costs, volume, capacity and cut-off.
+
+    Returns
+    -------
+    OperatingPoint
+        Every part that the columns and the assumptions allow. Any other part is None, and a
+        finding says why. A sample that fails check 1 or a leakage probe gets no part.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> operating_point(population("high"), columns, Assumptions(cutoff=2)).at_cutoff.flagged
+    111
+    """
     return measure_operating_point(
         _bench(frame, columns, conventions, seed, method, policy), assumptions
     )
@@ -60,7 +80,26 @@ def capture(
     conventions: Conventions | None = None,
     method: Method | None = None,
 ) -> tuple[CaptureSlice, ...]:
-    """The events and the lost amount in each top share. Empty unless both outcomes occur."""
+    """Measure the share of the events, and of the lost amount, among the riskiest cases.
+
+    Parameters
+    ----------
+    frame, columns, seed, conventions, method
+        As in `validate`.
+    shares : iterable of float, optional
+        The top slices, as shares of all cases. The default is 1%, 5%, 10% and 20%.
+
+    Returns
+    -------
+    tuple of CaptureSlice
+        One for each share. It is empty unless both outcomes occur.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> round(capture(population("high"), columns, [0.1])[0].event_share.estimate, 2)
+    0.62
+    """
     shares = tuple(shares)
     if not all(0 < share <= 1 for share in shares):
         raise InputError("shares: each must be over 0 and at most 1; the top 5% is 0.05.")
@@ -78,7 +117,24 @@ def average_precision(
     conventions: Conventions | None = None,
     method: Method | None = None,
 ) -> AveragePrecision | None:
-    """Average precision beside the prevalence. None unless both outcomes occur."""
+    """Measure average precision, and compare it with the prevalence.
+
+    Parameters
+    ----------
+    frame, columns, seed, conventions, method
+        As in `validate`.
+
+    Returns
+    -------
+    AveragePrecision or None
+        None unless both outcomes occur.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> average_precision(population("high"), columns).multiple.is_above(1)
+    True
+    """
     bench = _bench(frame, columns, conventions, seed, method)
     if not has_both_outcomes(bench):
         return None
@@ -88,7 +144,24 @@ def average_precision(
 def threshold_table(
     frame: Any, columns: Columns, *, conventions: Conventions | None = None
 ) -> pd.DataFrame:
-    """The confusion matrix and its ratios, for flagging nothing and from each distinct score."""
+    """Tabulate the confusion matrix and its ratios at every possible cut-off.
+
+    Parameters
+    ----------
+    frame, columns, conventions
+        As in `validate`.
+
+    Returns
+    -------
+    DataFrame
+        A row for flagging nothing, with an infinite threshold, and one for each distinct score.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> len(threshold_table(population("high"), columns))
+    4001
+    """
     return threshold_table_of(Sample.from_table(frame, columns, conventions))
 
 
@@ -100,9 +173,28 @@ def best_threshold(
     *,
     conventions: Conventions | None = None,
 ) -> BestThreshold | None:
-    """The best threshold by a metric, under a constraint such as `"tpr>=0.8"`.
+    """Find the best threshold by one metric.
 
-    None if no threshold meets the constraint, or unless both outcomes occur.
+    Parameters
+    ----------
+    frame, columns, conventions
+        As in `validate`.
+    best_by : str
+        A metric of the threshold table, such as "f1".
+    constraint : str, optional
+        A bound that the threshold must meet, such as "tpr>=0.8".
+
+    Returns
+    -------
+    BestThreshold or None
+        None if no threshold meets the constraint, or unless both outcomes occur.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> best = best_threshold(population("high"), columns, "precision", "tpr>=0.8")
+    >>> best.threshold.metrics["tpr"] >= 0.8
+    True
     """
     metric = _assume(("best_by",), best_by=best_by, constraint=constraint).best_by
     assert metric is not None
@@ -121,7 +213,33 @@ def weighted_loss(
     cutoff: float | None = None,
     conventions: Conventions | None = None,
 ) -> WeightedLoss | None:
-    """The loss under a cost matrix. None unless both outcomes, and any amount needed, occur."""
+    """Find the cut-off with the least loss under a cost matrix.
+
+    Parameters
+    ----------
+    frame, columns, conventions
+        As in `validate`.
+    false_negative_cost : float or "amount"
+        What a missed event costs: a fixed sum, or its own amount.
+    false_positive_cost : float
+        What a false alarm costs.
+    true_positive_cost, true_negative_cost : float, optional
+        What right decisions cost. One that is left out adds nothing.
+    cutoff : float, optional
+        The cut-off in use, whose loss is given too.
+
+    Returns
+    -------
+    WeightedLoss or None
+        None unless both outcomes occur, or if a miss costs its amount and no event has one.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> costs = {"false_negative_cost": 100, "false_positive_cost": 1}
+    >>> weighted_loss(population("high"), columns, **costs).flagging_nothing.total
+    8000.0
+    """
     matrix = _assume(
         ("false_negative_cost",),
         false_negative_cost=false_negative_cost,
@@ -154,7 +272,34 @@ def expected_cost(
     conventions: Conventions | None = None,
     method: Method | None = None,
 ) -> ExpectedCost | None:
-    """The best cut-offs and their monthly saving. None unless both outcomes and a loss occur."""
+    """Find the cut-offs that cost least in a month, and what they save.
+
+    Parameters
+    ----------
+    frame, columns, seed, conventions, method
+        As in `validate`.
+    review_cost : float
+        What one manual review costs.
+    review_efficacy : float
+        The share of a flagged event's amount that the review saves.
+    monthly_volume, monthly_capacity : int
+        The cases that are scored in a month, and those that the team can review.
+    cutoff : float, optional
+        The cut-off in use, whose cost is given too.
+
+    Returns
+    -------
+    ExpectedCost or None
+        None unless both outcomes occur and some event has a positive amount.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> review = {"review_cost": 12, "review_efficacy": 0.8, "monthly_capacity": 25}
+    >>> cost = expected_cost(population("high"), columns, monthly_volume=700, **review)
+    >>> cost.best_within_capacity.monthly_saving.is_above(0)
+    True
+    """
     stated = {
         "review_cost": review_cost,
         "review_efficacy": review_efficacy,
@@ -175,7 +320,26 @@ def expected_cost(
 def card_precision(
     frame: Any, columns: Columns, daily_cards: int, *, conventions: Conventions | None = None
 ) -> CardPrecision | None:
-    """The mean share of each day's top groups that had an event. None if no case has a date."""
+    """Measure the share of each day's riskiest groups that had an event that day.
+
+    Parameters
+    ----------
+    frame, columns, conventions
+        As in `validate`.
+    daily_cards : int
+        The groups that the team can check in a day.
+
+    Returns
+    -------
+    CardPrecision or None
+        The mean over the days, or None if no case has a date.
+
+    Examples
+    --------
+    >>> from dagster_bancada.core import POPULATION_COLUMNS as columns, population
+    >>> card_precision(population("high"), columns, daily_cards=5).days
+    180
+    """
     cards = _assume(("daily_cards",), daily_cards=daily_cards).daily_cards
     assert cards is not None
     _require(columns, "Card precision", "group", "date")

@@ -31,6 +31,7 @@ def threshold_table_of(
 
 
 def threshold_in(sweep: Sweep, row: int) -> Threshold:
+    """Describe one row of the threshold table."""
     one = sweep.confusion.take(np.array([row]))
     return Threshold(
         cutoff=sweep.cutoff(row),
@@ -46,11 +47,15 @@ def threshold_in(sweep: Sweep, row: int) -> Threshold:
 
 
 def threshold_at(sweep: Sweep, cutoff: float) -> Threshold:
+    """Describe what a cut-off flags."""
     return threshold_in(sweep, sweep.row_at(cutoff)).model_copy(update={"cutoff": cutoff})
 
 
 def choose(sweep: Sweep, metric: Metric, constraint: str | None = None) -> BestThreshold | None:
-    """Among equals, the fewest false positives and then the most true ones. None if none fits."""
+    """Find the best threshold by a metric, or return None if none meets the constraint.
+
+    Among equals, it takes the fewest false positives and then the most true ones.
+    """
     confusion = sweep.confusion
     merit = confusion.metric(metric) * (1 if metric in HIGHER_IS_BETTER else -1)
     if constraint:
@@ -68,6 +73,7 @@ def choose(sweep: Sweep, metric: Metric, constraint: str | None = None) -> BestT
 
 
 def curves_of(sweep: Sweep) -> Curves:
+    """Return the points from which the ROC, precision and capture curves are drawn."""
     rows = sweep.thinned()
     some, caught = sweep.confusion.take(rows), sweep.caught
     return Curves(

@@ -14,6 +14,8 @@ _LEAST_LOG_ODDS = math.log(1e6)
 _LEAST_BLANK_SHARE = 0.05
 _TIMES_THE_REST = 3
 _HEAVIER = 1.05
+# A control row outweighs the usual row of its outcome, and the usual event, by these factors.
+_TIMES_ITS_LIKE, _TIMES_AN_EVENT = 2, 5
 
 
 def find_declined(
@@ -71,6 +73,24 @@ def find_declined(
         lowest_auroc=lowest,
         highest_auroc=highest,
     )
+
+
+def control_group_of(cases: Cases) -> Cases:
+    """Return the unbroken run of heavy rows at the top of the score, which may be empty.
+
+    Examples
+    --------
+    >>> rows, weight = np.arange(100), np.r_[np.ones(97), 50, 50, 50]
+    >>> len(control_group_of(Cases(rows / 100, rows % 9 == 0, rows, weight)))
+    3
+    """
+    event, weight = cases.event, cases.weights
+    if event.all() or not event.any():
+        return cases.take(np.zeros(len(cases), np.bool_))
+    usual_event, usual_other = np.median(weight[event]), np.median(weight[~event])
+    heavy = weight >= _TIMES_AN_EVENT * usual_event
+    heavy &= event | (weight >= _TIMES_ITS_LIKE * usual_other)
+    return cases.take(np.logical_and.accumulate(heavy[::-1])[::-1])
 
 
 def _crowding(blank: np.ndarray, known: np.ndarray, all_blank: float, all_known: float) -> Floats:

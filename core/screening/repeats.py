@@ -16,7 +16,7 @@ _TIMES_CHANCE = 10
 
 
 def row_hashes(table: Any, rows: Codes) -> np.ndarray:
-    """One number for each of some rows of a DataFrame or an Arrow table, from all its columns."""
+    """Hash some rows of a DataFrame or an Arrow table, each from all its columns."""
     part = table.take(rows)
     frame = part if isinstance(part, pd.DataFrame) else part.to_pandas()
     # A cell may hold a list, which has no hash.
@@ -26,7 +26,7 @@ def row_hashes(table: Any, rows: Codes) -> np.ndarray:
 
 
 def unexplained_repeats(copies: Codes, chance_of_a_match: float | None) -> int:
-    """The rows that repeat another, if chance cannot explain them; otherwise 0.
+    """Count the rows that repeat another, or return 0 if chance can explain them.
 
     `copies` says how often each distinct row occurs. Coarse columns repeat honestly, so their
     number proves nothing. What gives copies away is their pattern, or columns too fine to match.
@@ -40,7 +40,7 @@ def unexplained_repeats(copies: Codes, chance_of_a_match: float | None) -> int:
 
 
 def chance_of_a_match(values: np.ndarray) -> float:
-    """The chance that two rows taken at random agree in one column."""
+    """Return the chance that two rows taken at random agree in one column."""
     shares = np.bincount(pd.factorize(values, use_na_sentinel=False)[0]) / len(values)
     return float(shares @ shares)
 

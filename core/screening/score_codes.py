@@ -12,7 +12,7 @@ _WIDE_AMONG_FEW = 20
 
 
 def suspected_codes(ascending: Floats) -> dict[float, int]:
-    """The rows that hold each outermost score which repeats and lies beyond a wide gap."""
+    """Count the rows at each outermost score that repeats and lies beyond a wide gap."""
     starts = np.flatnonzero(np.r_[True, ascending[1:] != ascending[:-1]])
     if len(starts) < 3:
         return {}

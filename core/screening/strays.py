@@ -40,7 +40,7 @@ def stray_dates(moments: pd.Series) -> Flags:
 
 
 def day_numbers(moments: pd.Series) -> Floats:
-    """Days since 1970 on the wall clock, with NaN for a blank."""
+    """Convert dates to days since 1970 on the wall clock, with NaN for a blank."""
     if moments.dt.tz is not None:  # The column also serves as scored_at.
         moments = moments.dt.tz_localize(None)
     days = moments.to_numpy().astype("datetime64[D]")
@@ -53,7 +53,7 @@ def as_date(day: float) -> date:
 
 
 def stray_days(day: Floats) -> Flags:
-    """`stray_dates` for days that are already numbers."""
+    """Do what `stray_dates` does, for days that are already numbers."""
     known = day[~np.isnan(day)].astype(np.int64)
     if not len(known):
         return np.zeros(len(day), np.bool_)

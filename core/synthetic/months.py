@@ -28,7 +28,7 @@ def simulate_months(
     customers: int = 1300,
     event_rate: float = 0.016,
 ) -> pd.DataFrame:
-    """One month for each AUROC, with recurring customers and a binormal score.
+    """Simulate one month for each AUROC, with recurring customers and a binormal score.
 
     With `bursts`, a defrauded customer has 1 + Poisson(2) events, and 60% of the score's noise is
     shared within a customer and month.

@@ -21,6 +21,8 @@ _WORD = 0xFFFFFFFF
 
 @dataclass(frozen=True)
 class Recipe:
+    """How one population's scores and events are drawn."""
+
     score: Callable[[int, float, int, float], float]
     """From the outcome, the amount, the day and a standard normal."""
     rate: Callable[[float], float] = lambda amount: 0.016
@@ -48,14 +50,34 @@ RECIPES = {
 
 
 def population(name: str) -> pd.DataFrame:
-    """One population, row for row as the paper drew it, with the columns `POPULATION_COLUMNS`."""
+    """Rebuild one of the paper's eight synthetic populations, row for row.
+
+    Parameters
+    ----------
+    name : str
+        "high", "moderate", "mirrors_amount", "no_signal", "short", "borderline",
+        "blind_high_ticket" or "fading".
+
+    Returns
+    -------
+    DataFrame
+        The cases, with the columns that `POPULATION_COLUMNS` maps.
+
+    Examples
+    --------
+    >>> population("short").shape
+    (240, 5)
+    """
     if name not in RECIPES:
         raise InputError(f"There is no population {name!r}. Choose from: {', '.join(RECIPES)}.")
     return draw(RECIPES[name], _mulberry32(2026))
 
 
 def draw(recipe: Recipe, uniform: Iterator[float]) -> pd.DataFrame:
-    """Fresh draws need uniforms from numpy: nearby mulberry32 seeds give correlated streams."""
+    """Draw a population from a stream of uniform numbers.
+
+    Take fresh streams from numpy, since nearby mulberry32 seeds give correlated ones.
+    """
     normal = _polar_normals(uniform)
     rows = []
     for _ in range(recipe.cases):

@@ -32,6 +32,10 @@ MESSAGES = {
         "From a score of {from_score:number}, {rows:int} rows have no outcome. The weighted rows among those scores stand for {known_cases:int} cases, and were taken as their control group. The figures hold if that group was drawn at random.",
         "A partir do score {from_score:number}, {rows:int} linhas não têm desfecho. As linhas com peso nessa faixa representam {known_cases:int} casos e foram tomadas como seu grupo de controle. Os números valem se esse grupo foi sorteado.",
     ),
+    "thin_control_group": Message(
+        "The highest scores rest on a control group that is too small (rows: {rows:int}; events: {events:int}). The score may be better than these figures, and their intervals may not reach the truth. Use a longer period or a larger control group.",
+        "Os maiores scores dependem de um grupo de controle pequeno demais (linhas: {rows:int}; eventos: {events:int}). O score pode ser melhor do que estes números indicam, e os intervalos podem não conter o valor verdadeiro. Use um período mais longo ou um grupo de controle maior.",
+    ),
     "weighted": Message(
         "The sample is weighted: its {rows:int} rows stand for {cases:int} cases, and its {event_rows:int} rows with an event for {events:int} events. They carry the evidence of {effective:int} events.",
         "A amostra tem pesos: suas {rows:int} linhas representam {cases:int} casos, e suas {event_rows:int} linhas com evento representam {events:int} eventos. A evidência equivale à de {effective:int} eventos.",

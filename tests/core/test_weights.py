@@ -245,6 +245,14 @@ def test_outcomes_that_are_blank_at_random_are_not_called_declined(seed):
         assert Sample.from_table(frame, columns).counts.declined is None
 
 
+def test_a_control_group_with_few_events_earns_a_caveat():
+    frame = drawn().sort_values("score").assign(weight=1)
+    assert "thin_control_group" not in codes(everything(thinned(frame, 5), WEIGHTED)[0].caveats)
+    frame.loc[frame.index[-2:], ["outcome", "weight"]] = 0, 50
+    first = everything(frame, WEIGHTED)[0].caveats[0]
+    assert (first.code, first.values) == ("thin_control_group", {"rows": 2, "events": 0})
+
+
 def recipe(number, transactions):
     page = (Path(__file__).parents[2] / "docs" / "samples.md").read_text("utf-8")
     with closing(sqlite3.connect(":memory:")) as database:

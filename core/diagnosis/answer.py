@@ -45,7 +45,7 @@ def _where(diagnosis: Diagnosis) -> Iterator[Finding]:
     if len(named) > _MOST_NAMED:
         yield Finding.of("more_segments_named", count=len(named) - _MOST_NAMED)
     if diagnosis.where in ("spread", "too_few_events", "no_segments"):
-        columns = [split.column for split in diagnosis.splits]
+        columns = [split.column for split in diagnosis.splits if not split.follows]
         yield Finding.of(f"where.{diagnosis.where}", columns=columns)
 
 

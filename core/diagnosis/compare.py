@@ -1,7 +1,7 @@
 """From two periods to a diagnosis."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -10,18 +10,18 @@ from ..checks.temporal import split_in_time
 from ..operating import Assumptions
 from ..policy import Policy
 from ..protocol import gate_is_open
-from ..records import Finding, plain
+from ..records import Finding, Interval, plain
 from ..results import Result
 from .answer import answer, expectation_finding
 from .calibration import calibration_findings, measure_calibration
 from .cutoff import MAX_FLAG_RATIO, at_cutoff
 from .expected import expected_auroc
 from .period import PeriodCases
-from .records import Cause, Diagnosis, Segment, Split, Where
+from .records import Cause, Diagnosis, Follows, Segment, Split, Where
 from .segments import partitions
 from .split import Decomposition, Sides
 from .where import Suspects, find_suspects, is_spread
-from .why import cause_of, mixed_by
+from .why import cause_of, follows_time, mixed_by
 
 
 def diagnose(
@@ -68,6 +68,9 @@ def diagnose(
         used = {split.column for split in parts["splits"]}
         if unused := [name for name in later.sample.columns.segments if name not in used]:
             notes.append(Finding.of("segments_unused", columns=unused))
+        for what in get_args(Follows):
+            if names := [split.column for split in parts["splits"] if split.follows == what]:
+                notes.append(Finding.of(f"segments_follow_{what}", columns=names))
         if same_scale and (expected := expected_auroc(earlier, later.scores)) is not None:
             measured = None if parts["cause"] == "none" else later.auroc
             parts["expected_auroc"] = expected
@@ -104,8 +107,17 @@ def diagnose_sample(bench: Bench, result: Result, assumptions: Assumptions | Non
 
 def _explained(earlier: PeriodCases, later: PeriodCases, max_drop: float) -> dict[str, Any]:
     drop = (earlier.error + later.error).around(earlier.auroc - later.auroc)
-    parts = [Decomposition(earlier, later, partition) for partition in partitions(earlier, later)]
-    mixed = mixed_by(parts, max_drop)
+    parts: list[Decomposition] = []
+    stand_ins: list[Split] = []
+    for partition in partitions(earlier, later):
+        divided = Decomposition(earlier, later, partition)
+        if partition.follows_score((earlier, later)):
+            stand_ins.append(_all_within(divided, drop, "score"))
+        else:
+            parts.append(divided)
+    while (mixed := mixed_by(parts, max_drop)) and follows_time(mixed):
+        parts.remove(mixed)
+        stand_ins.append(_all_within(mixed, drop, "time"))
     splits = tuple(map(_split, parts, find_suspects(parts, max_drop, mixed)))
     named = sorted(
         (segment for split in splits for segment in split.segments if segment.beyond_chance),
@@ -121,7 +133,7 @@ def _explained(earlier: PeriodCases, later: PeriodCases, max_drop: float) -> dic
         "named": tuple(named),
         "cause": cause,
         "column": next(iter(leading), None),
-        "splits": splits,
+        "splits": (*splits, *stand_ins),
     }
 
 
@@ -163,4 +175,16 @@ def _split(parts: Decomposition, suspects: Suspects) -> Split:
             Segment(**label.to_dict(), **{name: plain(each[n]) for name, each in figures.items()})
             for n, label in enumerate(parts.partition.labels)
         ),
+    )
+
+
+def _all_within(parts: Decomposition, drop: Interval, follows: Follows) -> Split:
+    """Split by a column whose change of mix is only the decay itself, seen another way."""
+    nobody = np.zeros(len(parts.partition.labels), np.bool_)
+    split = _split(parts, Suspects("events", nobody, nobody))
+    return split.but(
+        mix=Interval(estimate=0, low=None, high=None),
+        within=drop,
+        segments=tuple(each.but(mix=0.0, within=each.mix + each.within) for each in split.segments),
+        follows=follows,
     )

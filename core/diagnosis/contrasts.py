@@ -40,11 +40,12 @@ class Contrasts:
 
 @dataclass(frozen=True, eq=False)
 class _Spread:
-    """One period's values, and the variance of each segment's mean against the others'."""
+    """One period's values, and each segment's variance: against the others, and alone."""
 
     mean: Floats
     groups: Floats
     variance: Floats
+    own_variance: Floats
     freedom: float
 
     @classmethod
@@ -84,7 +85,8 @@ class _Spread:
             groups = np.nan_to_num(side.share**2 / clustered)
         # A segment that is more varied than the others is held to its own spread.
         alone = own**2 * by_segment(cell_sum**2)
-        return cls(mean, groups, np.maximum(pooled, alone), freedom)
+        apart = own**2 * ((total - shared) * squares + shared * clustered)
+        return cls(mean, groups, np.maximum(pooled, alone), np.maximum(apart, alone), freedom)
 
 
 def contrasts(
@@ -99,8 +101,10 @@ def contrasts(
     past = np.where(earlier.share > 0, before.variance, after.variance)
     variance = np.where(np.isfinite(past), past, after.variance) + after.variance
     others = after.groups.sum() - after.groups
-    tested = (np.minimum(after.groups, others) >= fewest_groups) & (variance > 0)
+    tested = (np.minimum(after.groups, others) >= fewest_groups) & (after.own_variance > 0)
     p = np.ones(later.size)
-    z = excess[tested] / np.sqrt(variance[tested])
+    # Others that rose would make a steady segment stand out, so it must also have fallen itself.
+    own = before.own_variance + after.own_variance
+    z = np.minimum(excess[tested] / np.sqrt(variance[tested]), fall[tested] / np.sqrt(own[tested]))
     p[tested] = special.stdtr(min(before.freedom, after.freedom), -z)
     return Contrasts(np.nan_to_num(excess), p, int(tested.sum()))

@@ -8,6 +8,7 @@ SegmentKind = Literal[
     "value", "band", "blank", "rare", "never_seen", "returning", "new", "no_history"
 ]
 Cause = Literal["none", "within", "mix", "both", "unclear"]
+Follows = Literal["score", "time"]
 Variant = Literal["mix", "segment"]
 Where = Literal["none", "named", "spread", "too_few_events", "no_segments"]
 
@@ -59,6 +60,8 @@ class Split(Record):
     mix: Interval
     within: Interval
     segments: tuple[Segment, ...]
+    follows: Follows | None = None
+    """Set if the column stands in for the score or for time. It then has no mix, and no name."""
 
 
 class Change(Record):
@@ -125,6 +128,8 @@ class Diagnosis(Record):
     """What the later scores alone predict. It assumes that fraud is unchanged."""
     cutoff: AtCutoff | None = None
     calibration: Calibration | None = None
+    within_window: "Diagnosis | None" = None
+    """Check 8's two periods, if it fired although the month is no worse than its reference."""
     findings: tuple[Finding, ...] = ()
     """The answer in a few sentences: where, why and at what cost."""
     notes: tuple[Finding, ...] = ()
@@ -142,6 +147,8 @@ class Diagnosis(Record):
     @property
     def variant(self) -> Variant | None:
         """Which advice on a fall applies, if not the general one."""
+        if self.within_window:
+            return self.within_window.variant
         if self.cause == "mix":
             return "mix"
         return "segment" if self.named and self.cause != "none" else None

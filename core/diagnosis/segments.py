@@ -25,6 +25,8 @@ _HEAVY_NUMBER = 0.05
 _QUARTILES = (0.25, 0.5, 0.75)
 _ENOUGH_FOR_QUARTILES = 50_000
 _LONGEST_NAME = 60
+# Down the ranking, a column that follows the score changes this much less often than by chance.
+_FOLLOWS_SCORE, _ENOUGH_FOR_RUNS = 0.2, 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,24 @@ class Partition:
     @property
     def column(self) -> str:
         return self.labels[0].column
+
+    @property
+    def pooled(self) -> Flags:
+        """Which segments gather unlike values, and so may hold other cases in each period."""
+        return np.array([each.kind in ("rare", "never_seen", "no_history") for each in self.labels])
+
+    def follows_score(self, periods: tuple[PeriodCases, PeriodCases]) -> bool:
+        """Tell whether the segments are bands of the score itself, as a grade or a decision is.
+
+        Any decay moves events into the lower bands, which must not pass for a change of mix.
+        """
+        cases, codes = max(zip(periods, self.codes, strict=True), key=lambda pair: len(pair[1]))
+        at = np.concatenate([s[:: len(s) // _ENOUGH_FOR_RUNS + 1] for s in cases.sides.values()])
+        at = at[~self.pooled[codes[at]]]
+        # Equal scores lie in the order of other columns, so they are shuffled.
+        code = codes[at[np.lexsort((np.random.default_rng(0).random(len(at)), cases.risk[at]))]]
+        by_chance = len(code) - (np.bincount(code) ** 2).sum() / max(len(code), 1)
+        return bool(np.count_nonzero(np.diff(code)) < _FOLLOWS_SCORE * by_chance)
 
 
 def partitions(earlier: PeriodCases, later: PeriodCases) -> Iterator[Partition]:
@@ -144,7 +164,7 @@ def _by_band(
     heavy = times >= max(_FEWEST_EVENTS, _HEAVY_NUMBER * times.sum())
     alone = values[heavy & np.isfinite(values)]
     sample, weight = _thinned(numbers[0]), _thinned(periods[0].weight)
-    banded = np.isfinite(sample) & ~np.isin(sample, alone) & (weight > 0)
+    banded = np.isfinite(sample)
     edges = np.empty(0)
     if banded.any():
         quartiles = np.quantile(

@@ -4,7 +4,7 @@ The earlier period is reweighted to the later one's mix, both of events and of n
 that alone takes off its AUROC is the mix part. The remainder is the within part.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +45,8 @@ class Sides:
     remixed: Side
     later: Side
     remixed_auroc: float
+    strangers: Floats | float = 0.0
+    """What the other outcome's cases take off the AUROC in each segment that is new."""
 
     @cached_property
     def usual(self) -> Floats:
@@ -60,7 +62,7 @@ class Sides:
 
     @property
     def within(self) -> Floats:
-        return self.later.share * self.fall
+        return self.later.share * self.fall + self.strangers
 
     def mix(self, earlier_auroc: float) -> Floats:
         """The AUROC is bilinear in the two outcomes' shares, so these midpoints are exact."""
@@ -108,6 +110,20 @@ class Decomposition:
             )
             for before, after in pairs.values()
         )
+        self.events = self._against_known_non_events()
+
+    def _against_known_non_events(self) -> Sides:
+        """Charge a new segment with its non-events, or they would lower every other's events."""
+        events, others = self.events, self.non_events.later
+        new = (self.non_events.earlier.share == 0) & (others.share > 0)
+        if not 0 < others.share[new].sum() < 1 - 1e-9:
+            return events
+        weight = self.later.weight.copy()
+        weight[others.at[new[others.code]]] = 0
+        later = replace(events.later, placement=self.later.placement_under(weight)[events.later.at])
+        auroc = np.average(later.placement, weights=later.weight)
+        strangers = np.where(new, others.share * (auroc - others.mean), 0)
+        return replace(events, later=later, strangers=strangers)
 
     @property
     def mix(self) -> float:
@@ -131,8 +147,7 @@ class Decomposition:
         usual *= remixed.weight / remixed.weight.sum()
         share = after.weight / after.weight.sum()
         moved = share * (events.usual[after.code] - self.remixed_auroc)
-        fell = share * (events.fall[after.code] + after.mean[after.code] - after.placement)
-        fell = np.nan_to_num(fell) - share * self.within
+        fell = share * (events.usual[after.code] - self.later.placement[after.at] - self.within)
         # The non-events' shares are known far better than the events', so groups are ignored.
         shares = others.later.share @ (others.usual - self.remixed_auroc) ** 2
         mix = (

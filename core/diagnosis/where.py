@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..estimators.arrays import Codes, Flags, Floats
-from ..estimators.placements import mid_weights
+from ..estimators.placements import auroc, mid_weights
 from .contrasts import Contrasts, contrasts, normal_scores, of_the_rest
 from .split import Decomposition, Side, Sides
 from .spread import mean_error, means_by
@@ -20,6 +20,7 @@ _FEWEST_GROUPS, _FEWEST_GROUPS_TO_BE_BLIND = 2.5, 10
 # the others'.
 _TIMES_THE_REST = 2
 _SMALLEST_RISE = 0.1  # Of non-events among non-events, in standard deviations.
+_RISK_MOVED = 0.8  # A factor on a segment's odds of an event, against the other segments'.
 # Without a larger segment, too little is left to show that the rest fell too.
 _LARGEST_LEFT_OUT = 2 / 3
 
@@ -62,12 +63,18 @@ def _suspects(split: Decomposition, test: Contrasts, looked_at: int, max_drop: f
         named = _stands_out(sides, max_drop) & (p * looked_at <= _NAMING_LEVEL)
         halved = sides.fall >= (sides.usual - 0.5) / 2
         blind = named & halved & (p * looked_at <= _BLIND_LEVEL) & _has_a_record(sides)
+        blind &= ~split.partition.pooled
+        for segment in np.flatnonzero(blind):
+            blind[segment] = not _risk_moved_too(split, segment, side)
         return float(_excess(sides)[named].sum()), Suspects(side, named, blind)
 
     found = [judged("events", test.p)]
     # Non-events that climb in one segment lower the placements of every segment's events.
     others = split.non_events
-    large = _excess(others) >= max(split.within, max_drop) / 2
+    # Where the events climbed with them, the segment has only become riskier.
+    large = (
+        _excess(others) + np.minimum(_excess(split.events), 0) >= max(split.within, max_drop) / 2
+    )
     if (candidates := large & _stands_out(others, max_drop)).any():
         rise = _non_event_contrasts(split)
         risen = candidates & (rise.excess >= _SMALLEST_RISE)
@@ -95,6 +102,17 @@ def _has_a_record(sides: Sides) -> Flags:
         return np.bincount(cells % side.size, minlength=side.size)
 
     return np.minimum(groups(sides.earlier), groups(sides.later)) >= _FEWEST_GROUPS_TO_BE_BLIND
+
+
+def _risk_moved_too(split: Decomposition, segment: int, side: str) -> bool:
+    """Tell whether the segment's scores followed a real change in its risk, and still rank it."""
+    codes = zip(split.periods, split.partition.codes, strict=True)
+    before, after = (auroc(period.cases.take(code == segment)) - 0.5 for period, code in codes)
+    events, others = split.events, split.non_events
+    now = events.later.share[segment] * others.earlier.share[segment]
+    then = events.earlier.share[segment] * others.later.share[segment]
+    moved = now < _RISK_MOVED * then if side == "events" else then < _RISK_MOVED * now
+    return bool(moved and after > before / 2)
 
 
 def _non_event_contrasts(split: Decomposition) -> Contrasts:

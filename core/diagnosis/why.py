@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+import pandas as pd
+
 from ..records import Interval
 from .records import Cause
 from .split import Decomposition
+from .spread import means_by
 
 _LEVEL = 0.025
+_HALF_A_MONTH = 15
 # Shares of the policy's largest drop, under which a part is not worth a sentence.
 _SMALLEST_MIX, _SMALLEST_DECAY = 0.25, 0.5
 # The share of the drop from which the mix is named beside a decay.
@@ -23,6 +28,24 @@ def mixed_by(splits: Sequence[Decomposition], max_drop: float) -> Decomposition 
     return max(mixed, key=lambda split: split.mix, default=None)
 
 
+def follows_time(split: Decomposition) -> bool:
+    """Tell whether the segments that grew seem harder mostly because they came later.
+
+    A decay that began in the earlier period would otherwise pass for a change of mix.
+    """
+    day, events = split.earlier.sample.day, split.events
+    if day is None:
+        return False
+    before = events.earlier
+    dates = np.nan_to_num(day[split.earlier.chosen][before.at]).astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    halves = 2 * months.astype(np.int64) + ((dates - months).astype(np.int64) >= _HALF_A_MONTH)
+    when, spans = pd.factorize(halves)
+    at_the_time = means_by(when, before.placement, before.weight, len(spans))[when]
+    then, now = (np.average(at_the_time, weights=side.weight) for side in (before, events.remixed))
+    return bool(then - now > split.mix / 2)
+
+
 def has_fallen(drop: Interval, max_drop: float) -> bool:
     return drop.is_above(0) and drop.estimate > _SMALLEST_DECAY * max_drop
 
@@ -37,4 +60,4 @@ def cause_of(drop: Interval, mixed: Decomposition | None, max_drop: float, *, bl
         return "unclear" if drop.estimate > max_drop else "none"
     if blind or has_fallen(mixed.errors[1].around(mixed.within), max_drop):
         return "both"
-    return "mix" if mixed.mix >= mixed.within else "unclear"
+    return "mix" if mixed.within <= min(mixed.mix, max_drop) else "unclear"

@@ -27,6 +27,7 @@ Kind = Literal[
 OF_DECISIONS = ("ack_expired", "level_accepted")
 """These follow from what a person did, so they are sent even about a month loaded quietly."""
 Severity = Literal["info", "warning", "critical"]
+_MONTHS_BETWEEN_REMINDERS = 3
 _AS_A_FALL_PASSES = {"certified", "temporal_degradation"}
 
 
@@ -72,14 +73,7 @@ def derive_alerts(history: History, *, start: str, loud_from: str = "") -> list[
                 _alert(month, "score_shift", "warning", shift.findings, quiet=shift.quiet)
             )
     alerts += _of_decisions(history)
-    for month, standing in history.standings.items():
-        early = history.shifts.get(month)
-        is_quiet = month in quiet if month in final else bool(early and early.quiet)
-        alerts += [
-            _alert(month, concern.kind, "warning", concern.findings, quiet=is_quiet)
-            for concern in standing.concerns
-            if concern.kind in ("segment_blind", "cutoff_shift")
-        ]
+    alerts += _of_diagnoses(history, final, quiet)
     return sorted(alerts, key=lambda alert: alert.month)
 
 
@@ -126,6 +120,27 @@ def _of_decisions(history: History) -> Iterator[Alert]:
         taken = hold.acknowledgement
         said = [hold.finding, Finding.of("decision_note", note=taken.note)]
         yield _alert(taken.month, "ack_expired", "warning", said, episode=episode.since)
+
+
+def _of_diagnoses(
+    history: History, final: Mapping[str, MonthResult], quiet: set[str]
+) -> Iterator[Alert]:
+    """These last until someone acts, so the same news pages at most once a quarter."""
+    paged: dict[str, str] = {}
+    for month, standing in history.standings.items():
+        early = history.shifts.get(month)
+        is_history = month in quiet if month in final else bool(early and early.quiet)
+        for concern in standing.concerns:
+            if concern.kind == "segment_blind":
+                news = [f"{s.column} {s.value}" for s in history.diagnoses[month].blind]
+            elif concern.kind == "cutoff_shift":
+                news = [concern.findings[0].code]
+            else:
+                continue
+            recent = add_months(month, -_MONTHS_BETWEEN_REMINDERS)
+            is_quiet = is_history or all(paged.get(each, "") > recent for each in news)
+            paged |= dict.fromkeys([] if is_quiet else news, month)
+            yield _alert(month, concern.kind, "warning", concern.findings, quiet=is_quiet)
 
 
 def _of_blindness(month: str, history: History) -> Iterator[Alert]:

@@ -114,8 +114,8 @@ def init(
         data=_quoted(file if "://" in file else os.path.relpath(file, output.absolute().parent)),
         header=", ".join(map(_quoted, header)),
         columns="\n".join(_line(role, names) for role, names in roles.items())
-        + f"\n  segments: [{', '.join(map(_quoted, _in_header(header, segments or [])))}]"
-        + "  # Where to look for a fall, such as the channel."
+        + "\n"
+        + _segments_line(_in_header(header, segments or []))
         + ("\n  score_is_probability: true" if score_is_probability else "")
         + ("\n  higher_is_riskier: false" if lower_is_riskier else ""),
         read=_read_section(options),
@@ -177,6 +177,12 @@ def _line(role: str, names: Sequence[str]) -> str:
     if names:
         return f"  {role}: {_quoted(names[0])}"
     return f"  {role}:" if role in _REQUIRED else f"  # {role}:"
+
+
+def _segments_line(names: Sequence[str]) -> str:
+    if not names:
+        return "  # segments: [channel]  # Where to look when the score falls."
+    return f"  segments: [{', '.join(map(_quoted, names))}]"
 
 
 def _read_section(options: "ReadOptions") -> str:

@@ -10,6 +10,7 @@ from ..core.diagnosis.widening import with_columns_of
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.months import MonthResult, MonthRows, Reference
 from ..core.monitoring.tables import of_version, stack_window
+from ..core.records import Finding
 from ..core.sample import Sample
 from .judging import current_result
 from .model import Model
@@ -26,6 +27,10 @@ def record_diagnosis(window: MonthWindow) -> Diagnosis:
         diagnosis = diagnose_sample(window.bench, result.result, assumptions)
     else:
         diagnosis = _against_reference(window, result, result.reference)
+        if result.result.temporal and result.result.temporal.fired and not diagnosis.findings:
+            halves = diagnose_sample(window.bench, result.result, assumptions)
+            told = (Finding.of("of_the_window"), *halves.findings)
+            diagnosis = diagnosis.but(within_window=halves, findings=told)
     window.model.ledger.put_annex(result, "diagnosis", diagnosis)
     return diagnosis
 

@@ -25,9 +25,11 @@ def segment_name(segment: Segment, words: Words) -> str:
 
 def drop_by_segment(dossier: Dossier, words: Words) -> Chart | None:
     """Chart the column that best explains a fall. A steady month's would show only noise."""
-    diagnosis = dossier.diagnosis
+    diagnosis = dossier.diagnosis and (dossier.diagnosis.within_window or dossier.diagnosis)
     fell = dossier.standing.has("degradation", "unrecovered", "segment_blind") or not dossier.month
-    if not (diagnosis and diagnosis.findings and fell and (split := diagnosis.split)):
+    if not (diagnosis and fell and (split := diagnosis.split)):
+        return None
+    if diagnosis.cause == "none" and not diagnosis.blind:
         return None
     ranked = sorted(split.segments, key=lambda s: (not s.beyond_chance, -abs(s.mix + s.within)))
 

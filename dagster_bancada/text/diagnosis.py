@@ -68,6 +68,18 @@ _WHERE = {
         "To learn where it fell, name columns such as the channel with --segment, or under segments among the columns.",
         "Para saber onde caiu, indique colunas como o canal com --segment, ou em segments nas colunas.",
     ),
+    "segments_follow_score": Message(
+        "These columns follow the score itself, so they show which scores the events have, and can neither locate a fall nor show a change of mix: {columns}.",
+        "Estas colunas acompanham o próprio score: mostram que scores os eventos têm, mas não localizam uma queda nem indicam mudança de composição: {columns}.",
+    ),
+    "segments_follow_time": Message(
+        "The segments of these columns came one after another in time, so a change of their mix cannot be told from a decay: {columns}.",
+        "Os segmentos destas colunas se sucederam no tempo, e por isso uma mudança na composição deles não se distingue de uma piora: {columns}.",
+    ),
+    "of_the_window": Message(
+        "This month alone is not clearly under the reference, so what follows compares the window's later cases with its earlier ones.",
+        "Sozinho, este mês não fica claramente abaixo da referência; o que segue compara os casos posteriores da janela com os anteriores.",
+    ),
     "segments_unused": Message(
         "These columns were not looked at, since one period has no values for them or no two of their values hold enough events: {columns}.",
         "Estas colunas não foram examinadas, pois um dos períodos não tem valores nelas ou não há dois valores com eventos suficientes: {columns}.",

@@ -7,12 +7,15 @@ from datetime import UTC, datetime
 import numpy as np
 import pandas as pd
 import pytest
-from scenario import COLUMNS, GOOD, Scenario, codes, months_of
+from scenario import COLUMNS, GOOD, Scenario, codes, month, months_of
 
 from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.alerting.wording import wording
-from dagster_bancada.core import Columns
+from dagster_bancada.core import Columns, Finding, Interval
 from dagster_bancada.core.diagnosis.widening import with_columns_of
+from dagster_bancada.core.monitoring.alerts import derive_alerts
+from dagster_bancada.core.monitoring.history import History
+from dagster_bancada.core.monitoring.months import ScoreShift
 from dagster_bancada.errors import InputError
 from dagster_bancada.pipeline.alerts import current_alerts
 from dagster_bancada.pipeline.history import month_summary
@@ -128,6 +131,37 @@ def test_a_new_version_is_held_to_the_flag_rate_of_the_last_at_that_one_s_cutoff
     world.judge(3)
     assert world.alerts("cutoff_shift") == []
     assert world.history.diagnoses["2025-03"].expected_auroc is None
+
+
+def test_the_same_shift_pages_once_a_quarter_and_a_worse_one_at_once():
+    def shift(number, code):
+        share = Interval(estimate=0, low=0, high=0)
+        found = [Finding.of(code, cutoff=1, earlier=0.1, later=0)]
+        rate = {"earlier": share, "later": share, "change": share}
+        cutoff = {"cutoff": 1, "flag_rate": rate, "shifts": found}
+        unmoved = {"scored": 1, "psi": 0, "volume_ratio": 1, "shifted": False, "findings": ()}
+        return ScoreShift(month=month(number), quiet=number == 1, cutoff=cutoff, **unmoved)
+
+    told = ["flag_rate_fell"] * 6 + ["flags_nothing_now"]
+    history = History([], [shift(*each) for each in enumerate(told, start=1)])
+    alerts = derive_alerts(history, start="2025-01")
+    assert len(alerts) == 7
+    assert [alert.month for alert in alerts if not alert.quiet] == [*map(month, (2, 5, 7))]
+
+
+def test_a_fall_that_only_check_8_sees_is_diagnosed_between_its_periods(tmp_path):
+    frame = months_of(GOOD, GOOD, GOOD, GOOD)
+    frame["channel"] = np.where(frame.customer % 2, "app", "web")
+    better = (frame.day.dt.month == 3) & (frame.channel == "app") & (frame.outcome == 1)
+    usual = (frame.channel == "app") & (frame.outcome == 1)
+    frame["score"] += 2.5 * better - usual
+    pin = {"first": "2025-01", "last": "2025-02"}
+    world = Scenario(tmp_path, frame, segments=["channel"], reference=pin)
+    judged = world.judge(4)
+    assert (judged.result.temporal.fired, judged.reference_gate.fired) == (True, False)
+    found = world.history.diagnoses["2025-04"]
+    assert (found.named, [each.value for each in found.within_window.named]) == ((), ["app"])
+    assert codes(found.findings[:2]) == ["of_the_window", "fall_is_concentrated"]
 
 
 def test_frozen_rows_take_a_new_column_from_their_own_copies():

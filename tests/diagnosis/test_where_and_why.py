@@ -245,3 +245,57 @@ def test_the_scores_alone_see_a_shift_in_traffic_and_not_one_in_fraud():
     assert fraud.expected_auroc == pytest.approx(fraud.auroc[0], abs=0.005)
     codes = [found.notes[0].code for found in (traffic, fraud)]
     assert codes == ["expected_auroc_fell_too", "expected_auroc_held"]
+
+
+@pytest.mark.parametrize(
+    "band",
+    [
+        lambda s: np.where(s > 2, "declined", "approved"),
+        lambda s: (s * 8).round().astype(str),
+        np.exp,
+    ],
+)
+def test_bands_of_the_score_never_turn_a_decay_into_a_change_of_mix(periods, band):
+    fallen = with_auroc(periods[1], periods[1].outcome == 1, 0.85, 0.7)
+    tables = (table.assign(grade=band(table.score)) for table in (periods[0], fallen))
+    found = diagnosed(*tables, segments=["grade", "channel"])
+    assert (found.cause, found.where, found.column) == ("within", "spread", "channel")
+    grade = found.splits[-1]
+    assert grade.follows == "score"
+    assert sum(each.within for each in grade.segments) == pytest.approx(found.drop.estimate)
+
+
+def test_a_coarse_score_does_not_make_the_amount_follow_it(periods):
+    tables = (table.assign(score=table.score.round()) for table in periods)
+    found = diagnosed(*tables, group=None, amount="amount")
+    assert [split.follows for split in found.splits] == [None, None]
+
+
+def test_a_new_riskier_product_does_not_make_the_old_one_look_blind(periods):
+    earlier, month = periods
+    long = month.assign(channel="long", score=month.score + 2, customer=month.customer + 9999)
+    later = pd.concat(
+        [month.assign(channel="short"), long[(long.outcome == 1) | (long.index % 3 == 0)]]
+    )
+    found = diagnosed(earlier.assign(channel="short"), later)
+    assert ("channel", "short") not in named(found)
+    short = next(each for each in found.split.segments if each.value == "short")
+    assert short.auroc[1] == pytest.approx(roc_auc_score(month.outcome, month.score))
+
+
+def test_scores_that_sink_together_are_blind_unless_the_risk_sank_too(periods):
+    month = periods[1]
+    app = month.channel == "app"
+    sunk = month.assign(score=month.score - 1.5 * app)
+    safer = sunk[~app | (month.outcome == 0) | (month.index % 3 == 0)]
+    assert [bool(diagnosed(periods[0], table).blind) for table in (sunk, safer)] == [True, False]
+
+
+def test_a_column_that_follows_time_does_not_turn_a_decay_into_a_change_of_mix(periods):
+    frame = pd.concat(periods)
+    late = frame.day >= "2025-02"
+    frame = with_auroc(frame, late, 0.85, 0.6).assign(release=np.where(late, "2.0", "1.0"))
+    earlier = frame.day < "2025-02-10"
+    found = diagnosed(frame[earlier], frame[~earlier], date="day", segments=["release", "channel"])
+    assert (found.cause, found.where) == ("within", "spread")
+    assert {s.column for s in found.splits if s.follows == "time"} == {"release", "customer"}

@@ -59,7 +59,9 @@ def table(frame: pd.DataFrame) -> Metadata:
 
 def record_schema(kind: type[Record]) -> Metadata:
     """The schema of an asset that is one JSON record and not a table."""
-    fields = kind.model_json_schema(mode="serialization")["properties"]
+    schema = kind.model_json_schema(mode="serialization")
+    # A record that can hold another of its own kind is described among the definitions.
+    fields = (schema if "properties" in schema else schema["$defs"][kind.__name__])["properties"]
     columns = [dg.TableColumn(name, _type_of(field)) for name, field in fields.items()]
     return {"dagster/column_schema": dg.TableSchema(columns)}
 

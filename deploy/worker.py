@@ -1,16 +1,26 @@
 """The Celery application of a worker: Dagster's own, with a lease on each running step."""
 
+import gc
+import importlib
 import threading
 
 import leases
 from celery.signals import task_postrun, task_prerun
 from dagster_celery.app import app
 
-# Each step has a new process, which reads the models' files again. It inherits these imports.
-import dagster_bancada.expectations
-import dagster_bancada.graph  # noqa: F401
-
 __all__ = ["app"]
+
+# Each step has a new process, which reads the models' files again. It inherits these imports,
+# and does not search them for garbage.
+for module in (
+    "dagster_bancada.expectations",
+    "dagster_bancada.graph",
+    "dagster_bancada.reports.charts",
+    "dagster_postgres",
+    "s3fs",
+):
+    importlib.import_module(module)
+gc.freeze()
 
 _released: dict[str, threading.Event] = {}
 

@@ -1,116 +1,170 @@
-"""How often a month alerts, stable or degraded, and how soon a slow slide is seen."""
+"""How often a month alerts, stable or degraded, and how soon a decay is seen."""
 
-import json
-import subprocess
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from dagster_bancada.core import Temporal, compare_periods, validate
-from dagster_bancada.core.inference.randomness import stream
-from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.core.monitoring.calendar import bounds
+from dagster_bancada.core.synthetic.months import (
+    simulate_months,
+    with_invisible_events,
+    with_label_delays,
+)
 
-from .trials import ROOT_SEED, Random, average, averages, run_trials, scaled, seed_from
+from .series import START, Raised, Series, month_number, share_of_months
+from .trials import Random, average, averages, run_trials, scaled
 
-SERIES = 150
-WINDOW = REFERENCE_MONTHS = 6
-STEP = (0.85,) * 12 + (0.75,) * 4
-SLIDE = tuple(0.85 - 0.01 * month for month in range(1, 16))
-PHASES = {"stable": slice(0, 12), "degraded": slice(12, None)}
+SERIES, WHOLE_SERIES = 300, 10
+SOUND, FALLEN = 0.85, 0.75
+# Two events in seven at chance bring an AUROC of 0.85 down to 0.75.
+INVISIBLE = 2 / 7
+REFERENCE_MONTHS = 6
+STABLE = [month_number(number) for number in range(6, 18)]
+DEGRADED = [month_number(number) for number in range(18, 22)]
+DECAY = bounds(DEGRADED[0])[0].date()
+NEVER = 999
+SLIDE = tuple(SOUND - 0.01 * month for month in range(1, 16))
 POPULATIONS = {"independent": False, "bursts": True}
-
-_NANNYML = Path(__file__).parents[1] / ".venv-nannyml" / "bin" / "python"
-
-
-class Gates(NamedTuple):
-    check_8: Temporal
-    reference: Temporal
-
-    @property
-    def degradation(self) -> bool:
-        return any(gate.fired for gate in self)
-
-    @property
-    def blind(self) -> bool:
-        return all(gate.status == "inconclusive" for gate in self)
+_MONTHS = REFERENCE_MONTHS + len(STABLE) + len(DEGRADED)
 
 
-class Series:
-    """A reference period at AUROC 0.85, then one watched month for each of `aurocs`."""
+def step_series(bursts: bool, random: Random) -> Series:
+    aurocs = [SOUND] * (_MONTHS - len(DEGRADED)) + [FALLEN] * len(DEGRADED)
+    return Series(simulate_months(aurocs, random, start=START, bursts=bursts))
 
-    def __init__(self, aurocs: Sequence[float], bursts: bool, random: Random) -> None:
-        every = (0.85,) * REFERENCE_MONTHS + tuple(aurocs)
-        self.frame = simulate_months(every, random, bursts=bursts)
-        self.months = [rows for _, rows in self.frame.groupby(self.frame["day"].dt.to_period("M"))]
-        self.seed = seed_from(random)
 
-    def window(self, watched: int) -> pd.DataFrame:
-        end = REFERENCE_MONTHS + watched + 1
-        return pd.concat(self.months[end - WINDOW : end])
+def slide_series(bursts: bool, random: Random) -> Series:
+    aurocs = [SOUND] * REFERENCE_MONTHS + list(SLIDE)
+    return Series(simulate_months(aurocs, random, start=START, bursts=bursts))
 
-    def gates(self) -> Iterator[Gates]:
-        """`compare_periods` at check 8's cut is that check, at a fraction of `validate`'s cost."""
-        columns = SIMULATED_COLUMNS.model_copy(update={"case_id": None})  # As in the monitor.
-        compare = partial(compare_periods, columns=columns, seed=self.seed)
-        reference = pd.concat(self.months[:REFERENCE_MONTHS])
-        for watched, month in enumerate(self.months[REFERENCE_MONTHS:]):
-            window = self.window(watched)
-            day = window["day"]
-            cut = day.min() + pd.Timedelta(days=3 * (day.max() - day.min()).days // 5)
-            yield Gates(compare(window[day < cut], window[day >= cut]), compare(reference, month))
 
-    def verdict(self, watched: int, gates: Gates) -> str:
-        """Also holds the shortcut in `gates` to the figures of `validate`."""
-        window = self.window(watched)
-        result = validate(window, SIMULATED_COLUMNS, declared_by="simulation", seed=self.seed)
-        assert result.temporal is not None
-        assert result.temporal.drop == gates.check_8.drop
-        assert result.temporal.status == gates.check_8.status
-        return result.verdict
+def delayed_series(
+    random: Random, *, events: int, review: bool, season: float = 0, last_median: float = 25
+) -> Series:
+    """Months whose labels arrive late, and in which some events become invisible to the score.
+
+    Over 64 events a month, the non-events are thinned to about 4,000 and carry a weight.
+    """
+    weight = events / 64
+    odds = weight * 0.016 / 0.984 * (1 + season * np.sin(np.arange(_MONTHS) * np.pi / 6))
+    rows = round(4000 * 0.984 + events)
+    frame = simulate_months(
+        [SOUND] * _MONTHS, random, start=START, rows=rows, event_rate=odds / (1 + odds)
+    )
+    frame = with_invisible_events(frame, random, since=str(DECAY), share=INVISIBLE, auroc=SOUND)
+    if weight > 1:
+        frame["weight"] = np.where(frame["outcome"], 1.0, weight)
+    day, span = frame["day"].astype("int64"), pd.Series([bounds(STABLE[0])[0], DECAY])
+    median = np.interp(day, span.astype(frame["day"].dtype).astype("int64"), [25, last_median])
+    return Series(with_label_delays(frame, random, median_days=median, review=review))
+
+
+DELAYED: dict[str, Callable[[Random], Series]] = {
+    "640 events": partial(delayed_series, events=640, review=False),
+    "640 events, review": partial(delayed_series, events=640, review=True),
+    "64 events": partial(delayed_series, events=64, review=False),
+    "64 events, review": partial(delayed_series, events=64, review=True),
+    "640 events, review, season": partial(delayed_series, events=640, review=True, season=0.3),
+    "640 events, review, slower": partial(delayed_series, events=640, review=True, last_median=50),
+}
 
 
 def step_trial(bursts: bool, random: Random) -> dict[str, float]:
     """One series' shares of months. Its months are correlated, so the series is the trial."""
-    series = Series(STEP, bursts, random)
-    months = list(series.gates())
-    before, last = (series.verdict(watched, months[watched]) for watched in (10, 11))
-    flags = {
-        "check_8": [bool(gates.check_8.fired) for gates in months],
-        "either_gate": [gates.degradation for gates in months],
-        "blind": [gates.blind for gates in months],
+    series = step_series(bursts, random)
+    alerts = series.decay_alerts() + series.verdict_alerts(STABLE[-1])
+    episode = series.courses[DEGRADED[-1]].episode
+    return _shares(alerts) | {
+        "began_named_rightly": bool(episode and episode.began == DEGRADED[0]),
+        "smallest_drop": series.courses[STABLE[-1]].sight.drop,  # type: ignore[union-attr]
     }
-    shares = {name: share for rule in flags for name, share in _by_phase(rule, flags[rule]).items()}
-    return shares | {
-        "certified.stable": last == "certified",
-        "verdict_changed.stable": last != before,
+
+
+def _shares(alerts: Sequence[Raised]) -> dict[str, float]:
+    return {
+        "degradation.stable": share_of_months(alerts, STABLE, "degradation"),
+        "degradation.degraded": share_of_months(alerts, DEGRADED, "degradation"),
+        "verdict_changed.stable": share_of_months(alerts, STABLE, "verdict_changed"),
+        "any.stable": share_of_months(alerts, STABLE),
     }
 
 
 def slide_trial(bursts: bool, random: Random) -> int:
-    return _first_alert(gates.degradation for gates in Series(SLIDE, bursts, random).gates())
+    courses = list(slide_series(bursts, random).courses.values())[REFERENCE_MONTHS:]
+    return first_alert(course.state == "degraded" for course in courses)
 
 
-def _by_phase(rule: str, flags: Sequence[bool]) -> dict[str, float]:
-    return {f"{rule}.{phase}": float(np.mean(flags[months])) for phase, months in PHASES.items()}
-
-
-def _first_alert(flags: Iterator[bool]) -> int:
+def first_alert(flags: Iterator[bool]) -> int:
     """The month of the slide, from 1. One that is never seen counts its length plus one."""
     return next((month for month, flag in enumerate(flags, start=1) if flag), len(SLIDE) + 1)
 
 
-def _delays(months: list[int]) -> dict[str, Any]:
+def slide_delays(months: list[int]) -> dict[str, Any]:
     return {
         "months": average(months),
         "quartiles": np.percentile(months, [25, 50, 75]).tolist(),
-        "seen_in_10_months": average([month <= 10 for month in months]),
         "never_seen": average([month > len(SLIDE) for month in months]),
+    }
+
+
+def early_trial(draw: Callable[[Random], Series], random: Random) -> dict[str, float]:
+    series, weekly = draw(random), list[Raised]()
+    for alert in series.weekly_alerts():
+        weekly.append(alert)
+        if alert.kind == "early_warning" and alert.day > DECAY:
+            break
+    monthly = series.decay_alerts()
+    false = [each for each in weekly if each.day <= DECAY]
+    verdicts = [
+        each.day for each in monthly if each.kind == "degradation" and each.month in DEGRADED
+    ]
+    warnings = [each.day for each in weekly if each.kind == "early_warning" and each.day > DECAY]
+    return {
+        "early_warning.stable": share_of_months(false, STABLE, "early_warning"),
+        "labels_stalled.stable": share_of_months(false, STABLE, "labels_stalled"),
+        "degradation.stable": share_of_months(monthly, STABLE, "degradation"),
+        "degradation.degraded": share_of_months(monthly, DEGRADED, "degradation"),
+        "days": days_to_first([*warnings, *verdicts]),
+        "days_to_degradation": days_to_first(verdicts),
+    }
+
+
+def days_to_first(days: Sequence[date]) -> int:
+    return (min(days) - DECAY).days if days else NEVER
+
+
+def with_quartiles(trials: Sequence[dict[str, float]]) -> dict[str, Any]:
+    days = [name for name in trials[0] if name.startswith("days")]
+    quartiles = {n: np.percentile([t[n] for t in trials], [25, 50, 75]).tolist() for n in days}
+    return averages(trials) | quartiles
+
+
+def whole_trial(draw: Callable[[Random], Series], random: Random) -> dict[str, Any]:
+    """Compare the shortcut with `backtest`, and count the alerts that only `backtest` can raise."""
+    series = draw(random)
+    whole, quick = series.backtest(), series.decay_alerts()
+    if "known" in series.frame:
+        quick += series.weekly_alerts()
+    else:
+        quick += series.verdict_alerts(DEGRADED[-1])
+    watched = {*STABLE, *DEGRADED}
+    kinds = {"degradation", "unrecovered", "recovered"}
+    kinds |= {"early_warning", "labels_stalled"} if "known" in series.frame else {"verdict_changed"}
+    ours, theirs = (
+        {a for a in side if a.month in watched and a.kind in kinds} for side in (quick, whole)
+    )
+    return {
+        "same": len(ours & theirs),
+        "different": sorted(
+            f"{a.kind} {a.month} {a.day} {'quick' if a in ours else 'whole'}" for a in ours ^ theirs
+        ),
+        "other_stable": [a.kind for a in whole if a.month in STABLE and a.kind not in kinds],
+        "shares": _shares(whole),
     }
 
 
@@ -119,36 +173,31 @@ def measure(scale: float = 1) -> dict[str, Any]:
     return {
         name: {
             "step": averages(run_trials(partial(step_trial, bursts), f"step {name}", count)),
-            "slide": _delays(run_trials(partial(slide_trial, bursts), f"slide {name}", count)),
+            "slide": slide_delays(run_trials(partial(slide_trial, bursts), f"slide {name}", count)),
         }
         for name, bursts in POPULATIONS.items()
     }
 
 
-def measure_nannyml(scale: float = 1) -> dict[str, Any]:
-    """The same series, drawn again from the same streams."""
-    count, figures = scaled(SERIES, scale), {}
-    for name, bursts in POPULATIONS.items():
-        step = _nannyml_alerts(STEP, bursts, f"step {name}", count)
-        slide = _nannyml_alerts(SLIDE, bursts, f"slide {name}", count)
-        figures[name] = {
-            "step": averages([_by_phase("nannyml", flags) for flags in step]),
-            "slide": _delays([_first_alert(iter(flags)) for flags in slide]),
+def measure_early(scale: float = 1) -> dict[str, Any]:
+    count = scaled(SERIES, scale)
+    return {
+        name: with_quartiles(run_trials(partial(early_trial, draw), f"early {name}", count))
+        for name, draw in DELAYED.items()
+    }
+
+
+def measure_whole(scale: float = 1) -> dict[str, Any]:
+    """The first series of the other studies, through the whole of `backtest`."""
+    draws = {f"step {name}": partial(step_series, bursts) for name, bursts in POPULATIONS.items()}
+    draws |= {f"early {name}": DELAYED[name] for name in ("640 events, review", "64 events")}
+    figures = {}
+    for study, draw in draws.items():
+        count = scaled(WHOLE_SERIES, scale * (1 if study.startswith("step") else 0.3))
+        trials = run_trials(partial(whole_trial, draw), study, count)
+        figures[study] = averages([trial["shares"] for trial in trials]) | {
+            "alerts_in_both": sum(trial["same"] for trial in trials),
+            "alerts_in_one": [each for trial in trials for each in trial["different"]],
+            "other_kinds_in_stable_months": Counter(k for t in trials for k in t["other_stable"]),
         }
     return figures
-
-
-def _nannyml_alerts(
-    aurocs: Sequence[float], bursts: bool, study: str, count: int
-) -> list[list[bool]]:
-    with tempfile.TemporaryDirectory() as folder:
-        for number in range(count):
-            series = Series(aurocs, bursts, stream(ROOT_SEED, study, number))
-            # NannyML asks for a probability. This keeps the order, and so the AUROC.
-            frame = series.frame.assign(score=special.expit(series.frame["score"]))
-            frame[["day", "score", "outcome"]].to_parquet(Path(folder) / f"{number}.parquet")
-        first_watched = series.months[REFERENCE_MONTHS]["day"].min().strftime("%Y-%m-01")
-        command = [_NANNYML, Path(__file__).with_name("nannyml_alerts.py"), folder, first_watched]
-        alerts = json.loads(subprocess.check_output(command))
-    assert all(len(flags) == len(aurocs) for flags in alerts.values()), "one chunk for each month"
-    return [alerts[str(number)] for number in range(count)]

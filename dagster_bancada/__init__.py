@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .component import BancadaComponent
     from .graph import build_definitions
+    from .pipeline.backtesting import backtest
     from .settings import ModelSettings
 
 # Loaded on first use, so that `dagster_bancada.core` and `bancada --help` start without Dagster.
 _HOME_OF = {
     "BancadaComponent": ".component",
     "ModelSettings": ".settings",
+    "backtest": ".pipeline.backtesting",
     "build_definitions": ".graph",
 }
 
-__all__ = ["BancadaComponent", "ModelSettings", "build_definitions"]
+__all__ = ["BancadaComponent", "ModelSettings", "backtest", "build_definitions"]
 
 
 def __getattr__(name: str) -> Any:

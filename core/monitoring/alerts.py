@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from ..diagnosis.records import Variant
+from ..methods import FIRST_METHOD
 from ..records import Finding, Record
 from .calendar import add_months, month_range
+from .early_warnings import current_stall
 from .episodes import acceptance, still_open
 from .history import History
 from .months import MonthResult
+from .quiet import Change, Judged, verdict_changes
 from .standing import explained
 
 Kind = Literal[
@@ -17,6 +20,8 @@ Kind = Literal[
     "blind",
     "verdict_changed",
     "recovered",
+    "early_warning",
+    "labels_stalled",
     "segment_blind",
     "cutoff_shift",
     "score_shift",
@@ -26,6 +31,8 @@ Kind = Literal[
 ]
 OF_DECISIONS = ("ack_expired", "level_accepted")
 """These follow from what a person did, so they are sent even about a month loaded quietly."""
+LASTING = ("blind", "score_shift")
+"""Under method 2, these are raised only in the first month of those that they last."""
 Severity = Literal["info", "warning", "critical"]
 _MONTHS_BETWEEN_REMINDERS = 3
 _AS_A_FALL_PASSES = {"certified", "temporal_degradation"}
@@ -58,13 +65,15 @@ def derive_alerts(history: History, *, start: str, loud_from: str = "") -> list[
     """
     final = {month: result for month, result in history.results.items() if not result.provisional}
     quiet = {month for month, result in final.items() if result.quiet or month < loud_from}
+    verdicts = {month: Judged.of(each.result) for month, each in final.items()}
+    changes = dict(verdict_changes(verdicts, history.courses, quiet, start))
     alerts = [
         alert.model_copy(update={"quiet": alert.quiet or month in quiet})
         for month in final
         for alert in (
             *_of_decay(month, history, final),
             *_of_blindness(month, history),
-            *_of_verdict(month, history, final, quiet, start),
+            *_of_verdict(month, history, changes.get(month)),
         )
     ]
     for month, shift in history.shifts.items():
@@ -74,7 +83,34 @@ def derive_alerts(history: History, *, start: str, loud_from: str = "") -> list[
             )
     alerts += _of_decisions(history)
     alerts += _of_diagnoses(history, final, quiet)
-    return sorted(alerts, key=lambda alert: alert.month)
+    alerts += _of_young_labels(history)
+    return list(_news(sorted(alerts, key=lambda alert: alert.month), history, loud_from))
+
+
+def _news(alerts: Iterable[Alert], history: History, loud_from: str) -> Iterator[Alert]:
+    """Leave out a lasting alert that the month before has raised, for the same cause."""
+    heard: dict[tuple[str, Kind, str], bool] = {}
+    for alert in alerts:
+        judged, shift = history.results.get(alert.month), history.shifts.get(alert.month)
+        method = judged.result if judged else shift
+        if alert.kind in LASTING and method and not (judged and judged.month_refused):
+            cause, is_loud = alert.findings[0].code, not alert.quiet and alert.month >= loud_from
+            was_loud = heard.get((add_months(alert.month, -1), alert.kind, cause))
+            heard[alert.month, alert.kind, cause] = is_loud or bool(was_loud)
+            is_repeat = was_loud or (was_loud is not None and not is_loud)
+            if is_repeat and method.method_version != FIRST_METHOD:
+                continue
+        yield alert
+
+
+def _of_young_labels(history: History) -> Iterator[Alert]:
+    """A withdrawn warning, like a stall that is over, is raised no more. The outbox says so."""
+    for each in history.early_warnings:
+        if each.state != "withdrawn":
+            look = each.look
+            yield _alert(each.month, "early_warning", "warning", look.findings, quiet=look.quiet)
+    if (stall := current_stall(history.looks)) and stall.is_news and (said := stall.first.stall):
+        yield _alert(stall.first.month, "labels_stalled", "warning", [said], quiet=stall.quiet)
 
 
 def _alert(
@@ -92,6 +128,7 @@ def _of_decay(month: str, history: History, final: Mapping[str, MonthResult]) ->
     since, hold, held = course.episode.since, history.holds.get(month), _is_held(month, history)
     variant = history.standings[month].variant
     findings = (*([hold.finding] if hold else []), *explained(course, history.diagnoses.get(month)))
+    findings += tuple(each.outcome for each in history.early_warnings if each.settled_in == month)
     if course.state == "degraded":
         severity: Severity = "critical" if course.again else "warning"
         yield _alert(
@@ -154,18 +191,10 @@ def _still_open(month: str, history: History) -> list[Finding]:
     return [still_open(episode)] if episode and episode.since < month else []
 
 
-def _of_verdict(
-    month: str, history: History, final: Mapping[str, MonthResult], quiet: set[str], start: str
-) -> Iterator[Alert]:
-    """A first verdict that is a refusal counts, or a score that was never good would be silent."""
-    result, previous = final[month].result, final.get(add_months(month, -1))
-    if previous is None and month != start:
+def _of_verdict(month: str, history: History, news: Change | None) -> Iterator[Alert]:
+    if news is None:
         return
-    before = previous.result.verdict if previous else None
-    if previous and previous.month in quiet and month not in quiet and before == result.verdict:
-        before = None  # Nobody was told of the months before.
-    if result.verdict == (before or "certified"):
-        return
+    result, before = history.results[month].result, news.before
     change = (
         Finding.of("verdict_was", before=before, verdict=result.verdict)
         if before
@@ -175,5 +204,5 @@ def _of_verdict(
     # Check 8 fires and falls silent as a known fall passes through the window.
     is_known = _is_held(month, history) or history.courses[month].sees_accepted_fall
     passing = is_known and not good and {before, result.verdict} == _AS_A_FALL_PASSES
-    findings = [change, *result.reasons, *_still_open(month, history)]
+    findings = [change, *result.reasons, *news.remarks, *_still_open(month, history)]
     yield _alert(month, "verdict_changed", "info" if good else "warning", findings, quiet=passing)

@@ -1,18 +1,22 @@
 """When a degradation opens, how long it stays open, and what closes it.
 
-A degradation opens when a drift gate fires. It closes only on evidence that the score is back at
-its level before the fall, or when a person accepts the lower level. Months with no result, refused
-months and a new model version all leave it open.
+A degradation opens on the evidence gathered across months or, under method 1, when a drift gate
+fires. It closes only on evidence that the score is back at its level before the fall, or when a
+person accepts the lower level. Months with no result, refused months and a new model version all
+leave it open.
 """
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
+from ..methods import FIRST_METHOD
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Interval, Record
+from .baseline import Baseline
 from .calendar import add_months
 from .decisions import Acknowledgement
+from .evidence import Comparison, Sight
 from .months import Observation
 
 State = Literal["steady", "degraded", "unrecovered", "recovered"]
@@ -24,6 +28,8 @@ class Episode(Record):
     since: str
     level: Interval
     """The AUROC before the fall."""
+    began: str | None = None
+    """The month in which the fall probably began. Method 1 does not say."""
 
 
 class Course(Record):
@@ -40,6 +46,12 @@ class Course(Record):
     """The decision that accepted this month's level, and so closed its degradation."""
     sees_accepted_fall: bool = False
     """True while the window still reaches back before a fall that was accepted."""
+    suspicion: tuple[Finding, ...] = ()
+    """Under method 2, what a drift gate found that the evidence does not bear out."""
+    sight: Sight | None = None
+    """None under method 1, and if there were too few events to weigh."""
+    healthy: tuple[str, ...] = ()
+    """The latest months, up to this one, that a later month may be compared with."""
 
     @property
     def is_open(self) -> bool:
@@ -82,10 +94,19 @@ class _Watch:
         self._accepted_from = ""
         self._given_up: tuple[Observation, Acknowledgement] | None = None
         self._last_sound: dict[str | None, Observation] = {}
+        self._baseline = Baseline()
 
     def observe(self, seen: Observation) -> None:
         accepted = self._accept(seen)
-        course = self._judge(seen)
+        self._follow_reference(seen)
+        evidence = self._baseline.weigh(seen)
+        course = self._judge(seen, evidence.fall)
+        if not seen.provisional:
+            self._baseline.add(seen)
+            if course.is_open and (episode := course.episode):
+                self._baseline.fell(episode.began or episode.since, seen.month)
+            elif course.state == "recovered":
+                self._baseline.recovered(seen.month)
         sees_fall = seen.first_month < self._accepted_from
         if sees_fall and self._given_up and seen.within and seen.within.fired:
             accepted += [acceptance(self._given_up[1]), Finding.of("window_holds_accepted_fall")]
@@ -94,6 +115,9 @@ class _Watch:
                 "findings": (*course.findings, *accepted),
                 "gate_fired": seen.gate_fired,
                 "sees_accepted_fall": sees_fall,
+                "suspicion": () if course.is_open else self._suspicion(seen),
+                "sight": evidence.sight,
+                "healthy": self._baseline.healthy(),
             }
         )
         if seen.provisional:
@@ -111,7 +135,8 @@ class _Watch:
         course, level = self.courses[seen.month], decision.accepted
         if not (level and course.is_open and not seen.provisional):
             return
-        self.courses[seen.month] = course.model_copy(update={"closed_by": decision})
+        self._baseline.accept(level.first, level.last)
+        self.courses[seen.month] = course.but(closed_by=decision, healthy=self._baseline.healthy())
         self._episode, self._since_last_fall = None, []
         self._accepted_from, self._given_up = level.first, (seen, decision)
         self._last_sound.pop(seen.model_version, None)
@@ -127,9 +152,20 @@ class _Watch:
         self._episode, self._accepted_from = None, pin.first
         return [Finding.of("level_accepted", since=episode.since, first=pin.first, last=pin.last)]
 
-    def _judge(self, seen: Observation) -> Course:
-        episode = self._episode
-        level, findings = self._fall(seen)
+    def _follow_reference(self, seen: Observation) -> None:
+        reference = None if self._accepted_instead(seen) else seen.reference
+        if reference and reference.pinned:
+            self._baseline.accept(reference.first, reference.last)
+        elif reference:
+            self._baseline.start_with(reference.model_version)
+
+    def _judge(self, seen: Observation, fall: Comparison | None) -> Course:
+        episode, began = self._episode, None
+        if fall is None:
+            level, findings = self._fall(seen)
+        else:
+            level, findings, began = fall.contrast.level(), [fall.finding()], fall.recent[0].month
+            findings += [] if episode else [Finding.of("fall_began", began=began)]
         if level:
             before = self.courses.get(add_months(seen.month, -1))
             again = before is not None and before.state == "degraded"
@@ -139,7 +175,7 @@ class _Watch:
             return Course(
                 month=seen.month,
                 state="degraded",
-                episode=episode or Episode(since=seen.month, level=level),
+                episode=episode or Episode(since=seen.month, level=level, began=began),
                 findings=tuple(findings),
                 again=again,
             )
@@ -157,13 +193,26 @@ class _Watch:
             findings=(still_open(episode), doubt),
         )
 
-    def _fall(self, seen: Observation) -> tuple[Interval | None, list[Finding]]:
-        """Return the level from which the score has fallen, if it has, and the evidence."""
-        if seen.first_month < self._accepted_from:  # Check 8 still sees the accepted fall.
+    def _without_accepted_fall(self, seen: Observation) -> Observation:
+        """Leave out each gate that still compares with a level that a person has given up."""
+        if seen.first_month < self._accepted_from:
             seen = seen.model_copy(update={"within": None})
-        accepted = self._accepted_instead(seen)
-        if accepted:
+        if self._accepted_instead(seen):
             seen = seen.model_copy(update={"reference_gate": None})
+        return seen
+
+    def _suspicion(self, seen: Observation) -> tuple[Finding, ...]:
+        fired = tuple(gate_findings(self._without_accepted_fall(seen), "failed"))
+        return (*fired, Finding.of("fall_unconfirmed")) if fired else ()
+
+    def _fall(self, seen: Observation) -> tuple[Interval | None, list[Finding]]:
+        """Return the level from which the score has fallen, if it has, and the evidence.
+
+        Under method 2 this opens no degradation. It only shows that an open one goes on.
+        """
+        if seen.method_version != FIRST_METHOD:
+            return _under(seen, self._episode.level if self._episode else None)
+        accepted, seen = self._accepted_instead(seen), self._without_accepted_fall(seen)
         levels = [gate.earlier.auroc for gate in seen.gates if gate.fired and gate.earlier.auroc]
         if levels:
             return max(levels, key=lambda level: level.estimate), [*gate_findings(seen, "failed")]
@@ -174,10 +223,7 @@ class _Watch:
             level = accepted
         else:
             level = last_version.window_auroc if last_version and not seen.reference else None
-        own = own_auroc(seen)
-        if level and own and is_under(own, level, seen.max_drop):
-            return level, [Finding.of("under_level", auroc=own.estimate, level=level.estimate)]
-        return None, []
+        return _under(seen, level)
 
     def _accepted_instead(self, seen: Observation) -> Interval | None:
         """Return the accepted level, for a month whose run began before it was accepted."""
@@ -213,6 +259,13 @@ def acceptance(decision: Acknowledgement) -> Finding:
         first=level.first,
         last=level.last,
     )
+
+
+def _under(seen: Observation, level: Interval | None) -> tuple[Interval | None, list[Finding]]:
+    own = own_auroc(seen)
+    if level and own and is_under(own, level, seen.max_drop):
+        return level, [Finding.of("under_level", auroc=own.estimate, level=level.estimate)]
+    return None, []
 
 
 def still_open(episode: Episode) -> Finding:

@@ -7,9 +7,11 @@ from functools import cached_property
 from ..diagnosis.records import Diagnosis
 from .acknowledged import Hold, holds
 from .decisions import NO_DECISIONS, Decisions
+from .early_warnings import EarlyWarning, current_stall, early_warnings
 from .episodes import Course, Episode, follow
 from .months import MonthResult, Observation, ScoreShift
 from .standing import Standing, standing_of_month
+from .young_labels import Look
 
 
 class History:
@@ -29,10 +31,12 @@ class History:
         decisions: Decisions = NO_DECISIONS,
         now: datetime | None = None,
         diagnoses: Mapping[str, Diagnosis] | None = None,
+        looks: Iterable[Look] = (),
     ) -> None:
         self.decisions, self.now = decisions, now
         self.results = {each.month: each for each in sorted(results, key=lambda r: r.month)}
         self.diagnoses = diagnoses or {}
+        self.looks = sorted(looks, key=lambda look: look.day)
         self.shifts = {shift.month: shift for shift in shifts}
         self.observations = {seen.month: seen for seen in lookbacks}
         for month, result in self.results.items():
@@ -64,8 +68,15 @@ class History:
         return hold and hold.at(self.now)
 
     @cached_property
+    def early_warnings(self) -> list[EarlyWarning]:
+        return early_warnings(self.looks, {m: self.courses[m] for m in self.final_months})
+
+    @cached_property
     def standings(self) -> dict[str, Standing]:
         """The standing of each month that has a result or an early notice, in month order."""
+        stall = current_stall(self.looks)
+        noticed = {each.month for each in self.early_warnings if each.state == "pending"}
+        noticed |= {stall.first.month} if stall else set()
         return {
             month: standing_of_month(
                 month,
@@ -74,6 +85,8 @@ class History:
                 self.shifts.get(month),
                 hold=self.holds.get(month),
                 diagnosis=self.diagnoses.get(month),
+                warnings=self.early_warnings,
+                stalled=stall.first if stall else None,
             )
-            for month in sorted({*self.results, *self.shifts})
+            for month in sorted({*self.results, *self.shifts, *noticed})
         }

@@ -3,8 +3,10 @@
 from datetime import date, datetime
 
 from ..diagnosis.records import AtCutoff
+from ..methods import FIRST_METHOD, Method
 from ..records import FORMAT_VERSION, Finding, Interval, Record
 from ..results import Period, Result, Temporal
+from .evidence import Placed
 from .rounds import Protocol
 from .screening import Profile
 
@@ -68,6 +70,9 @@ class Observation(Record):
     """Check 8, which compares the two ends of the window."""
     reference: Reference | None
     reference_gate: Temporal | None
+    method_version: Method = FIRST_METHOD
+    placed: tuple[Placed, ...] = ()
+    """Under method 2, the month's events. Those of earlier months under method 1 come first."""
 
     @property
     def gates(self) -> tuple[Temporal, ...]:
@@ -111,6 +116,8 @@ class MonthResult(Record):
     """The library whose generator drew the resamples."""
     unlike: tuple[Profile, ...] = ()
     """For a month that was refused as unlike those before it: their profiles, and then its own."""
+    placed: tuple[Placed, ...] = ()
+    """See `Observation.placed`."""
 
     def repeats(self, other: "MonthResult") -> bool:
         """Tell whether both results come from the same rows of the month and the same protocol."""
@@ -133,6 +140,8 @@ class MonthResult(Record):
             within=result.temporal,
             reference=self.reference,
             reference_gate=self.reference_gate,
+            method_version=result.method_version,
+            placed=self.placed,
         )
 
     @property
@@ -159,3 +168,4 @@ class ScoreShift(Record):
     """The flag rate at production's cut-off, if one is set."""
     expected_auroc: float | None = None
     """What the scores alone predict. It cannot show that the score still works."""
+    method_version: Method = FIRST_METHOD

@@ -3,7 +3,7 @@
 Every page, alert, asset check and command shows this one record, so they cannot disagree.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, get_args
 
 from pydantic import computed_field
@@ -14,8 +14,11 @@ from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Record
 from ..results import Result, Verdict
 from .acknowledged import Hold
+from .early_warnings import EarlyWarning
 from .episodes import Course, Episode, acceptance, gate_findings
+from .evidence import Sight
 from .months import MonthResult, ScoreShift
+from .young_labels import Look
 
 ConcernKind = Literal[
     "degradation",
@@ -23,6 +26,9 @@ ConcernKind = Literal[
     "level_accepted",
     "not_certified",
     "blind",
+    "early_warning",
+    "suspected",
+    "labels_stalled",
     "segment_blind",
     "cutoff_shift",
     "failed_test",
@@ -57,6 +63,8 @@ class Standing(Record):
     """News that is no concern, such as a recovery."""
     variant: Variant | None = None
     """What a fall was traced to, which changes its headline and the advice."""
+    sight: Sight | None = None
+    """The smallest drop that the month could have seen."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -117,9 +125,16 @@ def standing_of_month(
     *,
     hold: Hold | None = None,
     diagnosis: Diagnosis | None = None,
+    warnings: Sequence[EarlyWarning] = (),
+    stalled: Look | None = None,
 ) -> Standing:
     """Gather what is known about a month. `judged` is None while it has only an early notice."""
-    concerns = [Concern(kind="awaiting_verdict")] if judged is None else [*_of_month(judged)]
+    sight = course.sight if course else None
+    concerns = [*_of_month(judged, sight)] if judged else [Concern(kind="awaiting_verdict")]
+    concerns += _of_young_labels(month, warnings, stalled)
+    if course and course.suspicion:
+        concerns.append(Concern(kind="suspected", findings=course.suspicion))
+    settled = tuple(each.outcome for each in warnings if each.settled_in == month)
     is_open = course is not None and course.is_open
     concerns += [_of_decay(course, hold, diagnosis)] if course and is_open else []
     final = diagnosis if judged and not judged.provisional else None
@@ -131,7 +146,8 @@ def standing_of_month(
         verdict=judged.result.verdict if judged else None,
         concerns=_by_gravity(concerns),
         episode=course.episode if course and is_open and not course.closed_by else None,
-        notes=course.findings if course and not is_open else (),
+        notes=(*(course.findings if course and not is_open else ()), *settled),
+        sight=sight,
         variant=diagnosis.variant if diagnosis and is_open else None,
     )
 
@@ -150,6 +166,16 @@ def _of_decay(course: Course, hold: Hold | None, diagnosis: Diagnosis | None) ->
         kind="degradation" if course.state == "degraded" else "unrecovered",
         findings=(*explained(course, diagnosis), *([hold.finding] if hold else [])),
     )
+
+
+def _of_young_labels(
+    month: str, warnings: Sequence[EarlyWarning], stalled: Look | None
+) -> Iterator[Concern]:
+    for each in warnings:
+        if each.month == month and each.state == "pending":
+            yield Concern(kind="early_warning", findings=(*each.look.findings, each.outcome))
+    if stalled and stalled.stall and stalled.month == month:
+        yield Concern(kind="labels_stalled", findings=(stalled.stall,))
 
 
 def _of_diagnosis(
@@ -179,20 +205,20 @@ def _of_result(result: Result) -> Iterator[Concern]:
         yield Concern(kind="failed_test", findings=tuple(f for t in failed for f in t.findings[:1]))
 
 
-def _of_month(judged: MonthResult) -> Iterator[Concern]:
+def _of_month(judged: MonthResult, sight: Sight | None) -> Iterator[Concern]:
     yield from _of_result(judged.result)
-    if reasons := tuple(_blindness(judged)):
+    if reasons := tuple(_blindness(judged, sight)):
         yield Concern(kind="blind", findings=reasons)
     if judged.provisional:
         yield Concern(kind="provisional", findings=(Finding.of("provisional"),))
 
 
-def _blindness(judged: MonthResult) -> Iterator[Finding]:
+def _blindness(judged: MonthResult, sight: Sight | None) -> Iterator[Finding]:
     window, seen = judged.result, judged.observation
     if not seen.gates:
         yield from window.reasons
         yield from [window.missing.finding()] if window.missing else []
-    elif all(gate.status == "inconclusive" for gate in seen.gates):
+    elif (sight is None or sight.is_blind) and all(g.status == "inconclusive" for g in seen.gates):
         yield from gate_findings(seen, "inconclusive")
         asked = [gate.missing for gate in seen.gates if gate.missing]
         yield from [min(asked, key=lambda missing: missing.cases).finding()] if asked else []

@@ -16,6 +16,9 @@ SIMULATED_COLUMNS = Columns(
 
 _EXTRA_EVENTS_IN_BURST = 2
 _SHARED_NOISE = 0.6
+_SPREAD_OF_DELAYS = 0.7
+_REVIEWED_SHARE = 0.05
+_DAYS_TO_REVIEW = 3
 
 
 def simulate_months(
@@ -26,19 +29,58 @@ def simulate_months(
     bursts: bool = False,
     rows: int = 4000,
     customers: int = 1300,
-    event_rate: float = 0.016,
+    event_rate: float | Sequence[float] = 0.016,
 ) -> pd.DataFrame:
     """Simulate one month for each AUROC, with recurring customers and a binormal score.
 
     With `bursts`, a defrauded customer has 1 + Poisson(2) events, and 60% of the score's noise is
-    shared within a customer and month.
+    shared within a customer and month. `event_rate` may give one rate for each month.
     """
+    rates = np.broadcast_to(event_rate, len(aurocs))
     months = [
-        _month(add_months(start, number), auroc, random, bursts, rows, customers, event_rate)
-        for number, auroc in enumerate(aurocs)
+        _month(add_months(start, number), auroc, random, bursts, rows, customers, rate)
+        for number, (auroc, rate) in enumerate(zip(aurocs, rates, strict=True))
     ]
     frame = pd.concat(months, ignore_index=True)
     return frame.assign(case=frame.index)
+
+
+def with_invisible_events(
+    frame: pd.DataFrame, random: np.random.Generator, *, since: str, share: float, auroc: float
+) -> pd.DataFrame:
+    """From the day `since`, give a share of the defrauded customers' events a non-event's score.
+
+    This is a decay that is not binormal: a new kind of fraud, which the score cannot see. `auroc`
+    is that of the frame before the change.
+    """
+    customer = frame["customer"].to_numpy()
+    drawn = random.random((customer.max() + 1, 12))[customer, frame["day"].dt.month - 1]
+    hidden = (frame["day"] >= since) & (drawn < share)
+    return frame.assign(score=frame["score"] - strength_for(auroc) * frame["outcome"] * hidden)
+
+
+def with_label_delays(
+    frame: pd.DataFrame,
+    random: np.random.Generator,
+    *,
+    median_days: float | Sequence[float] = 25,
+    review: bool = False,
+) -> pd.DataFrame:
+    """Add `known`, the day on which each event was reported, after a lognormal delay.
+
+    `median_days` may give one value for each row. With `review`, an event that outscores 95% of
+    the non-events is confirmed within three days.
+    """
+    events = np.flatnonzero(frame["outcome"])
+    median = np.broadcast_to(median_days, len(frame))[events]
+    delay = np.floor(median * np.exp(_SPREAD_OF_DELAYS * random.standard_normal(len(events))))
+    if review:
+        score = frame["score"].to_numpy()
+        genuine = np.delete(score, events)
+        flagged = score[events] > np.quantile(genuine, 1 - _REVIEWED_SHARE)
+        confirmed = random.integers(1, _DAYS_TO_REVIEW + 1, len(events))
+        delay = np.where(flagged, np.minimum(delay, confirmed), delay)
+    return frame.assign(known=frame["day"].iloc[events] + pd.to_timedelta(delay, "D"))
 
 
 def _month(

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..core.monitoring.early_warnings import current_stall
 from ..errors import BancadaError, ProtocolError
 from ..pipeline.damage import storage_faults
+from ..pipeline.early import young_months
 from ..pipeline.freshness import (
     Results,
     compare_with_source,
@@ -13,6 +15,7 @@ from ..pipeline.freshness import (
     unjudged_months,
 )
 from ..pipeline.model import Model
+from ..text import say
 from .outbox import Outbox
 
 
@@ -33,6 +36,7 @@ def check_health(model: Model, grace_days: int, *, read_source: bool = True) -> 
             changed, notes = compare_with_source(model, results)
             health.problems.extend(_naming("Changed at the source since the verdict", changed))
             health.notes.extend(notes)
+        health.problems.extend(_of_labels(model))
         health.problems.extend(_of_alerts(Outbox(model)))
     except BancadaError as error:
         health.problems.extend(cause for cause in error.problems if cause not in health.problems)
@@ -57,6 +61,12 @@ def _of_months(model: Model, results: Results, grace_days: int) -> Iterator[str]
         "Out of date, after later rows or an amendment", stale_months(model, results)
     )
     yield from _naming("Judged, but with no report", unfinished_months(model, results))
+
+
+def _of_labels(model: Model) -> Iterator[str]:
+    stall = current_stall(model.shelves.looks.all())
+    if stall and (said := stall.first.stall) and young_months(model):
+        yield f"{say('concern.labels_stalled')}. {said.text()}"
 
 
 def _of_alerts(outbox: Outbox) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from ..core.monitoring.alerts import OF_DECISIONS, Alert
+from ..core.monitoring.alerts import LASTING, OF_DECISIONS, Alert
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.months import MonthResult
 from ..pipeline.alerts import current_alerts, delivered_before_upgrade
 from ..pipeline.freshness import stale_months
+from ..pipeline.history import stored_history
 from ..pipeline.model import Model
 from ..storage.outbox import Entry, Stories
 from .destinations import channels
@@ -27,7 +28,7 @@ def news(model: Model, results: Mapping[str, MonthResult], stories: Stories) -> 
         told = story[-1] if story and not story[-1].withdrawn else None
         if alert and not (told and _repeats(alert, told)):
             entries.append(_entry(model, alert, len(story) + 1, withdrawn=False))
-        elif told and not alert and _is_undone(told.alert, results):
+        elif told and not alert and _is_undone(model, told.alert, results):
             entries.append(_entry(model, told.alert, len(story) + 1, withdrawn=True))
     if any(map(_may_come_of_upgrade, entries)):
         settled = delivered_before_upgrade(model, results)
@@ -73,9 +74,12 @@ def _ended_acknowledgements(alert: Alert) -> set[int]:
     return {f.values["number"] for f in alert.findings if f.code in ("ack_worsened", "ack_lapsed")}
 
 
-def _is_undone(alert: Alert, results: Mapping[str, MonthResult]) -> bool:
+def _is_undone(model: Model, alert: Alert, results: Mapping[str, MonthResult]) -> bool:
     """A month that can no longer be measured has not been shown to be sound."""
     result = results.get(alert.month)
+    if alert.kind in LASTING:  # It may only have become a repeat, once an earlier month was run.
+        standing = stored_history(model, results).standings.get(alert.month)
+        return not (standing and alert.kind in standing.states())
     return alert.kind != "degradation" or bool(result and any(g.drop for g in result.gates))
 
 

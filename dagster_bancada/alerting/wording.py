@@ -23,8 +23,9 @@ _ASSET_OF = {
     "score_shift": "score_shift",
     "cutoff_shift": "score_shift",
     "early_warning": "early_warning",
+    "labels_stalled": "early_warning",
 }
-_NEEDS_NO_VERDICT = ("score_shift", "cutoff_shift", "early_warning", "run_failed")
+_NEEDS_NO_VERDICT = ("score_shift", "cutoff_shift", "early_warning", "labels_stalled", "run_failed")
 _SEVERITIES = ("critical", "warning", "info")
 # A cut message keeps each alert's first findings, which hold its figures, before its next step.
 _FINDINGS_BEFORE_STEP = 2
@@ -87,6 +88,8 @@ def _heading(alert: Alert, withdrawn: bool, language: Language, subject: str = "
     label, name = f"severity.{alert.severity}", variant_of(f"alert.{alert.kind}", alert.variant)
     if withdrawn and alert.kind == "run_failed":
         label, name = "alert_resolved", "run_succeeded"
+    elif withdrawn and alert.kind == "labels_stalled":
+        label, name = "alert_resolved", "labels_resumed"
     elif withdrawn:
         label = "alert_correction"
     return f"[{say(label, language)}]{subject} {say(name, language)} ({alert.kind})"
@@ -94,7 +97,7 @@ def _heading(alert: Alert, withdrawn: bool, language: Language, subject: str = "
 
 def _lines(alert: Alert, withdrawn: bool, language: Language, later: int = 0) -> Iterator[Line]:
     if withdrawn:
-        own = alert.kind in ("run_failed", "early_warning")
+        own = alert.kind in ("run_failed", "early_warning", "labels_stalled")
         yield Line(say(f"alert_withdrawn.{alert.kind}" if own else "alert_withdrawn", language), 1)
         return
     figures = [each for each in alert.findings if each.code not in ANSWERS] or alert.findings

@@ -6,7 +6,7 @@ import traceback
 
 import typer
 
-from . import audit, decide, demo, init, run, test_alert, ui, validate
+from . import audit, backtest, decide, demo, init, run, test_alert, ui, validate
 
 BAD_INPUT = 2
 CRASH = 3
@@ -17,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (validate.validate, demo.demo, init.init, run.run, ui.ui):
+for command in (validate.validate, demo.demo, init.init, backtest.backtest, run.run, ui.ui):
     app.command()(command)
 for check in (
     audit.status,

@@ -18,15 +18,18 @@ def status(
     from contextlib import suppress
 
     from ..alerting.health import check_health
-    from ..errors import StorageError
+    from ..errors import ProtocolError, StorageError
+    from ..pipeline.early import early_outlook
     from ..pipeline.history import stored_history
-    from .summaries import show_standing
+    from .summaries import show_outlook, show_standing
 
     model = open_model(config)
     health, latest = check_health(model, grace_days), None
-    with suppress(StorageError):  # It is among the problems.
+    stored, outlook = None, []
+    with suppress(ProtocolError, StorageError):  # It is among the problems.
         stored = stored_history(model)
         latest = stored.standings[max(stored.results)] if stored.results else None
+        outlook = early_outlook(model, stored)
     if as_json:
         say_json(
             {
@@ -35,6 +38,14 @@ def status(
                 "problems": health.problems,
                 "notes": health.notes,
                 "standing": latest and latest.to_dict(),
+                "early_warning": {
+                    "pending": [
+                        each.look.to_dict()
+                        for each in (stored.early_warnings if stored else ())
+                        if each.state == "pending"
+                    ],
+                    "findings": [finding.to_dict() for finding in outlook],
+                },
             }
         )
     else:
@@ -44,6 +55,8 @@ def status(
             say(f"Monitoring ends with {end}, by the setting `end`: later months are not watched.")
         if latest:
             show_standing(latest)
+        if stored:
+            show_outlook(stored, outlook)
     raise typer.Exit(1 if health.problems else 0)
 
 

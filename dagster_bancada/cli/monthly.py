@@ -10,12 +10,13 @@ import dagster as dg
 
 from ..alerting.failures import record_failure
 from ..alerting.outbox import Outbox
-from ..core.monitoring.calendar import as_month
+from ..core.monitoring.calendar import as_month, month_of
 from ..errors import InputError
 from ..graph import build_definitions
 from ..graph.layout import ACCEPT_LOST_ROWS_TAG, QUIET_TAG
 from ..pipeline.alerts import alerts_of
 from ..pipeline.damage import repairable_months
+from ..pipeline.early import early_outlook, today, why_no_look
 from ..pipeline.freshness import (
     compare_with_source,
     outdated_pages,
@@ -30,7 +31,7 @@ from ..pipeline.retention import remove_old_rows
 from ..settings import ModelSettings
 from .console import progress, say_aside, say_json, say_problem
 from .instance import open_instance
-from .summaries import show_months
+from .summaries import show_months, show_outlook
 
 _SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -57,6 +58,7 @@ def run_months(
     runs = chain(
         (("monthly", month) for month in (_due(model, months) if only_due else months)),
         (("early_notice", month) for month in young),
+        [] if last or why_no_look(model) else [("early_warning", month_of(today(model)))],
     )
     tags = {QUIET_TAG: quiet, ACCEPT_LOST_ROWS_TAG: accept_lost_rows}
     sys.path.append(str(config.absolute().parent))  # Where a `rescore` module may lie.
@@ -76,6 +78,7 @@ def run_months(
         say_json([month_summary(history, alerts, month) for month in judged])
     else:
         show_months(history, alerts, judged, young)
+        show_outlook(history, [] if last or why_no_look(model) else early_outlook(model, history))
     index = model.ledger.pages.path("index.html")
     say_aside(f"Reports: {index}" if judged else "No month was judged.")
     for pending in outbox.pending():
@@ -164,7 +167,7 @@ def _execute(
             run = definitions.resolve_job_def(f"{settings.name}_{job}").execute_in_process(
                 _SILENT,
                 instance=instance,
-                partition_key=month,
+                partition_key=None if job == "early_warning" else month,
                 raise_on_error=False,
                 tags=dict.fromkeys(tags, "true"),
             )

@@ -111,6 +111,8 @@ def show_standing(standing: Standing) -> None:
     for findings in (*(concern.findings for concern in standing.concerns), standing.notes):
         if findings:
             say(_words(findings))
+    if standing.sight and standing.month and not standing.has("degradation"):
+        say(standing.sight.finding(standing.month).text())
     say(f"Next: {' '.join(standing.steps())}")
 
 
@@ -136,3 +138,16 @@ def show_months(
         if shift := history.shifts.get(month):
             flags = shift.cutoff.findings if shift.cutoff else ()
             say(f"{month}, labels not mature: {_words((*flags, *shift.findings))}")
+
+
+def show_outlook(history: History, outlook: Sequence[Finding]) -> None:
+    """Show each warning from young labels that still stands, and then the latest look."""
+    for standing in history.standings.values():
+        for concern in standing.concerns:
+            if concern.kind in ("early_warning", "labels_stalled"):
+                headline = messages.say(f"concern.{concern.kind}")
+                say(f"{standing.month}: {headline} ({concern.kind}).", _STYLE_OF["doubt"])
+                say(_words(concern.findings))
+                outlook = [f for f in outlook if f not in concern.findings]
+    if any(finding.code != "early_looked" for finding in outlook):
+        say(_words(outlook))

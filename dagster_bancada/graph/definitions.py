@@ -9,6 +9,7 @@ from .alert_asset import alert_asset
 from .check_assets import check_assets
 from .decision_jobs import decision_jobs
 from .diagnosis_asset import diagnosis_asset
+from .early_asset import early_warning_asset
 from .jobs import asset_jobs, schedules
 from .layout import Layout
 from .load_assets import load_assets
@@ -60,12 +61,19 @@ def build_definitions(
             diagnosis_asset(layout),
             *report_assets(layout),
             score_shift_asset(layout),
+            early_warning_asset(layout),
             alert_asset(layout),
         ]
     jobs = asset_jobs(layout, {key for asset in assets for key in asset.keys}, executor)
     return dg.Definitions(
         assets=[*source_assets(layout), *assets],
-        jobs=[jobs.monthly, jobs.load, jobs.score_shift, *decision_jobs(layout)],
+        jobs=[
+            jobs.monthly,
+            jobs.load,
+            jobs.score_shift,
+            jobs.early_warning,
+            *decision_jobs(layout),
+        ],
         schedules=schedules(layout, jobs),
         sensors=sensors(layout, jobs),
     )

@@ -9,6 +9,8 @@ from datetime import timedelta
 import dagster as dg
 
 from ..alerting.failures import record_failure
+from ..core.monitoring.calendar import month_of
+from ..pipeline.early import today
 from ..pipeline.model import Model
 from ..pipeline.waiting import waits
 from .jobs import JOB_NAMES
@@ -58,6 +60,8 @@ def _record(model: Model, run: dg.DagsterRun) -> None:
         return
     month = run.tags.get(PARTITION, "")
     month = month if month in model.ended_months() else model.last_mature()
+    if run.job_name == f"{model.settings.name}_early_warning":
+        month = month_of(today(model))
     record_failure(model, month, run.run_id, quiet=is_quiet(run))
 
 

@@ -6,14 +6,17 @@ from typing import Any
 import dagster as dg
 
 from ..core.monitoring.calendar import last_month_ended
+from ..pipeline.early import why_no_look
 from ..pipeline.freshness import months_to_recheck, unjudged_months
 from ..pipeline.model import Model
+from ..pipeline.replay import DAYS_TO_EARLY_NOTICE
 from ..pipeline.retention import remove_old_rows
 from .layout import QUIET_TAG, RECHECK_TAG, Layout
 
 # Labels mature on any day of the month, and two months can mature between monthly ticks.
 DAILY = "0 6 * * *"
-JOB_NAMES = ("monthly", "load", "early_notice", "retention")
+WEEKLY = "0 7 * * 1"
+JOB_NAMES = ("monthly", "load", "early_notice", "early_warning", "retention")
 _LOAD = ("scores", "outcomes", "scored_outcomes")
 # A stopped schedule would look like health.
 _RUNNING = dg.DefaultScheduleStatus.RUNNING
@@ -24,6 +27,7 @@ class Jobs:
     monthly: Any
     load: Any
     score_shift: Any
+    early_warning: Any
 
 
 def asset_jobs(
@@ -37,15 +41,16 @@ def asset_jobs(
             executor_def=executor,
         )
 
-    shift = layout.key("score_shift")
+    shift, early = layout.key("score_shift"), layout.key("early_warning")
     return Jobs(
-        job("monthly", keys, "Load one month, judge its window and write the report."),
+        job("monthly", keys - {early}, "Load one month, judge its window and write the report."),
         job("load", set(map(layout.key, _LOAD)), "Load one month and gate it alone."),
         job(
             "early_notice",
             {layout.key("scores"), shift},
             "Measure a month's score shift, with no labels.",
         ),
+        job("early_warning", {early}, "Look at the labels that have already arrived."),
     )
 
 
@@ -74,8 +79,7 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
     def early_notice(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Measures the score shift of the month that has just ended."""
         model = Model(settings, context.scheduled_execution_time)
-        # Two days on, so that a nightly export has delivered the month's last rows.
-        month = last_month_ended(model.now, settings.time_zone, days_ago=2)
+        month = last_month_ended(model.now, settings.time_zone, days_ago=DAYS_TO_EARLY_NOTICE)
         if month not in model.ended_months() or model.ledger.shifts.get(month):
             return dg.SkipReason("No month awaits its early notice.")
         return dg.RunRequest(run_key=month, partition_key=month)
@@ -91,12 +95,20 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
             for month in months_to_recheck(model, model.ledger.latest_results())
         ] or dg.SkipReason("No month has a verdict yet.")
 
+    weekly = daily | {"cron_schedule": WEEKLY}
+
+    @dg.schedule(name=layout.named("early_warning_schedule"), job=jobs.early_warning, **weekly)
+    def early_warning(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Looks at the young labels every Monday."""
+        model = Model(settings, context.scheduled_execution_time)
+        return dg.SkipReason(reason.text()) if (reason := why_no_look(model)) else dg.RunRequest()
+
     if settings.retention_months is None:
-        return [monthly, early_notice, recheck]
+        return [monthly, early_notice, early_warning, recheck]
     retention = dg.ScheduleDefinition(
         name=layout.named("retention_schedule"), job=_retention_job(layout), **daily
     )
-    return [monthly, early_notice, recheck, retention]
+    return [monthly, early_notice, early_warning, recheck, retention]
 
 
 def _retention_job(layout: Layout) -> dg.JobDefinition:

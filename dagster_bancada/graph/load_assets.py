@@ -8,10 +8,10 @@ import dagster as dg
 from ..core.protocol import not_run
 from ..pipeline import catch_up
 from ..pipeline.damage import discard_damaged
-from ..pipeline.feeds import Feed, upstream_feed
+from ..pipeline.feeds import Feed, Part, upstream_feed
 from ..pipeline.gates import docs_folder
 from ..pipeline.handover import Load
-from ..pipeline.loading import Loader, LostRowsError, Part, under_each_mapping
+from ..pipeline.loading import Loader, LostRowsError, under_each_mapping
 from ..pipeline.model import Model
 from ..pipeline.windows import MonthWindow
 from ..settings import TwoTables

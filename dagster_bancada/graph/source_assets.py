@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import dagster as dg
 
-from ..pipeline.loading import Part
+from ..pipeline.feeds import Part
 from ..settings import SqlQuery, TwoTables, UpstreamAsset
 from .layout import Layout
 

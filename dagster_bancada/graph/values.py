@@ -75,6 +75,8 @@ class StoredValues(dg.IOManager):
         model, asset = Model(self._settings), context.asset_key.path[-1]
         if asset == "reference":
             return reference_in_use(model, stored_history(model).courses)
+        if asset == "early_warning":
+            return next(reversed(model.shelves.looks.all()), None)
         months, value = list(context.asset_partition_keys), _VALUE_OF[asset]
         if len(months) == 1:
             return value(model, months[0])

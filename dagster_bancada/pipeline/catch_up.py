@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ..core.monitoring.calendar import add_months, month_range
 from ..core.monitoring.screening import MONTHS_REMEMBERED, Profile
 from ..errors import InputError
+from .feeds import Part
 from .handover import Load
-from .loading import Loader, Part
+from .loading import Loader
 from .model import Model
 from .references import frozen_reference
 from .waiting import WaitingError

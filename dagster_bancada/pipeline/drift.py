@@ -3,19 +3,25 @@
 import pandas as pd
 
 from ..core.checks.periods import compare_periods
+from ..core.columns import Columns
+from ..core.methods import FIRST_METHOD
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.episodes import Course, follow
+from ..core.monitoring.evidence import Placed, place_month
 from ..core.monitoring.months import Observation, Reference
 from ..core.monitoring.rounds import Protocol
 from ..core.protocol import TEMPORAL, gate_is_open
 from ..core.records import Finding
 from ..core.results import Period, Temporal
+from ..core.sample import Sample
 from ..core.validation import entry_gate
 from ..storage.ledger import Ledger
 from .gates import bench_of
 from .handover import Drift, Lookback
 from .references import settle_reference
 from .windows import MonthWindow, months_of_window, stacked_rows
+
+_PLACING = {"score", "outcome", "group", "weight", "higher_is_riskier"}
 
 
 def month_alone(frame: pd.DataFrame, protocol: Protocol) -> Period:
@@ -37,6 +43,23 @@ def against_reference(
         seed=protocol.seed,
         method=protocol.method_version,
     )
+
+
+def placed_in(month: str, frame: pd.DataFrame, columns: Columns) -> Placed | None:
+    needed = Columns(**columns.model_dump(include=_PLACING))
+    return place_month(month, Sample.from_table(frame, needed).cases)
+
+
+def _placed_for_method_1(window: MonthWindow, reference: Reference | None) -> list[Placed | None]:
+    """Months judged before an amendment to method 2 kept no sums, and the baseline needs them."""
+    model, columns = window.model, window.setup.columns
+    return [
+        placed_in(
+            rows.month, stacked_rows(model.ledger, [rows], columns, rows.model_version), columns
+        )
+        for rows in dict.fromkeys((*(reference.rows if reference else ()), *window.window.rows))
+        if model.setup(rows.month).protocol.method_version == FIRST_METHOD
+    ]
 
 
 class Past:
@@ -76,7 +99,18 @@ class Past:
         return drift
 
     def _drift(self, window: MonthWindow, *, is_open: bool) -> Drift:
-        protocol, frame = window.setup.protocol, window.frame([window.own.rows])
+        frame = window.frame([window.own.rows])
+        drift = self._gates(window, frame, is_open=is_open)
+        if window.setup.protocol.method_version == FIRST_METHOD or not window.own.usable:
+            return drift
+        placed = (
+            *_placed_for_method_1(window, drift.reference),
+            placed_in(window.month, frame, window.setup.columns),
+        )
+        return drift.but(placed=tuple(filter(None, placed)))
+
+    def _gates(self, window: MonthWindow, frame: pd.DataFrame, *, is_open: bool) -> Drift:
+        protocol = window.setup.protocol
         alone = month_alone(frame, protocol)
         if not is_open:
             return Drift(alone=alone.model_copy(update={"auroc": window.supported(alone.auroc)}))
@@ -117,6 +151,8 @@ class Past:
             within=ends.periods if ends else None,
             reference=drift.reference,
             reference_gate=drift.reference_gate,
+            method_version=window.setup.protocol.method_version,
+            placed=drift.placed,
         )
         model.shelves.lookbacks.put(Lookback(stamp=window.stamp, observation=observation), month)
         return observation

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 from zoneinfo import ZoneInfo
 
 import pandas as pd
@@ -19,6 +19,7 @@ from ..io.reading.files import text_revision
 from ..settings import SqlQuery, UpstreamAsset, reveal
 
 Kinds = Mapping[str, Kind]
+Part = Literal["scores", "outcomes"]
 
 
 class Feed(Protocol):
@@ -88,6 +89,20 @@ class TableFeed:
 
     def read(self, kinds: Kinds, month: str, date: str | None = None) -> ParsedTable:
         return read_table(self.table, kinds, self.options)
+
+
+@dataclass(frozen=True)
+class ParsedFeed:
+    """A table that was parsed once, with every mapped column."""
+
+    table: ParsedTable
+    by_month = False
+
+    def has(self, column: str) -> bool:
+        return column in self.table.frame
+
+    def read(self, kinds: Kinds, month: str, date: str | None = None) -> ParsedTable:
+        return ParsedTable(self.table.frame[list(kinds)], self.table.notes)
 
 
 def upstream_feed(value: Any, options: ReadOptions, *, partitioned: bool) -> Feed:

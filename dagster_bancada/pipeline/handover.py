@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Any
 
+from ..core.monitoring.evidence import Placed
 from ..core.monitoring.months import MonthRows, Observation, Reference
 from ..core.monitoring.screening import Profile
+from ..core.monitoring.young_labels import Look
 from ..core.protocol import gate_is_open
 from ..core.records import Finding, Interval, Record
 from ..core.results import Check, Counts, Period, Temporal
@@ -63,6 +65,7 @@ class Drift(Record):
     reference: Reference | None = None
     reference_gate: Temporal | None = None
     caveats: tuple[Finding, ...] = ()
+    placed: tuple[Placed, ...] = ()
 
 
 class Measured(Record):
@@ -114,6 +117,7 @@ class Shelves:
         self.unfit = ledger.shelf("unfit", Unfit)
         self.waits = ledger.shelf("waits", Wait)
         self.done = ledger.shelf("done", Done)
+        self.looks = ledger.shelf("looks", Look)
         self.shifts = ledger.shifts
 
     def every(self) -> list[Shelf[Any]]:

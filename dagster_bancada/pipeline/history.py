@@ -20,6 +20,7 @@ def stored_history(model: Model, results: Mapping[str, MonthResult] | None = Non
         (lookback.observation for lookback in model.shelves.lookbacks.all()),
         decisions=ledger.decisions(results),
         now=model.now,
+        looks=model.shelves.looks.all(),
         diagnoses={m: found for m in results if (found := stored_diagnosis(model, results[m]))},
     )
 

@@ -90,6 +90,7 @@ def _gather(window: MonthWindow, quiet: bool) -> MonthResult:
         monitor_version=MONITOR_VERSION,
         numpy_version=version("numpy"),
         unlike=window.own.unlike,
+        placed=drift.placed,
     )
 
 

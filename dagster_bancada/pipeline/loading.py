@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import pandas as pd
 
@@ -16,13 +16,12 @@ from ..frozen import Frozen
 from ..settings import TwoTables
 from ..storage.fingerprints import digest, fingerprint
 from .extracts import Extract, extract_outcomes, extract_scores
-from .feeds import Feed, own_feed
+from .feeds import Feed, Part, own_feed
 from .gates import gate_month
 from .handover import Load, Stored
 from .model import Model, Setup
 from .waiting import WaitingError
 
-Part = Literal["scores", "outcomes"]
 T = TypeVar("T")
 
 
@@ -51,7 +50,8 @@ class Loader:
         own = (own_feed(source, model.read_options) for source in sources)
         declared = isinstance(data, TwoTables) and (data.absent_is_non_event, data.listed_is_event)
         self.reading = digest(_chosen(model.read_options), declared)
-        self._feeds = dict(zip(("scores", "outcomes"), own, strict=True)) | (feeds or {})
+        self._feeds = dict(zip(("scores", "outcomes"), own, strict=True))
+        self._feeds |= {**model.feeds, **(feeds or {})}
         self._accept_lost_rows = accept_lost_rows
         self._mapping = (_chosen(self.columns), model.settings.time_zone)
 

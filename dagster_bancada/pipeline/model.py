@@ -1,6 +1,6 @@
 """A model's settings joined to its history: which months are due, and under which protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -16,6 +16,7 @@ from ..core.policy import Policy
 from ..io.reading import ReadOptions
 from ..settings import ModelSettings
 from ..storage.ledger import Ledger
+from .feeds import Feed, Part
 from .handover import Shelves
 
 
@@ -38,17 +39,24 @@ class Setup:
 class Model:
     """Made anew for each step, since it remembers the time and the protocols that it first saw.
 
-    Without `with_gx`, checks 1 and 2 are computed directly, and leave no Data Docs.
+    Without `with_gx`, checks 1 and 2 are computed directly, and leave no Data Docs. `feeds`
+    stand in for the sources that the settings name.
     """
 
     def __init__(
-        self, settings: ModelSettings, at: datetime | None = None, *, with_gx: bool = True
+        self,
+        settings: ModelSettings,
+        at: datetime | None = None,
+        *,
+        with_gx: bool = True,
+        feeds: Mapping[Part, Feed] | None = None,
     ) -> None:
         self.settings = settings
         self.ledger = Ledger(settings.storage, settings.name)
         self.shelves = Shelves(self.ledger)
         self.now = at or now()
         self.with_gx = with_gx
+        self.feeds = feeds or {}
         self._setups: dict[int, Setup] = {}
 
     @property

@@ -10,6 +10,7 @@ from ..core.operating import OperatingPoint
 from ..reports import Dossier, Report, render_index
 from ..reports.files import report_files
 from .alerts import alerts_of
+from .early import early_outlook
 from .freshness import outdated_pages, shown_in_pages
 from .handover import Done
 from .history import stored_history
@@ -53,13 +54,14 @@ def write_index(model: Model) -> None:
             settings.languages,
             standings=history.standings,
             decisions=history.decisions,
+            outlook=early_outlook(model, history),
         )
         model.ledger.pages.write("index.html", page.encode())
         shown = _in_index(history)
 
 
 def _in_index(history: History) -> object:
-    return history.results, history.standings, history.decisions
+    return history.results, history.standings, history.decisions, history.looks
 
 
 def _rewrite_outdated(model: Model) -> None:

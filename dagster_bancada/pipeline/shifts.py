@@ -40,7 +40,11 @@ def measure_shift(model: Model, month: str, *, quiet: bool = False) -> ScoreShif
     )
     own = period.Scores.of(of_version(scores, columns, version, main=version), columns)
     shift = _with_expected_auroc(shift, loader, version, own, baseline).model_copy(
-        update={"quiet": quiet, "cutoff": _flag_rate(loader, month, version, own, baseline)}
+        update={
+            "quiet": quiet,
+            "cutoff": _flag_rate(loader, month, version, own, baseline),
+            "method_version": loader.setup.protocol.method_version,
+        }
     )
     model.ledger.shifts.put(shift, month)
     return shift

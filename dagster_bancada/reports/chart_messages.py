@@ -34,6 +34,7 @@ MESSAGES = {
     "legend.reference": Message("Reference", "Referência"),
     "legend.degradation": Message("Degradation", "Degradação"),
     "legend.blind": Message("Unmeasured", "Não medido"),
+    "legend.early_warning": Message("Early warning", "Aviso antecipado"),
     "legend.recovered": Message("Recovery", "Recuperação"),
     "legend.shuffled": Message("Shuffled labels", "Rótulos embaralhados"),
     "legend.observed": Message("Observed: {auroc:f3}", "Observada: {auroc:f3}"),

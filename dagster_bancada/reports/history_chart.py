@@ -12,7 +12,12 @@ from .timeline import Entry
 from .wording import Words
 
 _MOST_LABELS = 8
-_ALERT_MARKS = {"degradation": ("v", RED), "blind": ("X", AMBER), "recovered": ("^", INK)}
+_ALERT_MARKS = {
+    "degradation": ("v", RED),
+    "blind": ("X", AMBER),
+    "recovered": ("^", INK),
+    "early_warning": ("d", AMBER),
+}
 
 
 def by_month(entries: Sequence[Entry], words: Words) -> Chart | None:

@@ -16,7 +16,7 @@ from dagster_bancada.core.monitoring.months import MonthResult
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 from dagster_bancada.core.monitoring.standing import Standing
 from dagster_bancada.core.protocol import CHECKS
-from dagster_bancada.core.records import Interval
+from dagster_bancada.core.records import Finding, Interval
 from dagster_bancada.core.results import Result
 from dagster_bancada.text import Language
 
@@ -99,6 +99,7 @@ def render_index(
     *,
     standings: Mapping[str, Standing] | None = None,
     decisions: Decisions = NO_DECISIONS,
+    outlook: Sequence[Finding] = (),
 ) -> str:
     """Return the HTML of the page that lists a model's months.
 
@@ -120,6 +121,8 @@ def render_index(
         Each month's standing. The default follows from `results`, and knows of no early notice.
     decisions : Decisions, optional
         The acknowledgements and signatures to show beside their months.
+    outlook : sequence of Finding, optional
+        What the latest look at the young labels found, or why there is none.
     """
     words = Words(language)
     entries = timeline(results, alerts, standings or {})
@@ -130,6 +133,7 @@ def render_index(
         "entries": entries,
         "versions": versions,
         "latest": latest,
+        "outlook": outlook,
         "decided_in": partial(decided, decisions, words=words),
         "languages": list(dict.fromkeys(languages or [language])),
         "charts": {"by_month": chart} if chart else {},

@@ -74,7 +74,9 @@ def changes(dossier: Dossier, words: Words) -> Iterator[str]:
     compared = list(_comparisons(dossier, words, found))
     yield from words.sentences(_with_periods(f, dossier.result, words) for f in found)
     yield from compared
-    if not compared and not standing.episode and not standing.notes:
+    if standing.sight and standing.month and not standing.has("degradation"):
+        yield words.finding(standing.sight.finding(standing.month))
+    elif not compared and not standing.episode and not standing.notes:
         yield words("nothing_compared")
     if all(finding.code != "version_changed" for finding in found):
         yield from _new_version(dossier, words)

@@ -46,6 +46,13 @@ _ALERTS = {
             "Confira as variáveis do score no segmento indicado e reforce ali outros controles enquanto isso.",
         ),
     ),
+    "labels_stalled": (
+        Message("Labels have stopped arriving", "Os rótulos pararam de chegar"),
+        Message(
+            "Check the feed of outcomes. Until it is mended, do not take the lack of a warning as health.",
+            "Confira a carga de desfechos. Até que seja corrigida, não tome a falta de aviso como sinal de saúde.",
+        ),
+    ),
     "verdict_changed": (
         Message("The verdict has changed", "O veredito mudou"),
         Message("Read the month's report.", "Leia o laudo do mês."),
@@ -108,6 +115,11 @@ MESSAGES = {
     "alert_withdrawn.early_warning": Message(
         "This warning is withdrawn: the labels that have arrived since do not bear it out.",
         "Este aviso foi retirado: os rótulos que chegaram depois não o confirmam.",
+    ),
+    "labels_resumed": Message("Labels are arriving again", "Os rótulos voltaram a chegar"),
+    "alert_withdrawn.labels_stalled": Message(
+        "The early warning works again. Nothing more is needed.",
+        "O aviso antecipado voltou a funcionar. Nada mais é necessário.",
     ),
     "alert_resolved": Message("Resolved", "Resolvido"),
     "run_succeeded": Message("The run has succeeded", "A execução foi concluída"),

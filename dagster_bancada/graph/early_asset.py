@@ -1,0 +1,64 @@
+"""`early_warning`: what the labels that have already arrived say, week by week."""
+
+from typing import Any
+
+import dagster as dg
+
+from ..alerting.failures import clear_failure
+from ..core.monitoring.young_labels import Look
+from ..pipeline.early import Lookout, why_no_look
+from ..pipeline.feeds import Feed, Part, upstream_feed
+from ..pipeline.history import stored_history
+from .layout import Layout, Outputs, is_quiet
+from .metadata import measured, outcome, record_schema, sentences
+from .source_assets import source_key, upstream_inputs
+
+_PARTS: tuple[Part, ...] = ("scores", "outcomes")
+
+
+def early_warning_asset(layout: Layout) -> dg.AssetsDefinition:
+    description = (
+        "The events known so far among the cases of the last 90 days, against labels of the same "
+        "age in the healthy months. It needs outcome_at, and is never a verdict."
+    )
+    key, sources = layout.key("early_warning"), {source_key(layout, p): p for p in _PARTS[::-1]}
+    checks = {"young_labels": "Labels are arriving, and those that have arrived show no fall."}
+    ins = {
+        # The months of an upstream asset that were never made must not stop the look.
+        name: dg.AssetIn(each.key, metadata={"allow_missing_partitions": True})
+        for name, each in upstream_inputs(layout, *sources.values()).items()
+    }
+
+    @layout.asset(
+        "early_warning",
+        layout.spec(
+            "early_warning", description, sources, partitions_def=None, metadata=record_schema(Look)
+        ),
+        ins=ins,
+        check_specs=[dg.AssetCheckSpec(n, asset=key, description=d) for n, d in checks.items()],
+    )
+    def early_warning(context: dg.AssetExecutionContext, **values: Any) -> Outputs:
+        with layout.step(context) as model:
+            if reason := why_no_look(model):
+                check = outcome(key, "young_labels", "not_run", reason.text(), warns=True)
+                yield dg.MaterializeResult(check_results=[check])
+                return
+            from ..pipeline.reporting import refresh_pages
+
+            feeds: dict[Part, Feed] = {}
+            for part in _PARTS:
+                value = values.get(f"upstream_{sources[source_key(layout, part)]}")
+                if value is not None:
+                    feeds[part] = upstream_feed(value, model.read_options, partitioned=False)
+            look = Lookout(feeds).look(model, stored_history(model), quiet=is_quiet(context.run))
+            refresh_pages(model)
+            clear_failure(model, look.month)
+        figures = measured(events=look.events, drop=look.drop, z=look.z)
+        status = {True: "failed", False: "passed", None: "inconclusive"}[
+            True if look.stall else look.warns
+        ]
+        said = sentences([*([look.stall] if look.stall else []), *look.findings])
+        check = outcome(key, "young_labels", status, said, figures, warns=True)
+        yield dg.MaterializeResult(metadata=figures | {"found": said}, check_results=[check])
+
+    return early_warning

@@ -13,7 +13,7 @@ bench: $(READY) $(NANNYML)/.ready
 bench-rates: $(READY) $(NANNYML)/.ready
 	$(BENCH) rates
 
-bench-speed: $(READY)
+bench-speed: $(READY) $(NANNYML)/.ready
 	$(BENCH) speed
 
 $(NANNYML)/.ready: requirements/nannyml.txt | $(UV)

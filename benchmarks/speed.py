@@ -1,9 +1,11 @@
 """The speed and memory of one validation, as ratios to other tools in the same run."""
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,10 +23,11 @@ from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 
-from .timing import compared, in_turns, run_bancada
+from .timing import Timing, compared, in_turns, run_bancada, timed
 from .trials import ROOT_SEED, scaled
 
 _PUBLIC_DATA = Path(os.environ.get("BENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+_NANNYML = Path(__file__).parents[1] / ".venv-nannyml" / "bin" / "python"
 _HANDBOOK_COLUMNS = Columns(
     score="score_logreg",
     outcome="tx_fraud",
@@ -38,24 +41,35 @@ _HEAVY_IMPORTS = {"dagster", "great_expectations", "pandas", "matplotlib"}
 
 
 def measure_handbook(scale: float = 1) -> dict[str, Any]:
-    """`validate` in calls of `roc_auc_score`, and the command's peak memory."""
+    """`validate` and NannyML in calls of `roc_auc_score`, and the command's peak memory."""
     path, columns = _PUBLIC_DATA / "handbook_scored.parquet", _HANDBOOK_COLUMNS
     if not path.is_file():
         return {"skipped": "set BENCH_DATA to the folder that holds handbook_scored.parquet"}
     frame = pd.read_parquet(path)
     outcome, score = frame[columns.outcome].to_numpy(), frame[columns.score].to_numpy()
     works = {
-        "validate": partial(validate, frame, columns, declared_by="benchmark"),
+        "method_2": partial(validate, frame, columns, declared_by="benchmark", method=2),
+        "method_1": partial(validate, frame, columns, declared_by="benchmark", method=1),
         "oracle": lambda: [roc_auc_score(outcome, score) for _ in range(_ORACLE_CALLS)],
     }
-    timings = in_turns(works, scaled(5, scale))
+    timings: dict[str, list[Timing]] = defaultdict(list)
+    for _ in range(scaled(5, scale)):
+        for name, work in works.items():
+            timings[name].append(timed(work))
+        timings["nannyml"].append(_nannyml_timing(path))
+    oracle = timings.pop("oracle")
     return {
-        "calls": compared(timings["validate"], timings["oracle"], _ORACLE_CALLS),
+        "calls": {name: compared(each, oracle, _ORACLE_CALLS) for name, each in timings.items()},
         "command": _validate_command(path, columns),
         "command_without_group": _validate_command(
             path, columns.model_copy(update={"group": None})
         ),
     }
+
+
+def _nannyml_timing(path: Path) -> Timing:
+    script = Path(__file__).with_name("nannyml_speed.py")
+    return Timing(*json.loads(subprocess.check_output([_NANNYML, script, path])))
 
 
 def _validate_command(path: Path, columns: Columns) -> dict[str, float]:
@@ -70,7 +84,7 @@ def _transactions(rows: int) -> pd.DataFrame:
 
 
 def measure_interval(scale: float = 1) -> dict[str, Any]:
-    """Our time covers the table, the sort and the draws. The rivals run part of the resamples."""
+    """Method 1's bootstrap, from the table on. The rivals run only part of the resamples."""
     frame = _transactions(scaled(1_000_000, scale))
     columns = Columns(score="score", outcome="outcome", group="customer")
     bench = Bench(Sample.from_table(frame, columns))
@@ -115,8 +129,7 @@ def measure_interval(scale: float = 1) -> dict[str, Any]:
 
 def measure_scaling(scale: float = 1) -> dict[str, Any]:
     """Ten times the rows, events and groups."""
-    # From 100,000 rows down there are four times the resamples, which would flatter the ratio.
-    rows = max(scaled(1_000_000, scale), 150_000)
+    rows = scaled(1_000_000, scale)
     frames = {"small": _transactions(rows), "large": _transactions(10 * rows)}
     works = {
         name: partial(validate, frame, SIMULATED_COLUMNS, declared_by="benchmark")

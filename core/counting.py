@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .estimators.arrays import Flags, Floats
+from .estimators.arrays import Flags, Floats, distinct
+from .ids import repeats_among
 from .results import Counts, Effective, Weighted
 from .screening.confidence import runs_from_half_to_one
 from .screening.declined import control_group_of, find_declined
@@ -46,12 +47,12 @@ def count(sample: "Sample") -> Counts:
         cases=len(sample.rows),
         events=int(sample.event.sum()),
         groups=int(sample.group.max(initial=-1)) + 1,
-        groups_with_events=len(np.unique(sample.group[sample.event])),
+        groups_with_events=len(distinct(sample.group[sample.event])),
         distinct_scores=int((sample.score[1:] != sample.score[:-1]).sum()) + bool(len(sample.rows)),
         rows_without_score=int(no_score.sum()),
         rows_without_outcome=int(no_outcome.sum()),
         events_without_score=int(unscored_events.sum()),
-        repeated_ids=len(ids) - ids.nunique(),
+        repeated_ids=repeats_among(ids),
         blank_groups=_blanks(sample, columns.group),
         blank_amounts=_blanks(sample, columns.amount),
         blank_dates=_blanks(sample, columns.date),
@@ -123,7 +124,9 @@ def _repeats(sample: "Sample") -> tuple[int, int]:
 
 
 def _blanks(sample: "Sample", name: str | None) -> int:
-    return int(sample.frame[name].isna().to_numpy()[sample.rows].sum()) if name else 0
+    if name is None or not (blank := sample.frame[name].isna().to_numpy()).any():
+        return 0
+    return int(blank[sample.rows].sum())
 
 
 def _months_spanned(days: Floats) -> float:

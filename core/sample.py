@@ -12,6 +12,7 @@ from .columns import Columns
 from .counting import count
 from .estimators.arrays import Codes, Flags, Floats
 from .estimators.cases import Cases
+from .ids import codes_in_text_order
 from .results import Counts
 from .screening.strays import day_numbers, stray_days
 
@@ -48,12 +49,13 @@ class Sample:
         outcome = frame[columns.outcome].to_numpy()
         amount = frame[columns.amount].to_numpy() if columns.amount else None
         day = day_numbers(frame[columns.date]) if columns.date else None
-        named = pd.factorize(frame[columns.group], sort=True)[0] if columns.group else None
+        named = codes_in_text_order(frame[columns.group]) if columns.group else None
         weight = frame[columns.weight].to_numpy() if columns.weight else None
 
         usable = ~np.isnan(score) & ~np.isnan(outcome)
         rows = np.flatnonzero(usable if weight is None else usable & (weight > 0))
         rows = rows[np.argsort(score[rows])]
+        score = score[rows]
         _settle_ties(rows, score, [outcome, named, amount, day, weight], frame, columns)
         strays = np.empty(0)
         if day is not None:
@@ -64,8 +66,8 @@ class Sample:
             columns=columns,
             frame=frame,
             rows=rows,
-            score=score[rows],
-            event=outcome[rows] == 1,
+            score=score,
+            event=(outcome == 1)[rows],
             group=_group_codes(np.full(len(rows), -1) if named is None else named[rows]),
             amount=None if amount is None else amount[rows],
             day=day,
@@ -88,15 +90,15 @@ class Sample:
 
 
 def _settle_ties(
-    rows: Codes, score: Floats, keys: list[Any], frame: pd.DataFrame, columns: Columns
+    rows: Codes, ascending: Floats, keys: list[Any], frame: pd.DataFrame, columns: Columns
 ) -> None:
     """Order equal scores by what the rows hold, so that random draws meet the same rows."""
-    same = score[rows[1:]] == score[rows[:-1]]
+    same = ascending[1:] == ascending[:-1]
     positions = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
     if not len(positions):
         return
     tied = rows[positions]
-    order = [key[tied] for key in (score, *keys) if key is not None]
+    order = [ascending[positions], *(key[tied] for key in keys if key is not None)]
     # The battery's columns come last, so that mapping one cannot move the eight checks.
     for names in (columns.features, columns.battery()):
         if names:

@@ -28,3 +28,9 @@ def stable_order(codes: Codes) -> Codes:
     packed.sort()
     packed &= (1 << bits) - 1
     return packed
+
+
+def distinct(codes: Codes) -> Codes:
+    """Return the distinct values in order. `np.unique` hashes whole numbers, which is slower."""
+    ascending = np.sort(codes)
+    return ascending[np.r_[True, ascending[1:] != ascending[:-1]][: len(codes)]]

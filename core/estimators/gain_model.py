@@ -90,34 +90,32 @@ def _trivial_signals(sample: Sample, rows: Codes | slice) -> dict[str, Floats]:
         amount = signals["amount"] = sample.amount[rows]
         signals["log_amount"] = np.sign(amount) * np.log1p(np.abs(amount))
     if sample.columns.group:
-        signals["frequency"] = _frequency(sample.cases.in_units(), sample.day)[rows]
+        signals["frequency"] = _frequency(sample.cases.in_units(), sample.day, rows)
     return signals
 
 
-def _frequency(cases: Cases, day: Floats | None) -> Floats:
+def _frequency(cases: Cases, day: Floats | None, rows: Codes | slice) -> Floats:
     """The group's cases on earlier days. A count over all days would include the fraud burst.
 
     A row's own weight never enters, since it tells the outcome where only non-events were thinned.
     """
     group = cases.group
     if day is None or np.isnan(day).all():
-        others: Floats = np.bincount(group, cases.weight)[group] - cases.weights
+        others: Floats = np.bincount(group, cases.weight)[group[rows]] - cases.weights[rows]
         return others
-    frequency = np.full(len(group), np.nan)
-    blank = np.isnan(day)
-    first, span = np.nanmin(day), int(np.nanmax(day) - np.nanmin(day)) + 2
+    first = np.nanmin(day)
+    span = int(np.nanmax(day) - first) + 2
     # An undated case comes last in its group, so that it precedes no other.
-    visit = group * np.int64(span) + np.where(blank, span - 1, day - first).astype(np.int64)
-    order = stable_order(visit)
-    visit = visit[order]
-    weight = cases.weight
-    before = np.arange(len(order)) if weight is None else np.r_[0, np.cumsum(weight[order[:-1]])]
-    frequency[order] = _at_run_start(before, visit) - _at_run_start(before, visit // span)
-    frequency[blank] = np.nan
+    visit = group * np.int64(span) + np.fmin(day - first, span - 1).astype(np.int64)
+    if cases.weight is None:
+        ascending, running = np.sort(visit), None
+    else:
+        order = stable_order(visit)
+        ascending, running = visit[order], np.r_[0, np.cumsum(cases.weight[order])]
+    order = stable_order(wanted := visit[rows])
+    wanted = wanted[order]
+    start, end = (np.searchsorted(ascending, key) for key in (wanted - wanted % span, wanted))
+    frequency = np.empty(len(order))
+    frequency[order] = end - start if running is None else running[end] - running[start]
+    frequency[np.isnan(day[rows])] = np.nan
     return frequency
-
-
-def _at_run_start(rising: Floats | Codes, keys: Codes) -> Floats:
-    """The value of `rising` at the start of each run of equal keys."""
-    starts: Floats = np.maximum.accumulate(rising * np.r_[True, keys[1:] != keys[:-1]])
-    return starts

@@ -17,7 +17,7 @@ from typing import Literal, Self
 import numpy as np
 from scipy import special
 
-from ..estimators.arrays import Codes, Flags, Floats, share_of
+from ..estimators.arrays import Codes, Flags, Floats, distinct, share_of
 from ..estimators.cases import Cases, effective_number
 from ..estimators.placements import placements
 from ..estimators.ranking import ranking_slopes
@@ -118,7 +118,7 @@ class Influence:
 
     def __init__(self, cases: Cases) -> None:
         self.groups = int(cases.group.max(initial=-1)) + 1
-        self._victims = np.unique(cases.group[cases.event])
+        self._victims = distinct(cases.group[cases.event])
 
     def auroc(self, cases: Cases) -> Linearized:
         """Estimate the AUROC. A case's influence is its placement less the AUROC."""
@@ -211,6 +211,7 @@ class Influence:
 
     def _support(self, cases: Cases) -> Floats:
         events = cases.take(cases.event)
+        events = events.take(np.argsort(events.group))  # A search in order stays in the cache.
         victim = np.searchsorted(self._victims, events.group)
         return _as_shares(np.bincount(victim, events.weight, len(self._victims)))
 

@@ -100,11 +100,13 @@ class _Shuffle:
         """Yield the events' places in `by_group`. Groups, then rows, are drawn by their weight."""
         random, group, weight = stream(seed, "shuffles"), self._cases.group, self._cases.weight
         if weight is None or np.ptp(weight) == 0:
+            # Each row's group as one number, so that a draw costs one trip to memory and not three.
+            spans = (self._starts << 32 | self._sizes)[group]
+            burst = np.repeat(np.arange(len(self._bursts)), self._bursts)
             for _ in range(SHUFFLES):
                 # The group of a random row is a group drawn in proportion to its size.
-                hosts = group[random.integers(len(group), size=len(self._bursts))]
-                sizes = np.repeat(self._sizes[hosts], self._bursts)
-                yield np.repeat(self._starts[hosts], self._bursts) + random.integers(sizes)
+                hosts = spans[random.integers(len(group), size=len(self._bursts))][burst]
+                yield (hosts >> 32) + random.integers(hosts & 0xFFFFFFFF)
             return
         running = np.cumsum(weight[self.by_group])
         edges = np.r_[0, running[self._starts + self._sizes - 1]]

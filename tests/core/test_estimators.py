@@ -13,6 +13,7 @@ from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.checks.probes import measure_probes
 from dagster_bancada.core.estimators.gain_model import GainModel, grouped_folds
 from dagster_bancada.core.estimators.logistic import fit_logistic
+from dagster_bancada.core.ids import codes_in_text_order, repeats_among
 from dagster_bancada.core.sample import Sample
 
 COLUMNS = Columns(score="s", outcome="y", group="g")
@@ -117,3 +118,10 @@ def test_folds_keep_groups_whole_and_share_the_events():
     fold = grouped_folds(sample.cases, np.random.default_rng(3))
     assert pd.Series(fold).groupby(sample.group).nunique().max() == 1
     assert np.ptp(np.bincount(fold[sample.event])) <= 2
+
+
+@given(st.lists(st.none() | st.text("019", min_size=1, max_size=18) | st.sampled_from(["1", "a"])))
+def test_ids_are_numbered_as_pandas_numbers_them(values):
+    ids = pd.Series(values, dtype="string[pyarrow]")
+    assert codes_in_text_order(ids).tolist() == pd.factorize(ids, sort=True)[0].tolist()
+    assert repeats_among(ids.dropna()) == ids.dropna().duplicated().sum()

@@ -10,7 +10,7 @@ COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-head
 export GX_ANALYTICS_ENABLED := false
 export DAGSTER_DISABLE_TELEMETRY := 1
 
-.PHONY: install demo test test-slow lint check-wheel lock lock-dev
+.PHONY: install demo pictures test test-slow lint check-wheel lock lock-dev
 
 install: $(READY)
 
@@ -26,6 +26,9 @@ $(READY): requirements/dev.txt pyproject.toml | $(UV)
 
 demo: $(READY)
 	$(BIN)/bancada demo
+
+pictures: $(READY)
+	$(BIN)/python docs/take_pictures.py
 
 test: $(READY)
 	$(PYTEST) -m "not slow"

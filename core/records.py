@@ -33,6 +33,10 @@ class Record(BaseModel):
 
 def plain(value: Any) -> Any:
     """Convert a value to JSON's own types, with None for what could not be measured."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if type(value) is float:
+        return value if math.isfinite(value) else None
     if isinstance(value, Record):
         return value.to_dict()
     if isinstance(value, np.ndarray | np.generic):

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .component import BancadaComponent
     from .graph import build_definitions
     from .pipeline.backtesting import backtest
+    from .pipeline.history_table import read_history
     from .settings import ModelSettings
 
 # Loaded on first use, so that `dagster_bancada.core` and `bancada --help` start without Dagster.
@@ -15,9 +16,10 @@ _HOME_OF = {
     "ModelSettings": ".settings",
     "backtest": ".pipeline.backtesting",
     "build_definitions": ".graph",
+    "read_history": ".pipeline.history_table",
 }
 
-__all__ = ["BancadaComponent", "ModelSettings", "backtest", "build_definitions"]
+__all__ = ["BancadaComponent", "ModelSettings", "backtest", "build_definitions", "read_history"]
 
 
 def __getattr__(name: str) -> Any:

@@ -24,11 +24,14 @@ class Health:
     problems: list[str]
     notes: list[str]
     """What could not be looked at, and is not held against the monitor."""
+    damaged: bool = False
+    """True if one of the problems is a stored file that is unreadable or gone."""
 
 
 def check_health(model: Model, grace_days: int, *, read_source: bool = True) -> Health:
     """Look at storage, at the months that are due, and at the source's recent months."""
-    health = Health(list(storage_faults(model)), [])
+    faults = list(storage_faults(model))
+    health = Health(faults, [], damaged=bool(faults))
     try:
         results = model.ledger.latest_results()
         health.problems.extend(_of_months(model, results, grace_days))

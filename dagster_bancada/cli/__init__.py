@@ -6,7 +6,7 @@ import traceback
 
 import typer
 
-from . import audit, backtest, decide, demo, init, run, test_alert, ui, validate
+from . import (backtest, decide, demo, export, history, init, run, status, test_alert, ui, validate, verify,)
 
 BAD_INPUT = 2
 CRASH = 3
@@ -20,11 +20,12 @@ app = typer.Typer(
 for command in (validate.validate, demo.demo, init.init, backtest.backtest, run.run, ui.ui):
     app.command()(command)
 for check in (
-    audit.status,
+    status.status,
     decide.ack,
     decide.sign,
-    audit.history,
-    audit.verify,
+    history.history,
+    export.export,
+    verify.verify,
     test_alert.test_alert,
 ):
     app.command(rich_help_panel="Looking after a monitor")(check)

@@ -13,7 +13,7 @@ from ..alerting.outage import Audience
 from ..errors import BancadaError, InputError
 from ..settings import ModelSettings
 from ..settings.secrets import SecretUrl
-from ..settings.yaml_file import read_yaml
+from ..settings.yaml_file import read_yaml, settings_files
 from . import alert_sensors
 from .definitions import build_definitions
 from .outages import watched_tick
@@ -21,7 +21,7 @@ from .outages import watched_tick
 
 def folder_definitions(folder: Path) -> dg.Definitions:
     """Return one graph for each YAML file in `folder`, and a warning in place of a wrong one."""
-    files = sorted([*folder.glob("*.yaml"), *folder.glob("*.yml")])
+    files = settings_files(folder)
     if not files:
         raise InputError(f"{folder} holds no YAML file. Set BANCADA_MODELS to the models' folder.")
     named: dict[str, dict[Path, dict[Any, Any]]] = {}

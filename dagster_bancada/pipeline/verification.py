@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from ..core.monitoring.months import MONITOR_VERSION, MonthResult
+from ..core.monitoring.months import MONITOR_VERSION, MonthResult, MonthRows
 from ..core.monitoring.screening import Profile, month_gate, objections, refusal
 from ..core.protocol import gate_is_open, read_in_order
 from ..core.records import plain
@@ -28,10 +28,9 @@ def differences(ledger: Ledger, stored: MonthResult) -> list[str]:
     Only what was written is compared, by the method that wrote it. A figure or a check that a later
     release added has nothing to be compared with.
     """
-    archived = (*stored.window.rows, *(stored.reference.rows if stored.reference else ()))
     if altered := [
         f"The archived rows of {rows.month} no longer match their fingerprint."
-        for rows in archived
+        for rows in rows_of(stored)
         if fingerprint(ledger.rows.read(rows.month, rows.fingerprint)) != rows.fingerprint
     ]:
         return altered
@@ -44,6 +43,19 @@ def differences(ledger: Ledger, stored: MonthResult) -> list[str]:
     lenient = stored.monitor_version < MONITOR_VERSION
     found = list(_compare("", {k: claimed[k] for k in again if k in claimed}, again, lenient))
     return [*found, *_likely_causes(stored)] if found else []
+
+
+def rows_of(stored: MonthResult) -> tuple[MonthRows, ...]:
+    """Return the archived rows that a result rests on."""
+    return (*stored.window.rows, *(stored.reference.rows if stored.reference else ()))
+
+
+def signature_faults(ledger: Ledger) -> Iterator[str]:
+    """Yield a sentence for each signature whose result is no longer stored as it was signed."""
+    for each in ledger.signatures():
+        signed = [r for r in ledger.results_of(each.month) if r.number == each.result]
+        if [ledger.fingerprint(result) for result in signed] != [each.fingerprint]:
+            yield f"{each.month} #{each.result} is NOT THE RESULT that {each.by} signed."
 
 
 def _likely_causes(stored: MonthResult) -> Iterator[str]:

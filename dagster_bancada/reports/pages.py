@@ -78,7 +78,7 @@ class Report:
             "cutoff": partial(write_cutoff, words=words),
         }
         return {
-            f"{page}.{words.language}.html": _render(page, words, context)
+            f"{page}.{words.language}.html": render(page, words, context)
             for page in ("executive", "report")
         }
 
@@ -155,7 +155,7 @@ def render_index(
         context |= _about(dossier, story, words)
         # "Keep the score in use" is out of date once a later month has a concern.
         steps = steps if steps and story.sound else [*story.steps, *steps]
-    return _render("index", words, context | {"ahead": ahead, "steps": list(dict.fromkeys(steps))})
+    return render("index", words, context | {"ahead": ahead, "steps": list(dict.fromkeys(steps))})
 
 
 def _about(dossier: Dossier, story: Story, words: Words) -> dict[str, Any]:
@@ -179,7 +179,7 @@ def _overridden(result: Result) -> list[str]:
     return [name for name, value in result.policy if value != getattr(usual, name)]
 
 
-def _render(page: str, words: Words, context: dict[str, Any]) -> str:
+def render(page: str, words: Words, context: dict[str, Any]) -> str:
     template = _templates().get_template(f"{page}.html")
     return template.render(context, t=words, n=words.value, span=words.span, lang=words.language)
 

@@ -24,6 +24,10 @@ class _SettingsLoader(yaml.SafeLoader):
 _SettingsLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
+def settings_files(folder: Path) -> list[Path]:
+    return sorted([*folder.glob("*.yaml"), *folder.glob("*.yml")])
+
+
 def read_yaml(path: str | os.PathLike[str]) -> dict[Any, Any]:
     try:
         with Path(path).open("rb") as file:

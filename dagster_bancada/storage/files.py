@@ -8,8 +8,9 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 from pydantic import ValidationError
 from upath import UPath
@@ -20,6 +21,7 @@ from ..errors import DamagedError, InputError, NewerFormatError, StorageError
 R = TypeVar("R", bound=Record)
 
 _ATTEMPTS_ON_CONFLICT = 6
+_RECORDS_REMEMBERED = 2048
 
 
 class Files:
@@ -36,13 +38,17 @@ class Files:
                 f"storage: {error}. For s3:// URLs, install dagster-bancada[s3]."
             ) from None
         self.is_local = not options
+        self._base = self.root.path.rstrip("/")
         self._is_s3 = self.root.protocol in ("s3", "s3a")
 
     def read(self, name: str) -> bytes | None:
         # One request. In several, a file that is replaced meanwhile makes the read fail.
         options = {"max_concurrency": 1} if self._is_s3 else {}
+        path = f"{self._base}/{name}"
         try:
-            return bytes(self._fs.cat_file((self.root / name).path, **options))
+            if self.is_local:
+                return Path(path).read_bytes()
+            return bytes(self._fs.cat_file(path, **options))
         except FileNotFoundError:
             return None
 
@@ -95,25 +101,24 @@ class Files:
 
     def get_json(self, name: str) -> dict[str, Any] | None:
         """Return a record exactly as it was stored, or None if there is no such file."""
-        content = self.read(name)
-        if content is None:
-            return None
-        try:
-            stored: dict[str, Any] = json.loads(content)
-            is_newer = stored.get("format_version", 1) > FORMAT_VERSION
-        except (ValueError, AttributeError, TypeError):
-            raise self.damaged(name) from None
-        if is_newer:
-            raise NewerFormatError(
-                f"{self.root / name} was written by a later dagster-bancada. Upgrade."
-            )
-        return stored
+        with self._understanding(name):
+            content = self.read(name)
+            return None if content is None else _stored(content)
 
     def get(self, name: str, kind: type[R]) -> R | None:
-        stored = self.get_json(name)
+        with self._understanding(name):
+            content = self.read(name)
+            return None if content is None else cast(R, _record(self._base, content, kind))
+
+    @contextmanager
+    def _understanding(self, name: str) -> Iterator[None]:
         try:
-            return None if stored is None else kind.from_dict(stored)
-        except ValidationError:
+            yield
+        except NewerFormatError:
+            raise NewerFormatError(
+                f"{self.root / name} was written by a later dagster-bancada. Upgrade."
+            ) from None
+        except (DamagedError, ValidationError):
             raise self.damaged(name) from None
 
     def damaged(self, name: str) -> DamagedError:
@@ -151,6 +156,23 @@ class Files:
                 if code != "ConditionalRequestConflict" or attempt == _ATTEMPTS_ON_CONFLICT:
                     raise
                 time.sleep(0.05 * 2**attempt)
+
+
+def _stored(content: bytes) -> dict[str, Any]:
+    try:
+        stored: dict[str, Any] = json.loads(content)
+        is_newer = stored.get("format_version", 1) > FORMAT_VERSION
+    except (ValueError, AttributeError, TypeError):
+        raise DamagedError from None
+    if is_newer:
+        raise NewerFormatError
+    return stored
+
+
+@lru_cache(_RECORDS_REMEMBERED)
+def _record(root: str, content: bytes, kind: type[Record]) -> Record:
+    """Each step reads the history anew. Records are frozen, so equal bytes are parsed only once."""
+    return kind.from_dict(_stored(content))
 
 
 def _s3_code(error: OSError) -> object:

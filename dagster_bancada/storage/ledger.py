@@ -121,8 +121,11 @@ class Ledger:
     def acknowledgements(self) -> list[Acknowledgement]:
         return self.files.get_all("acknowledgements", Acknowledgement)
 
+    def signatures(self) -> list[Signature]:
+        return self.files.get_all("signatures", Signature)
+
     def decisions(self, latest: Mapping[str, MonthResult]) -> Decisions:
-        signatures = self.files.get_all("signatures", Signature)
+        signatures = self.signatures()
         signed = {each.month for each in signatures} & set(latest)
         fingerprints = {month: self.fingerprint(latest[month]) for month in signed}
         return Decisions(self.acknowledgements(), signatures, fingerprints)
@@ -155,14 +158,17 @@ class Ledger:
         for month, highest in last.items():
             yield from ((month, n) for n in range(1, highest + 1) if (month, n) not in kept)
 
+    def record_names(self) -> list[str]:
+        """Return the name of every record of the audit trail."""
+        return [f"{each}/{name}" for each in _KIND_IN for name in self.files.record_names(each)]
+
     def faults(self) -> Iterator[str]:
         """Yield a sentence for each record of the audit trail that is unreadable or gone."""
-        for folder, kind in _KIND_IN.items():
-            for name in self.files.record_names(folder):
-                try:
-                    self.files.get(f"{folder}/{name}", kind)
-                except StorageError as error:
-                    yield str(error)
+        for name in self.record_names():
+            try:
+                self.files.get(name, _KIND_IN[name.partition("/")[0]])
+            except StorageError as error:
+                yield str(error)
         for month, number in self.deleted():
             yield f"Result #{number} of {month} was deleted. Restore it from a backup."
         for folder in _DECISIONS_IN.values():

@@ -55,6 +55,9 @@ class Archive:
         names = (name for name in self._files.names("rows") if name.endswith(".parquet"))
         return [(name[:7], name[8:].removesuffix(".parquet")) for name in names]
 
+    def names(self) -> list[str]:
+        return [_name(*rows) for rows in self.stored()]
+
     def damage(self, month: str, identity: str) -> str:
         return (
             f"{self._files.root / _name(month, identity)} is damaged. Run {month} again or, if the "

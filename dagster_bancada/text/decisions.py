@@ -58,5 +58,41 @@ MESSAGES = {
         "A name is a declaration, not an authentication.",
         "Um nome é uma declaração, não uma autenticação.",
     ),
+    "awaits.degradation": Message(
+        "Acknowledge the degradation in {month}.", "Registrar ciência da degradação em {month}."
+    ),
+    "awaits.worsened": Message(
+        "Acknowledge {month} again: the degradation has worsened.",
+        "Registrar nova ciência em {month}: a degradação piorou.",
+    ),
+    "awaits.expired": Message(
+        "Acknowledge {month} again: the acknowledgement has expired.",
+        "Registrar nova ciência em {month}: a anterior expirou.",
+    ),
+    "awaits.alerts": Message(
+        "Acknowledge {kinds} in {month}.", "Registrar ciência de {kinds} em {month}."
+    ),
+    "awaits.signature": Message("Sign {month}.", "Assinar {month}."),
+    "awaits.new_signature": Message(
+        "Sign {month} again: its result has changed.",
+        "Assinar {month} de novo: o resultado mudou.",
+    ),
+    "overview": Message("Overview", "Visão geral"),
+    "overview.title": Message("Models: {count:int}", "Modelos: {count:int}"),
+    "overview.as_of": Message(
+        "As of {moment}. The worst comes first.", "Situação em {moment}. O pior vem primeiro."
+    ),
+    "overview.model": Message("Model", "Modelo"),
+    "overview.verdict": Message("Last verdict", "Último veredito"),
+    "overview.degradation": Message("Open degradation", "Degradação aberta"),
+    "overview.ahead": Message("Early warning", "Aviso antecipado"),
+    "overview.awaits": Message("Awaits a person", "Aguarda uma pessoa"),
+    "overview.broken": Message("Broken", "Com defeito"),
+    "overview.since": Message("Since {month}", "Desde {month}"),
+    "overview.mend": Message("Mend the monitor.", "Corrigir o monitor."),
+    "overview.sources_unread": Message(
+        "The sources were not read, so labels that arrived since each month was last loaded are not seen here. --read-source looks for them.",
+        "As origens não foram lidas, e rótulos que chegaram após a última carga de cada mês não aparecem aqui. --read-source os procura.",
+    ),
     "result_fingerprint": Message("result", "resultado"),
 }

@@ -1,0 +1,94 @@
+"""One model at a glance: where it stands, and what awaits a person."""
+
+from collections.abc import Iterator, Sequence
+
+from ..records import Finding, Record
+from .acknowledged import Hold
+from .alerts import Alert
+from .episodes import Episode
+from .history import History
+from .standing import Standing
+
+# These wait for the acknowledgement of their degradation, and not for one of their own.
+_OF_A_DEGRADATION = ("degradation", "unrecovered", "ack_expired")
+
+
+class Glance(Record):
+    model: str
+    config: str
+    broken: bool = False
+    """True if its settings or its storage cannot be used. Nothing is then said of the score."""
+    problems: tuple[str, ...] = ()
+    """Those of the monitor itself."""
+    notes: tuple[str, ...] = ()
+    standing: Standing | None = None
+    """Of the latest month that has a verdict."""
+    degradation: Episode | None = None
+    hold: Hold | None = None
+    ahead: tuple[Standing, ...] = ()
+    """The later months that have a warning, and no verdict yet."""
+    awaits: tuple[Finding, ...] = ()
+    reports: str | None = None
+
+    @property
+    def gravity(self) -> tuple[bool, ...]:
+        """Sorts the worst last. A monitor that does not work outranks news that someone has taken."""
+        tone = self.standing.tone if self.standing else "doubt"
+        is_bad = tone == "bad" or self.degradation is not None
+        is_taken = self.hold is not None and self.hold.state == "held"
+        has_alerts = any(each.code == "awaits.alerts" for each in self.awaits)
+        return (
+            self.broken,
+            is_bad and not is_taken,
+            bool(self.problems),
+            is_bad,
+            has_alerts,
+            tone != "good" or bool(self.ahead),
+            bool(self.awaits),
+        )
+
+
+def worst_first(glances: Sequence[Glance]) -> list[Glance]:
+    by_name = sorted(glances, key=lambda each: (each.model, each.config))
+    return sorted(by_name, key=lambda each: each.gravity, reverse=True)
+
+
+def score_at_a_glance(history: History, alerts: Sequence[Alert]) -> dict[str, object]:
+    """Return the fields of a `Glance` that a history settles."""
+    latest = max(history.results, default="")
+    return {
+        "standing": history.standings.get(latest),
+        "degradation": history.open_episode,
+        "hold": history.open_hold,
+        "ahead": tuple(
+            standing
+            for month, standing in history.standings.items()
+            if month > latest and warnings_in(standing)
+        ),
+        "awaits": tuple(_awaiting(history, alerts)),
+    }
+
+
+def warnings_in(standing: Standing) -> list[str]:
+    return [state for state in standing.states() if state != "awaiting_verdict"]
+
+
+def _awaiting(history: History, alerts: Sequence[Alert]) -> Iterator[Finding]:
+    latest, hold = max(history.final_months, default=""), history.open_hold
+    if history.open_episode and not (hold and hold.state == "held"):
+        yield Finding.of(f"awaits.{hold.state if hold else 'degradation'}", month=latest)
+    waiting: dict[str, list[str]] = {}
+    for alert in alerts:
+        taken = history.decisions.acknowledgements_of(alert.month)
+        is_recent = alert.month >= latest or alert.kind == "run_failed"
+        if (
+            is_recent
+            and not (alert.quiet or alert.severity == "info" or alert.kind in _OF_A_DEGRADATION)
+            and not any(alert.kind in each.alerts for each in taken)
+        ):
+            waiting.setdefault(alert.month, []).append(alert.kind)
+    for month, kinds in sorted(waiting.items()):
+        yield Finding.of("awaits.alerts", month=month, kinds=kinds)
+    for month in history.decisions.unsigned(history.results):
+        again = history.decisions.signatures_of(month)
+        yield Finding.of("awaits.new_signature" if again else "awaits.signature", month=month)

@@ -11,6 +11,7 @@ from .standing import Standing
 
 # These wait for the acknowledgement of their degradation, and not for one of their own.
 _OF_A_DEGRADATION = ("degradation", "unrecovered", "ack_expired")
+_ONLY_YOUNG = ("awaiting_verdict", "provisional")
 
 
 class Glance(Record):
@@ -26,9 +27,21 @@ class Glance(Record):
     degradation: Episode | None = None
     hold: Hold | None = None
     ahead: tuple[Standing, ...] = ()
-    """The later months that have a warning, and no verdict yet."""
+    """The other months that have a warning, and no final verdict yet."""
+    outlook: tuple[Finding, ...] = ()
+    """What the latest look at the young labels found, or why there is none."""
     awaits: tuple[Finding, ...] = ()
     reports: str | None = None
+
+    @property
+    def watch(self) -> Finding:
+        """In a few words, whether young labels are watched. A blank would read as good news."""
+        said = {finding.code: finding for finding in self.outlook}
+        if "early_looked" not in said:
+            return Finding.of("overview.no_look")
+        is_sighted = not {"young_fell", "young_steady"}.isdisjoint(said)
+        state = "old" if "early_look_is_old" in said else "made" if is_sighted else "blind"
+        return Finding.of(f"overview.look_{state}", **said["early_looked"].values)
 
     @property
     def gravity(self) -> tuple[bool, ...]:
@@ -55,7 +68,7 @@ def worst_first(glances: Sequence[Glance]) -> list[Glance]:
 
 def score_at_a_glance(history: History, alerts: Sequence[Alert]) -> dict[str, object]:
     """Return the fields of a `Glance` that a history settles."""
-    latest = max(history.results, default="")
+    latest, final = max(history.results, default=""), max(history.final_months, default="")
     return {
         "standing": history.standings.get(latest),
         "degradation": history.open_episode,
@@ -63,14 +76,14 @@ def score_at_a_glance(history: History, alerts: Sequence[Alert]) -> dict[str, ob
         "ahead": tuple(
             standing
             for month, standing in history.standings.items()
-            if month > latest and warnings_in(standing)
+            if final < month != latest and warnings_in(standing)
         ),
         "awaits": tuple(_awaiting(history, alerts)),
     }
 
 
 def warnings_in(standing: Standing) -> list[str]:
-    return [state for state in standing.states() if state != "awaiting_verdict"]
+    return [state for state in standing.states() if state not in _ONLY_YOUNG]
 
 
 def _awaiting(history: History, alerts: Sequence[Alert]) -> Iterator[Finding]:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..core.monitoring.overview import Glance, score_at_a_glance, worst_first
-from ..errors import BancadaError, InputError, StorageError
+from ..errors import BancadaError, InputError, ProtocolError, StorageError
 from ..pipeline.alerts import alerts_of
+from ..pipeline.early import early_outlook
 from ..pipeline.history import stored_history
 from ..pipeline.model import Model
 from ..settings import ModelSettings
@@ -21,6 +22,8 @@ def glance_at(model: Model, config: Path, grace_days: int, *, read_source: bool)
     with suppress(StorageError):  # It is among the problems.
         history = stored_history(model)
         score = score_at_a_glance(history, [*alerts_of(model, history), *failures(model)])
+        with suppress(ProtocolError):  # So is this.
+            score["outlook"] = early_outlook(model, history)
     if (end := model.settings.end) and end < model.last_mature():
         ends = f"Monitoring ends with {end}, by the setting `end`: later months are not watched."
         health.notes.append(ends)

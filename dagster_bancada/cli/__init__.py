@@ -6,7 +6,20 @@ import traceback
 
 import typer
 
-from . import (backtest, decide, demo, export, history, init, run, status, test_alert, ui, validate, verify,)
+from . import (
+    backtest,
+    decide,
+    demo,
+    export,
+    history,
+    init,
+    run,
+    status,
+    test_alert,
+    ui,
+    validate,
+    verify,
+)
 
 BAD_INPUT = 2
 CRASH = 3

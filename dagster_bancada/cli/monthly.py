@@ -78,7 +78,8 @@ def run_months(
         say_json([month_summary(history, alerts, month) for month in judged])
     else:
         show_months(history, alerts, judged, young)
-        show_outlook(history, [] if last or why_no_look(model) else early_outlook(model, history))
+        outlook = [] if last or why_no_look(model) else early_outlook(model, history)
+        show_outlook(history.standings.values(), outlook)
     index = model.ledger.pages.path("index.html")
     say_aside(f"Reports: {index}" if judged else "No month was judged.")
     for pending in outbox.pending():

@@ -66,14 +66,15 @@ def _as_json(glance: "Glance") -> dict[str, Any]:
 
 
 def _show_one(glance: "Glance") -> None:
-    from .summaries import show_standing
+    from .summaries import show_outlook, show_standing
 
     well = "The monitor is up to date, and every alert was delivered."
     say("\n".join([*(glance.problems or [well]), *glance.notes]))
     if glance.standing:
         show_standing(glance.standing)
     for warning in _warnings(glance):
-        say(f"No verdict yet for {warning}.")
+        say(f"No final verdict yet for {warning}.")
+    show_outlook(glance.ahead, glance.outlook)
     if glance.awaits:
         say(f"Awaits a person: {' '.join(task.text() for task in glance.awaits)}")
 
@@ -98,7 +99,7 @@ def _row(glance: "Glance") -> list[str]:
         glance.model,
         "\n".join(states),
         f"{standing.month} {standing.verdict}" if standing else "",
-        "\n".join(_warnings(glance)),
+        "\n".join([*_warnings(glance), *([] if glance.broken else [glance.watch.text()])]),
         "\n".join([*tasks, *(task.text() for task in glance.awaits)]),
     ]
 

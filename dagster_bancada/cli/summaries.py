@@ -1,6 +1,6 @@
 """Results as a person reads them in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .. import text as messages
 from ..core.diagnosis import Diagnosis
@@ -140,9 +140,9 @@ def show_months(
             say(f"{month}, labels not mature: {_words((*flags, *shift.findings))}")
 
 
-def show_outlook(history: History, outlook: Sequence[Finding]) -> None:
+def show_outlook(standings: Iterable[Standing], outlook: Sequence[Finding]) -> None:
     """Show each warning from young labels that still stands, and then the latest look."""
-    for standing in history.standings.values():
+    for standing in standings:
         for concern in standing.concerns:
             if concern.kind in ("early_warning", "labels_stalled"):
                 headline = messages.say(f"concern.{concern.kind}")

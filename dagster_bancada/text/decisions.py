@@ -87,6 +87,12 @@ MESSAGES = {
     "overview.degradation": Message("Open degradation", "Degradação aberta"),
     "overview.ahead": Message("Early warning", "Aviso antecipado"),
     "overview.awaits": Message("Awaits a person", "Aguarda uma pessoa"),
+    "overview.no_look": Message("Not watched", "Sem acompanhamento"),
+    "overview.look_made": Message("Looked on {day:date}", "Examinado em {day:date}"),
+    "overview.look_old": Message("No look since {day:date}", "Sem exame desde {day:date}"),
+    "overview.look_blind": Message(
+        "Nothing to compare on {day:date}", "Nada a comparar em {day:date}"
+    ),
     "overview.broken": Message("Broken", "Com defeito"),
     "overview.since": Message("Since {month}", "Desde {month}"),
     "overview.mend": Message("Mend the monitor.", "Corrigir o monitor."),

@@ -14,7 +14,10 @@ QUICK_SCALE = 0.1
 # Each takes `scale`, the share of its full number of trials or rows.
 RATES = {
     "alerts": "alerts:measure",
-    "nannyml": "alerts:measure_nannyml",
+    "early": "alerts:measure_early",
+    "whole": "alerts:measure_whole",
+    "nannyml": "peer:measure",
+    "public": "public_data:measure",
     "diagnosis": "diagnosis:measure",
     "verdicts": "verdicts:measure",
     "coverage": "coverage:measure",
@@ -27,7 +30,8 @@ SPEED = {
     "interval": "speed:measure_interval",
     "scaling": "speed:measure_scaling",
     "dagster-month": "dagster_month:measure",
-    "dagster-month-stock": "dagster_month:measure_stock_log",
+    "years": "years:measure",
+    "backtest": "speed:measure_backtest",
     "demo": "speed:measure_demo",
     "help": "speed:measure_help",
     "diagnosis-speed": "diagnosis:measure_speed",

@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 
 from dagster_bancada import ModelSettings, build_definitions
-from dagster_bancada.cli.instance import dagster_home, open_instance
+from dagster_bancada.cli.instance import open_instance
 from dagster_bancada.core import validate
 from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.monitoring.calendar import add_months
@@ -23,7 +23,7 @@ START = "2020-01"
 _SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def measure(scale: float = 1, *, stock_log: bool = False) -> dict[str, Any]:
+def measure(scale: float = 1) -> dict[str, Any]:
     """Each timed month is new: it is read, gated, archived and compared with the reference."""
     rows, repeats = scaled(1_000_000, scale) // WINDOW, scaled(3, scale)
     months = [add_months(START, number) for number in range(WINDOW + 1 + repeats)]
@@ -47,8 +47,7 @@ def measure(scale: float = 1, *, stock_log: bool = False) -> dict[str, Any]:
         report = dg.AssetKey(["timed", "report"])
         judging = list(monthly.asset_layer.executable_asset_keys - {report})
 
-        stock = partial(dg.DagsterInstance.from_config, str(dagster_home(settings, data)))
-        with stock() if stock_log else open_instance(settings, data) as instance:
+        with open_instance(settings, data) as instance:
 
             def run(job: dg.JobDefinition, month: str, assets: Any = None) -> None:
                 job.execute_in_process(
@@ -73,8 +72,3 @@ def measure(scale: float = 1, *, stock_log: bool = False) -> dict[str, Any]:
         "month": compared(through_dagster, direct),
         "report": compared(reports, direct),
     }
-
-
-def measure_stock_log(scale: float = 1) -> dict[str, Any]:
-    """On Dagster's own SQLite event log, as under `bancada ui`, and not that of `bancada run`."""
-    return measure(scale, stock_log=True)

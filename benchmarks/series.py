@@ -1,13 +1,14 @@
 """Simulated histories, and a quick way through the monitor's rules for thousands of them.
 
-`watch` calls the functions of `core.monitoring` that `backtest` calls, and leaves out storage,
-pages and the checks that a sound score passes. `agreement` holds it to the whole `backtest`.
+`Series` calls the functions of `core.monitoring` that `backtest` calls, and leaves out storage and
+the checks that a sound score passes. The study `whole` holds it to `backtest` itself.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +68,7 @@ class Series:
     def months(self) -> dict[str, pd.DataFrame]:
         key = self.frame["day"].to_numpy().astype("datetime64[M]")
         edges = np.flatnonzero(np.r_[True, key[1:] != key[:-1], True])
-        return {str(key[a]): self.frame.iloc[a:b] for a, b in zip(edges, edges[1:], strict=False)}
+        return {str(key[a]): self.frame.iloc[a:b] for a, b in pairwise(edges)}
 
     def backtest(self) -> list[Raised]:
         result = backtest(self.frame, self.columns, declared_by="simulation")

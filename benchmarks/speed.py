@@ -1,7 +1,6 @@
 """The speed and memory of one validation, as ratios to other tools in the same run."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,25 +15,23 @@ import pandas as pd
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from dagster_bancada import backtest
 from dagster_bancada.core import Columns, validate
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.inference.bootstrap import Bootstrap
 from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.sample import Sample
-from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
+from dagster_bancada.core.synthetic.months import (
+    SIMULATED_COLUMNS,
+    simulate_months,
+    with_label_delays,
+)
 
+from .peer import NANNYML
+from .public_data import HANDBOOK_COLUMNS, PUBLIC_DATA
 from .timing import Timing, compared, in_turns, run_bancada, timed
 from .trials import ROOT_SEED, scaled
 
-_PUBLIC_DATA = Path(os.environ.get("BENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
-_NANNYML = Path(__file__).parents[1] / ".venv-nannyml" / "bin" / "python"
-_HANDBOOK_COLUMNS = Columns(
-    score="score_logreg",
-    outcome="tx_fraud",
-    amount="tx_amount",
-    group="customer_id",
-    date="tx_datetime",
-)
 _ORACLE_CALLS = 5
 _RIVAL_RESAMPLES = 10
 _HEAVY_IMPORTS = {"dagster", "great_expectations", "pandas", "matplotlib"}
@@ -42,7 +39,7 @@ _HEAVY_IMPORTS = {"dagster", "great_expectations", "pandas", "matplotlib"}
 
 def measure_handbook(scale: float = 1) -> dict[str, Any]:
     """`validate` and NannyML in calls of `roc_auc_score`, and the command's peak memory."""
-    path, columns = _PUBLIC_DATA / "handbook_scored.parquet", _HANDBOOK_COLUMNS
+    path, columns = PUBLIC_DATA / "handbook_scored.parquet", HANDBOOK_COLUMNS
     if not path.is_file():
         return {"skipped": "set BENCH_DATA to the folder that holds handbook_scored.parquet"}
     frame = pd.read_parquet(path)
@@ -69,7 +66,7 @@ def measure_handbook(scale: float = 1) -> dict[str, Any]:
 
 def _nannyml_timing(path: Path) -> Timing:
     script = Path(__file__).with_name("nannyml_speed.py")
-    return Timing(*json.loads(subprocess.check_output([_NANNYML, script, path])))
+    return Timing(*json.loads(subprocess.check_output([NANNYML, script, path])))
 
 
 def _validate_command(path: Path, columns: Columns) -> dict[str, float]:
@@ -142,6 +139,22 @@ def measure_scaling(scale: float = 1) -> dict[str, Any]:
             frame.to_parquet(path := Path(folder) / f"{name}.parquet")
             figures[f"command_{name}"] = _validate_command(path, SIMULATED_COLUMNS)
     return figures
+
+
+def measure_backtest(scale: float = 1) -> dict[str, Any]:
+    """Two years of 4,000 cases a month, against validating each of their windows alone."""
+    random = stream(ROOT_SEED, "backtest")
+    frame = with_label_delays(simulate_months([0.85] * 24, random, start="2020-01"), random)
+    windows = [frame[max(end - 6, 0) * 4000 : end * 4000] for end in range(1, 25)]
+    timely = SIMULATED_COLUMNS.model_copy(update={"outcome_at": "known"})
+    works = {
+        "monthly": partial(backtest, frame, SIMULATED_COLUMNS, declared_by="benchmark"),
+        "weekly": partial(backtest, frame, timely, declared_by="benchmark"),
+        "alone": lambda: [validate(w, SIMULATED_COLUMNS, declared_by="benchmark") for w in windows],
+    }
+    timings = in_turns(works, scaled(3, scale))
+    alone = timings.pop("alone")
+    return {name: compared(each, alone) for name, each in timings.items()}
 
 
 def measure_demo(scale: float = 1) -> dict[str, Any]:

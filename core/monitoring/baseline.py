@@ -13,18 +13,22 @@ class Baseline:
         self._placed: dict[str, Placed] = {}
         self._version_of: dict[str, str | None] = {}
         self._down: set[str] = set()
-        self._first = ""
+        self._version: str | None = None
+        self._of_other_versions: set[str] = set()
+        self._accepted_from: dict[str | None, str] = {}
         self._closed_through = ""
 
     def start_with(self, version: str | None) -> None:
-        """Leave out the months before a model version, once it has a reference of its own."""
-        own = [month for month, its in self._version_of.items() if its == version]
-        self._first = max([self._first, *own[:1]])
+        """Leave out the other model versions' months so far, once a version has its reference."""
+        if version != self._version:
+            self._version = version
+            self._of_other_versions = {m for m, its in self._version_of.items() if its != version}
 
-    def accept(self, first: str, last: str) -> None:
+    def accept(self, first: str, last: str, version: str | None) -> None:
         """Take some months as healthy because a person said so."""
         self._down -= {month for month in self._down if first <= month <= last}
-        self._first, self._closed_through = first, max(last, self._closed_through)
+        self._version, self._of_other_versions, self._accepted_from[version] = version, set(), first
+        self._closed_through = max(last, self._closed_through)
 
     def fell(self, first: str, last: str) -> None:
         self._down |= {month for month in self._version_of if first <= month <= last}
@@ -57,4 +61,5 @@ class Baseline:
         return weigh(latest, [known[m] for m in months if self._is_healthy(m)], seen.max_drop)
 
     def _is_healthy(self, month: str) -> bool:
-        return month >= self._first and month not in self._down
+        is_left_out = month in self._down or month in self._of_other_versions
+        return month >= self._accepted_from.get(self._version, "") and not is_left_out

@@ -135,7 +135,7 @@ class _Watch:
         course, level = self.courses[seen.month], decision.accepted
         if not (level and course.is_open and not seen.provisional):
             return
-        self._baseline.accept(level.first, level.last)
+        self._baseline.accept(level.first, level.last, level.model_version)
         self.courses[seen.month] = course.but(closed_by=decision, healthy=self._baseline.healthy())
         self._episode, self._since_last_fall = None, []
         self._accepted_from, self._given_up = level.first, (seen, decision)
@@ -155,7 +155,7 @@ class _Watch:
     def _follow_reference(self, seen: Observation) -> None:
         reference = None if self._accepted_instead(seen) else seen.reference
         if reference and reference.pinned:
-            self._baseline.accept(reference.first, reference.last)
+            self._baseline.accept(reference.first, reference.last, reference.model_version)
         elif reference:
             self._baseline.start_with(reference.model_version)
 

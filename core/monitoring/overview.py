@@ -45,7 +45,7 @@ class Glance(Record):
 
     @property
     def gravity(self) -> tuple[bool, ...]:
-        """Sorts the worst last. A monitor that does not work outranks news that someone has taken."""
+        """Sorts the worst last. A monitor that does not work outranks acknowledged news."""
         tone = self.standing.tone if self.standing else "doubt"
         is_bad = tone == "bad" or self.degradation is not None
         is_taken = self.hold is not None and self.hold.state == "held"

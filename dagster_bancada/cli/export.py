@@ -26,7 +26,7 @@ A name on a signature or an acknowledgement is a declaration, not an authenticat
 """
 _ROWS = {
     True: "It holds customers' rows, under rows/.",
-    False: "It holds no rows, and so no threshold tables or Data Docs. Links to those lead nowhere.",
+    False: "It holds no rows, threshold tables or Data Docs. Links to those lead nowhere.",
 }
 
 

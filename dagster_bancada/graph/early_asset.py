@@ -29,12 +29,16 @@ def early_warning_asset(layout: Layout) -> dg.AssetsDefinition:
         for name, each in upstream_inputs(layout, *sources.values()).items()
     }
 
-    @layout.asset(
-        "early_warning",
-        layout.spec(
-            "early_warning", description, sources, partitions_def=None, metadata=record_schema(Look)
-        ),
+    # Not `layout.asset`, since a multi-asset's input cannot carry metadata.
+    @dg.asset(
+        key=key,
+        description=description,
+        group_name=layout.settings.name,
+        metadata=record_schema(Look),
         ins=ins,
+        deps=sources.keys() - {each.key for each in ins.values()},
+        io_manager_key=layout.named("values"),
+        resource_defs=layout.resources,
         check_specs=[dg.AssetCheckSpec(n, asset=key, description=d) for n, d in checks.items()],
     )
     def early_warning(context: dg.AssetExecutionContext, **values: Any) -> Outputs:

@@ -8,7 +8,6 @@ from receivers import mailbox, webhook
 from scenario import BAD, GOOD, Scenario, months_of
 
 from dagster_bancada.alerting.failures import clear_failure, record_failure
-from dagster_bancada.alerting.health import problems
 from dagster_bancada.core import InputError
 
 FALL = months_of(GOOD, BAD)
@@ -25,19 +24,17 @@ def degraded(tmp_path, hook):
 
 
 def undelivered(scenario):
-    return [problem for problem in problems(scenario.model, 0) if "undelivered" in problem]
+    return [problem for problem in scenario.problems() if "undelivered" in problem]
 
 
 def test_an_alert_says_what_fell_and_where_to_look(degraded, hook):
     assert degraded.deliver() == [RAISED]
-    (message,), periods = (
-        hook.received,
-        degraded.model.ledger.latest_results()["2025-02"].result.temporal,
-    )
+    (message,), alone = hook.received, degraded.history.results["2025-02"].alone
     assert "fraud, February 2025" in message["title"]
     for part in (
-        f"from {periods.earlier.auroc.estimate:.3f} to {periods.later.auroc.estimate:.3f}",
-        f"{periods.drop.low:.3f} to {periods.drop.high:.3f}",
+        f"The AUROC is {alone.auroc.estimate:.3f} on this month's {alone.events} events",
+        "in the healthy months from January 2025",
+        "probably began in February 2025",
         "Next: ",
         "http://127.0.0.1:3000/assets/fraud/temporal_drift",
         "https://reports.example/fraud/2025-02/executive.en.html",
@@ -99,11 +96,11 @@ def test_late_labels_bring_a_correction_and_a_relapse_is_raised_again(degraded, 
 def test_a_month_that_can_no_longer_be_measured_keeps_its_alert(degraded):
     degraded.deliver()
     degraded.save(FALL[FALL.day < "2025-02"])
-    with pytest.raises(InputError, match="no longer has rows"):
+    with pytest.raises(InputError, match="has 0 rows of scores"):
         degraded.judge(2)
     degraded.save(FALL.assign(score=0.5))
     degraded.judge(2)
-    assert degraded.deliver() == ["2025-02.blind.1.warning"]
+    assert degraded.deliver() == ["2025-02.blind.1.warning", "2025-02.score_shift.1.warning"]
 
 
 def test_a_failure_is_told_resolved_and_the_next_is_news_again(tmp_path):

@@ -40,7 +40,9 @@ def judge(bancada):
 def test_json_is_what_validate_returns(judge, name):
     expected = validate(population(name), POPULATION_COLUMNS, declared_by="tests")
     done = judge("--json", frame=population(name))
-    assert json.loads(done.out) == expected.to_dict()
+    printed = json.loads(done.out)
+    assert bool(printed.pop("diagnosis", None)) == (name == "fading")
+    assert printed == expected.to_dict()
     assert done.code == (0 if expected.verdict == "certified" else 1)
 
 

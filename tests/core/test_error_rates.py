@@ -45,31 +45,42 @@ def assert_at_least(rate, target):
 
 
 @pytest.mark.parametrize(
-    ("bursts", "stable", "degraded"), [(False, 0.045, 0.9), (True, 0.05, 0.65)]
+    ("bursts", "stable", "degraded"), [(False, 0.01, 0.96), (True, 0.02, 0.79)]
 )
 def test_stable_months_are_quiet_and_degraded_ones_alert(bursts, stable, degraded):
     def trial(random):
-        before, after = alerts.Series((0.85, 0.75), bursts, random).gates()
-        return {"stable": before.degradation, "degraded": after.degradation}
+        courses = alerts.step_series(bursts, random).courses
+        months = {"stable": alerts.STABLE[-1], "degraded": alerts.DEGRADED[1]}
+        return {name: courses[month].state == "degraded" for name, month in months.items()}
 
-    rates = study(trial, f"step {bursts}", 12)
+    rates = study(trial, f"step {bursts}", 16)
     assert_at_most(rates["stable"], stable)
     assert_at_least(rates["degraded"], degraded)
 
 
-def test_the_studys_shortcut_to_check_8_gives_the_figures_of_validate():
-    series = alerts.Series((0.8,), True, np.random.default_rng(1))
-    (gates,) = series.gates()
-    result = validate(series.window(0), SIMULATED_COLUMNS, declared_by="test", seed=series.seed)
-    assert result.temporal.drop == gates.check_8.drop
+def test_a_slow_slide_is_not_absorbed_by_the_baseline():
+    rate = study(lambda random: {"seen": alerts.slide_trial(False, random) <= 10}, "slide", 8)
+    assert_at_least(rate["seen"], 0.9)
 
 
-def test_the_reference_gate_sees_a_slow_slide():
+@pytest.mark.parametrize("name", ["640 events", "640 events, review"])
+def test_young_labels_warn_within_weeks_and_seldom_without_cause(name):
     def trial(random):
-        (tenth_month,) = alerts.Series(alerts.SLIDE[9:10], False, random).gates()
-        return {"seen": tenth_month.reference.fired}
+        seen = alerts.early_trial(alerts.DELAYED[name], random)
+        return {"soon": seen["days"] <= 45, "false": seen["early_warning.stable"] > 0}
 
-    assert_at_least(study(trial, "slide", 6)["seen"], 0.9)
+    rates = study(trial, f"early {name}", 5)
+    assert_at_least(rates["soon"], 0.9)
+    assert_at_most(rates["false"], 1 - 0.98 ** len(alerts.STABLE))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "draw", [partial(alerts.step_series, True), alerts.DELAYED["640 events, review"]]
+)
+def test_the_studies_shortcut_raises_the_alerts_of_a_whole_backtest(draw):
+    compared = alerts.whole_trial(draw, np.random.default_rng(1))
+    assert (compared["different"], compared["same"] > 0) == ([], True)
 
 
 @pytest.mark.parametrize(

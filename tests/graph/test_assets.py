@@ -192,10 +192,10 @@ def test_every_asset_has_a_description_a_schema_and_a_row_count(degraded):
         spec.key.path[-1]: spec
         for spec in build_definitions(scenario.settings).resolve_all_asset_specs()
     }
-    assert len(specs) == 17
+    assert len(specs) == 19
     for name, spec in specs.items():
         assert spec.description
-        if name != "source":
+        if name not in ("source", "early_warning"):  # The monthly job makes neither.
             metadata = {**spec.metadata, **metadata_of(result, name)}
             assert {"dagster/column_schema", "dagster/row_count"} <= set(metadata), name
 

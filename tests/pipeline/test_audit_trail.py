@@ -21,6 +21,7 @@ from dagster_bancada.pipeline.retention import remove_old_rows
 from dagster_bancada.pipeline.verification import differences
 from dagster_bancada.pipeline.windows import MonthWindow
 from dagster_bancada.storage.fingerprints import fingerprint
+from dagster_bancada.storage.pages import derives_from_rows
 
 FRAME = months_of(GOOD, GOOD, BAD).assign(rival=lambda frame: frame.amount)
 LATE_LABELS = FRAME.assign(outcome=FRAME.outcome.mask(FRAME.index < 20, 1))
@@ -200,6 +201,18 @@ def test_retention_removes_old_rows_and_keeps_results_and_the_reference(tmp_path
     assert differences(ledger, ledger.latest_results()["2025-03"]) == []
     with pytest.raises(StorageError, match="retention"):
         differences(ledger, ledger.latest_results()["2025-02"])
+
+
+def test_retention_removes_the_pages_that_list_the_rows_values(decayed):
+    def derived():
+        return {page[:7] for page in decayed.model.ledger.pages.names() if derives_from_rows(page)}
+
+    assert derived() == {"2025-01", "2025-02", "2025-03"}
+    decayed.change(retention_months=3)
+    remove_old_rows(decayed.model)
+    assert "2025-01" not in derived()
+    assert decayed.model.ledger.pages.exists("2025-01/executive.en.html")
+    assert decayed.problems() == []
 
 
 def test_a_fingerprint_follows_content_and_not_order():

@@ -19,6 +19,7 @@ from dagster_bancada.core.monitoring.history import History
 from dagster_bancada.core.monitoring.months import MonthResult, MonthRows, Reference, Window
 from dagster_bancada.core.monitoring.rounds import Protocol, ProtocolVersion
 from dagster_bancada.core.operating import Assumptions, operating_point
+from dagster_bancada.pipeline.drift import placed_in
 from dagster_bancada.reports import Dossier
 from dagster_bancada.reports.canvas import Chart
 
@@ -90,6 +91,7 @@ def judged(number):
         model_version=None,
         window=Window(first=rows[0].month, last=rows[-1].month, rows=rows),
         alone=compared.later,
+        placed=[placed_in(rows[-1].month, draw_month(number), POPULATION_COLUMNS)],
         reference=reference if number >= WINDOW else None,
         reference_gate=compared if number >= WINDOW else None,
         protocol=Protocol(

@@ -66,13 +66,15 @@ def blind(make):
     month = make.month(4).month
     result = month.result.model_copy(update={"temporal": inconclusive(month.result.temporal)})
     # No alert is handed over: the page must not depend on one having been recorded.
-    return replace(make.month(4, result=result, reference_gate=None), alerts=())
+    return replace(make.month(4, result=result, reference_gate=None, placed=()), alerts=())
 
 
 def unrecovered(make):
     month = make.month(7).month
     doubtful = month.alone.model_copy(update={"auroc": Interval(estimate=0.88, low=0.7, high=0.97)})
-    return make.month(7, reference_gate=inconclusive(month.reference_gate), alone=doubtful)
+    return make.month(
+        7, reference_gate=inconclusive(month.reference_gate), alone=doubtful, placed=()
+    )
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ class Planted(Scenario):
         )
         news = "dagster_bancada.alerting.news"
         patch.setattr(f"{news}.current_alerts", lambda *_: self.raised)
+        patch.setattr(f"{news}.stored_history", lambda *_: SimpleNamespace(standings={}))
         patch.setattr(f"{news}.stale_months", lambda *_: [])
         patch.setattr(f"{news}.delivered_before_upgrade", lambda *_: set())
 

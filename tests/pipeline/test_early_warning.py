@@ -1,0 +1,118 @@
+"""The weekly look at young labels, through its real job."""
+
+import json
+
+import dagster as dg
+import pandas as pd
+import pytest
+import sqlalchemy
+from receivers import webhook
+from scenario import COLUMNS, SILENT, codes
+from young import Young, known_on, late_labels
+
+from dagster_bancada import build_definitions
+
+
+@pytest.fixture
+def young(tmp_path, monkeypatch):
+    """January and February are judged, and it is the first week of April."""
+    scenario = Young(tmp_path, monkeypatch)
+    scenario.move_to("2025-04-01")
+    scenario.judge(1, 2)
+    return scenario
+
+
+def index(scenario):
+    return scenario.model.ledger.pages.path("index.html").read_text("utf-8")
+
+
+def test_a_fall_is_warned_of_once_and_then_confirmed(young, bancada):
+    with webhook() as hook:
+        young.change(alerts=hook.url)
+        assert (young.look_on("2025-04-01").warns, young.deliver()) == (False, [])
+        look = young.look_on("2025-04-21")
+        assert young.deliver() == ["2025-04.early_warning.1.warning"]
+        assert f"The {look.events} events known so far" in hook.received[0]["message"]
+        assert "days old" in hook.received[0]["message"]
+        assert "The first labels point to a decay" in index(young)
+        assert "(early_warning)" in bancada("status", young.config).out
+        assert young.history.standings["2025-04"].verdict is None
+
+        assert (young.look_on("2025-05-12").warns, young.deliver()) == (True, [])
+        young.move_to("2025-05-31")
+        young.judge(3, 4)
+        assert "2025-04.degradation.1.warning" in young.deliver()
+        assert "confirms the early warning of Apr 21, 2025" in hook.received[-1]["message"]
+        assert (young.look_on("2025-06-01").warns, young.deliver()) == (True, [])
+
+
+def test_mature_labels_that_show_no_fall_withdraw_the_warning(young):
+    young.look_on("2025-04-21")
+    young.deliver()
+    sound = late_labels(0.9, 0.9, 0.9, 0.9, 0.9)
+    young.move_to("2025-05-31", sound)
+    young.judge(3, 4)
+    assert young.deliver() == ["2025-04.early_warning.2.correction"]
+    assert "early_warning_withdrawn" in codes(young.history.standings["2025-04"].notes)
+
+
+def test_a_stalled_feed_is_reported_and_so_is_its_end(young, bancada):
+    sound = late_labels(0.9, 0.9, 0.9, 0.9, 0.9)
+    stuck = sound.assign(known=sound.known.mask(sound.known >= "2025-04-03", pd.Timestamp("2030")))
+    assert young.look_on("2025-04-21", stuck).stall.code == "labels_stalled"
+    assert young.deliver() == ["2025-04.labels_stalled.1.warning"]
+    status = bancada("status", young.config, "--no-read-source")
+    assert (status.code, "Labels have stopped arriving" in status.out) == (1, True)
+    assert young.look_on("2025-04-28", sound).stall is None
+    assert young.deliver() == ["2025-04.labels_stalled.2.correction"]
+
+
+def test_a_feed_in_which_only_review_goes_on_is_not_health(young):
+    sound = late_labels(0.9, 0.9, 0.9, 0.9, 0.9)
+    lost = (sound.known >= "2025-04-03") & (sound.score < 1.8)
+    look = young.look_on(
+        "2025-04-28", sound.assign(known=sound.known.mask(lost, pd.Timestamp("2030")))
+    )
+    assert (look.warns, look.stall.code) == (False, "low_labels_stalled")
+
+
+def test_without_outcome_at_status_and_the_index_say_how_to_get_the_warning(
+    tmp_path, monkeypatch, bancada
+):
+    scenario = Young(tmp_path, monkeypatch, columns=COLUMNS)
+    scenario.move_to("2025-03-05")
+    scenario.judge(1, whole=True)
+    for text in (index(scenario), " ".join(bancada("status", scenario.config).out.split())):
+        assert "There is no early warning" in text
+        assert "columns.outcome_at" in text
+
+
+def test_bancada_run_looks_too(young, bancada):
+    young.move_to("2025-04-21")
+    ran = bancada("run", young.config, "--only-due")
+    assert (ran.code, "(early_warning)" in ran.out) == (0, True)
+    history = json.loads(bancada("history", young.config, "--json").out)
+    assert "early_warning" in [alert["kind"] for alert in history["alerts"]]
+
+
+def test_a_query_and_a_partly_made_upstream_asset_give_the_files_look(young):
+    expected, rows = young.look_on("2025-04-21"), known_on(young.whole, "2025-04-21")
+    url = f"sqlite:///{young.folder / 'warehouse.db'}"
+    rows.to_sql("scored", sqlalchemy.create_engine(url), index=False)
+    query = "select * from scored where day >= :start and day < :end"
+    young.change(data={"url": url, "query": query})
+    assert young.look_on("2025-04-21") == expected
+
+    months = dg.MonthlyPartitionsDefinition("2025-01-01", end_date="2025-07-01")
+
+    @dg.asset(partitions_def=months)
+    def scored(context: dg.AssetExecutionContext):
+        return rows[rows.day.dt.strftime("%Y-%m-01") == context.partition_key]
+
+    young.change(data={"asset": "scored"})
+    both = dg.Definitions.merge(build_definitions(young.settings), dg.Definitions(assets=[scored]))
+    with dg.DagsterInstance.ephemeral() as instance:
+        for key in months.get_partition_keys()[2:4]:
+            dg.materialize([scored], partition_key=key, instance=instance, run_config=SILENT)
+        both.resolve_job_def("fraud_early_warning").execute_in_process(SILENT, instance=instance)
+    assert young.history.looks[-1] == expected

@@ -46,7 +46,8 @@ class Columns(Frozen):
     case_id : str, optional
         An id that no two cases share.
     scored_at, outcome_at : str, optional
-        When the score was made, and when the outcome became known. Map both or neither.
+        When the score was made, and when the outcome became known. The early warning needs
+        `outcome_at`, and a leakage probe needs both.
     model_version : str, optional
         The version of the model that made the score.
     source, ablated_score, similarity, challenger_scores : optional

@@ -20,7 +20,7 @@ def codes_in_text_order(ids: pd.Series) -> Codes:
     """
     keys = _digit_keys(ids)
     if keys is None:
-        return pd.factorize(ids, sort=True)[0]
+        return np.asarray(pd.factorize(ids, sort=True)[0])
     order = stable_order(keys)
     keys = keys[order]
     codes = np.empty(len(keys), np.int32)

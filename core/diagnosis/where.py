@@ -65,7 +65,7 @@ def _suspects(split: Decomposition, test: Contrasts, looked_at: int, max_drop: f
         blind = named & halved & (p * looked_at <= _BLIND_LEVEL) & _has_a_record(sides)
         blind &= ~split.partition.pooled
         for segment in np.flatnonzero(blind):
-            blind[segment] = not _risk_moved_too(split, segment, side)
+            blind[segment] = not _risk_moved_too(split, int(segment), side)
         return float(_excess(sides)[named].sum()), Suspects(side, named, blind)
 
     found = [judged("events", test.p)]

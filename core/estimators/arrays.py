@@ -33,4 +33,5 @@ def stable_order(codes: Codes) -> Codes:
 def distinct(codes: Codes) -> Codes:
     """Return the distinct values in order. `np.unique` hashes whole numbers, which is slower."""
     ascending = np.sort(codes)
-    return ascending[np.r_[True, ascending[1:] != ascending[:-1]][: len(codes)]]
+    firsts: Codes = ascending[np.r_[True, ascending[1:] != ascending[:-1]][: len(codes)]]
+    return firsts

@@ -95,7 +95,7 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
             for month in months_to_recheck(model, model.ledger.latest_results())
         ] or dg.SkipReason("No month has a verdict yet.")
 
-    weekly = daily | {"cron_schedule": WEEKLY}
+    weekly: dict[str, Any] = daily | {"cron_schedule": WEEKLY}
 
     @dg.schedule(name=layout.named("early_warning_schedule"), job=jobs.early_warning, **weekly)
     def early_warning(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:

@@ -120,7 +120,7 @@ def _of_result(model: Model, judged: MonthResult) -> Row:
         "reference_auroc": judged.reference and judged.reference.auroc.estimate,
         "cutoff": point.assumptions.cutoff if point else judged.cutoff,
         "window_flag_rate": cut and cut.flagged_share,
-        "window_recall": cut and cut.metrics.get("recall"),
+        "window_recall": cut and cut.metrics.get("tpr"),
         "window_precision": cut.metrics.get("precision") if cut and cut.flagged else None,
         "fingerprint": model.ledger.fingerprint(judged),
         "result": judged.number,

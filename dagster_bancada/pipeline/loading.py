@@ -50,7 +50,7 @@ class Loader:
         own = (own_feed(source, model.read_options) for source in sources)
         declared = isinstance(data, TwoTables) and (data.absent_is_non_event, data.listed_is_event)
         self.reading = digest(_chosen(model.read_options), declared)
-        self._feeds = dict(zip(("scores", "outcomes"), own, strict=True))
+        self._feeds: dict[Part, Feed | None] = {"scores": next(own), "outcomes": next(own)}
         self._feeds |= {**model.feeds, **(feeds or {})}
         self._accept_lost_rows = accept_lost_rows
         self._mapping = (_chosen(self.columns), model.settings.time_zone)

@@ -47,7 +47,7 @@ class KnownBy:
     def read(self, kinds: Kinds, month: str, date: str | None = None) -> ParsedTable:
         parsed, known = self.feed.read(kinds, month, date), self.columns.outcome_at
         frame = parsed.frame
-        if known not in frame or not (later := frame[known] > self.moment).any():
+        if known is None or known not in frame or not (later := frame[known] > self.moment).any():
             return parsed
         if self.lists_events:
             return ParsedTable(frame[~later].reset_index(drop=True), parsed.notes)

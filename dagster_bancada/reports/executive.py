@@ -72,7 +72,7 @@ def _always_shown(dossier: Dossier, story: Story, words: Words) -> float:
     statuses = {*(c.status for c in result.checks), *(t.status for t in result.falsification)}
     tallies = "; ".join([*unpassed, *tests, *(words(f"status.{s}") * 2 for s in sorted(statuses))])
     subject = dossier.file.name if dossier.file else (month and month.model_version) or ""
-    said = in_brief(decided(dossier.decisions, month and month.month, words))
+    said = in_brief(decided(dossier.decisions, month.month if month else None, words))
     return (
         sum(_lines(f"{each.text} {each.brief_note}") for each in said)
         + 1.5 * bool(said)

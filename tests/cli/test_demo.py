@@ -1,11 +1,13 @@
 """`bancada demo`, as a new user first runs it."""
 
+import re
+
 import dagster as dg
 import pytest
 
 
 @pytest.mark.slow
-def test_the_demo_alerts_in_october_and_leaves_a_whole_history(bancada, tmp_path):
+def test_the_demo_warns_months_before_its_verdict_and_leaves_a_whole_history(bancada, tmp_path):
     months = [f"2025-{number:02}" for number in range(1, 13)]
     demo = bancada("demo")
     assert demo.code == 0
@@ -14,6 +16,9 @@ def test_the_demo_alerts_in_october_and_leaves_a_whole_history(bancada, tmp_path
     assert [row[:7] for row in rows if " degradation" in row] == months[9:]
     assert "October 2025: The score has decayed (degradation)\nThe fall is concentrated" in demo.out
     assert "where channel is “app”" in demo.out
+    warned, judged = map(int, re.findall(r"(\d+) days into the decay", demo.out))
+    assert 0 < warned < judged - 60
+    assert "This confirms the early warning" in demo.out
 
     storage = tmp_path / "bancada-demo/history"
     index = (storage / "card_fraud/reports/index.html").read_text("utf-8")

@@ -130,7 +130,9 @@ def test_the_history_is_one_row_a_month_and_its_csv_runs_no_formula(decayed, ban
 def test_the_history_holds_the_months_own_figures_at_the_cutoff(tmp_path):
     frame = months_of(GOOD, GOOD, GOOD)
     scenario = Scenario(tmp_path, frame, operating={"cutoff": 1.0})
-    scenario.judge(3)
+    scenario.judge(3, whole=True)
     march, row = frame[-1500:], read_history(scenario.config).iloc[-1]
     assert row.flag_rate == pytest.approx((march.score >= 1).mean())
     assert row.recall == pytest.approx((march.score[march.outcome == 1] >= 1).mean())
+    events = frame[-3000:].query("outcome == 1")
+    assert row.window_recall == pytest.approx((events.score >= 1).mean())

@@ -22,6 +22,8 @@ from ..records import Finding, Interval, Record
 MONTHS_POOLED = 6
 BASELINE_MONTHS = 12
 Z_LIMIT = 2.65
+Z_FOR_EACH_FURTHER_MONTH = 0.15
+"""Without it, one unlucky month would go on firing in each pool that holds it."""
 
 # Beyond this, a placement's quantile would rest on a handful of non-events.
 _CLIP = 0.002
@@ -179,6 +181,10 @@ class Comparison:
     baseline: Sequence[Placed]
     contrast: Contrast
 
+    @property
+    def limit(self) -> float:
+        return Z_LIMIT + Z_FOR_EACH_FURTHER_MONTH * (len(self.recent) - 1)
+
     def finding(self) -> Finding:
         contrast = self.contrast
         return Finding.of(
@@ -237,12 +243,12 @@ def weigh(latest: Sequence[Placed], healthy: Sequence[Placed], max_drop: float) 
         each
         for each in comparisons
         if each.contrast.drop > max_drop
-        and each.contrast.z > Z_LIMIT
+        and each.contrast.z > each.limit
         # Earlier months alone must not condemn one that stands at the level.
         and own.auroc < each.contrast.baseline.auroc
     ]
     sight = Sight(
-        drop=max(shortest.contrast.visible_drop(Z_LIMIT), max_drop),
+        drop=max(shortest.contrast.visible_drop(shortest.limit), max_drop),
         first=shortest.recent[0].month,
         level=shortest.contrast.baseline.auroc,
     )

@@ -15,6 +15,7 @@ from dagster_bancada.core import Columns, Policy, population
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC_FILE = "handbook_scored.parquet"
+SLOW = re.compile(f"{PUBLIC_FILE}|^bancada demo", re.M)
 
 
 def blocks(page, *languages):
@@ -31,7 +32,7 @@ def commands(text):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(p, marks=pytest.mark.slow if PUBLIC_FILE in p.read_text("utf-8") else ())
+        pytest.param(p, marks=pytest.mark.slow if SLOW.search(p.read_text("utf-8")) else ())
         for p in PAGES
         if any(kind == "python" or commands(text) for kind, text in blocks(p, "python", "sh"))
     ],

@@ -77,3 +77,32 @@ def test_it_stays_on_method_1_until_an_amendment_moves_it(stored):
     results = [stored.history.results["2025-03"], stored.judge(4)]
     assert [each.result.method_version for each in results] == [1, 2]
     assert [differences(stored.model.ledger, each) for each in results] == [[], []]
+
+
+@pytest.fixture
+def later(tmp_path):
+    shutil.copytree(FORMAT_1.with_name("format-1-method-2"), tmp_path, dirs_exist_ok=True)
+    return Scenario(tmp_path, **yaml.safe_load((tmp_path / "model.yaml").read_text()))
+
+
+def test_the_records_of_method_2_and_of_decisions_open_whole(later):
+    history, store = later.history, later.folder / "store/fraud"
+    (signature,), (_, accepted) = history.decisions.signatures, history.decisions.acknowledgements
+    for name, record in {
+        "results/2025-04/0001": history.results["2025-04"],
+        "annexes/2025-04/0001-diagnosis": history.diagnoses["2025-04"],
+        "looks/2025-04/2025-04-28": history.looks[0],
+        "acknowledgements/0002": accepted,
+        "signatures/0001": signature,
+    }.items():
+        assert kept(json.loads((store / f"{name}.json").read_text()), record.to_dict()), name
+    assert history.decisions.state_of(signature) == "current"
+    assert later.states() == ["certified"] * 3 + ["level_accepted"]
+    assert [each.state for each in history.early_warnings] == ["confirmed"]
+    assert (later.problems(), later.deliver()) == ([], [])
+
+
+@pytest.mark.parametrize("name", ["model.yaml", "copy.zip"])
+def test_that_store_and_its_auditors_copy_verify(later, bancada, name):
+    checked = bancada("verify", name)
+    assert (checked.code, checked.out.count("#1: matches")) == (0, 4)

@@ -80,8 +80,8 @@ def _show_one(glance: "Glance") -> None:
 
 
 def _show_several(glances: Sequence["Glance"]) -> None:
-    titles = ("Model", "Standing", "Last verdict", "Early warning", "Awaits a person")
-    say_table(titles, map(_row, glances), wrapped=titles)
+    titles = ("Model", "Standing", "Awaits a person")
+    say_table(titles, map(_row, glances), wrapped=titles[1:])
     for glance in glances:
         for line in (*glance.problems, *glance.notes):
             say(f"{glance.config}: {line}", "red" if line in glance.problems else None)
@@ -90,18 +90,17 @@ def _show_several(glances: Sequence["Glance"]) -> None:
 def _row(glance: "Glance") -> list[str]:
     standing, hold = glance.standing, glance.hold
     states = ["broken"] if glance.broken else standing.states() if standing else ["no verdict yet"]
+    lines = [", ".join(states)]
     if glance.degradation:
-        states.append(f"open since {glance.degradation.since}")
+        lines.append(f"Degradation open since {glance.degradation.since}")
     if hold and hold.state == "held":
-        states.append(f"acknowledged by {hold.acknowledgement.by}")
+        lines.append(f"Acknowledged by {hold.acknowledgement.by}")
+    if standing:
+        lines.append(f"Verdict of {standing.month}: {standing.verdict}")
+    if not glance.broken:
+        lines += [*_warnings(glance), f"Young labels: {glance.watch.text()}"]
     tasks = ["Mend the monitor: see below."] * bool(glance.problems)
-    return [
-        glance.model,
-        "\n".join(states),
-        f"{standing.month} {standing.verdict}" if standing else "",
-        "\n".join([*_warnings(glance), *([] if glance.broken else [glance.watch.text()])]),
-        "\n".join([*tasks, *(task.text() for task in glance.awaits)]),
-    ]
+    return [glance.model, "\n".join(lines), "\n".join([*tasks, *(t.text() for t in glance.awaits)])]
 
 
 def _warnings(glance: "Glance") -> list[str]:

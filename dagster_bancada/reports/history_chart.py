@@ -38,11 +38,12 @@ def by_month(entries: Sequence[Entry], words: Words) -> Chart | None:
         line = [auroc.estimate if auroc else math.nan for auroc in windows]
         axes.plot(line, color=GREY, marker="_", zorder=3, label=words("legend.window"))
         _draw_references(axes, entries, words)
+        marks = [[kind for kind in _ALERT_MARKS if entry.raised(kind)] for entry in entries]
         for kind, (marker, color) in _ALERT_MARKS.items():
-            if raised := [at for at, entry in enumerate(entries) if entry.raised(kind)]:
+            if raised := [at for at, kinds in enumerate(marks) if kind in kinds]:
                 axes.plot(
                     raised,
-                    [1.03] * len(raised),
+                    [1.03 - 0.08 * marks[at].index(kind) for at in raised],
                     marker,
                     color=color,
                     markersize=size + 2,

@@ -89,17 +89,21 @@ def test_the_records_of_method_2_and_of_decisions_open_whole(later):
     history, store = later.history, later.folder / "store/fraud"
     (signature,), (_, accepted) = history.decisions.signatures, history.decisions.acknowledgements
     for name, record in {
-        "results/2025-04/0001": history.results["2025-04"],
+        "results/2025-04/0001": later.model.ledger.latest_results()["2025-04"],
         "annexes/2025-04/0001-diagnosis": history.diagnoses["2025-04"],
         "looks/2025-04/2025-04-28": history.looks[0],
         "acknowledgements/0002": accepted,
         "signatures/0001": signature,
     }.items():
-        assert kept(json.loads((store / f"{name}.json").read_text()), record.to_dict()), name
+        written = json.loads((store / f"{name}.json").read_text())
+        assert kept(written, {"format_version": 1} | record.to_dict()), name
     assert history.decisions.state_of(signature) == "current"
     assert later.states() == ["certified"] * 3 + ["level_accepted"]
     assert [each.state for each in history.early_warnings] == ["confirmed"]
-    assert (later.problems(), later.deliver()) == ([], [])
+    assert [problem.partition(":")[0] for problem in later.problems()] == [
+        "Judged, but with no report"
+    ]
+    assert later.deliver() == []
 
 
 @pytest.mark.parametrize("name", ["model.yaml", "copy.zip"])

@@ -228,13 +228,14 @@ def look(young: Timed, healthy: Mature, today: date, max_drop: float, *, ended: 
     elif newest >= 0:
         stall = next(_stalls(labels, healthy, _older(young, newest), newest), None)
     older, rate = _older(young, last_label), healthy.events / max(healthy.volume, 1e-300)
-    contrasts = {}
+    contrasts, limits = {}, {}
     for span in SPANS if len(arrived) else ():
         # An event that took d days to be known would show only among the cases that are so old.
         shown = older[np.minimum(healthy.labels.delay, span)] - older[span]
         sides = labels.sums(last_label - labels.day < span), healthy.labels.sums(shown)
         if all(side.is_enough for side in sides):
             contrasts[span] = Contrast(*sides)
+            limits[span] = _as_shown(max_drop * (1 - rate), healthy.labels, shown)
     if not contrasts:
         few = Finding.of("young_too_few", events=len(arrived))
         return Look(day=today, findings=(few,), stall=stall, events=len(arrived))
@@ -243,7 +244,7 @@ def look(young: Timed, healthy: Mature, today: date, max_drop: float, *, ended: 
         """Among all cases, an event also meets the other events, and beats half of them."""
         return min(max((sums.auroc - rate / 2) / (1 - rate), 0), 1)
 
-    falls = [s for s, c in contrasts.items() if c.drop > max_drop * (1 - rate) and c.z > Z_LIMIT]
+    falls = [s for s, c in contrasts.items() if c.drop > limits[s] and c.z > Z_LIMIT]
     span = max(falls, key=lambda each: contrasts[each].z, default=max(contrasts))
     contrast, inside = contrasts[span], last_label - labels.day < span
     first, last = as_date(max(last_label - span + 1, young.day.min())), as_date(last_label)
@@ -268,6 +269,22 @@ def look(young: Timed, healthy: Mature, today: date, max_drop: float, *, ended: 
         drop=contrast.drop / (1 - rate),
         z=contrast.z,
     )
+
+
+def _as_shown(drop: float, healthy: Labels, shown: Floats) -> float:
+    """Return how much of a drop in the mature AUROC young labels would show.
+
+    Take the drop as a share of the events that come to score as any case does. They are then known
+    only as fast as low-scored events are, which is slower where review confirms the others.
+    """
+    weight, placed = healthy.weight, healthy.placed
+    low, lead = placed <= np.median(placed), float(np.average(placed, weights=weight)) - 0.5
+    if lead <= drop:
+        return drop
+    lost = drop / lead * np.average(shown[low], weights=weight[low])
+    kept = (1 - drop / lead) * np.average(shown, weights=weight)
+    young_lead = np.average(placed, weights=weight * shown) - 0.5
+    return min(float(young_lead * lost / (lost + kept)), drop)
 
 
 def _place(young: Timed, events: Codes, last: int) -> Labels:

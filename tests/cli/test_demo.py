@@ -11,7 +11,7 @@ def test_the_demo_warns_months_before_its_verdict_and_leaves_a_whole_history(ban
     months = [f"2025-{number:02}" for number in range(1, 13)]
     demo = bancada("demo")
     assert demo.code == 0
-    rows = [line for line in demo.out.splitlines() if line[:7] in months]
+    rows = [line for line in demo.out.splitlines() if re.match(r"2025-\d\d ", line)]
     assert [row[:7] for row in rows] == months
     assert [row[:7] for row in rows if " degradation" in row] == months[9:]
     assert "October 2025: The score has decayed (degradation)\nThe fall is concentrated" in demo.out

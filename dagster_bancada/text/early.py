@@ -4,12 +4,12 @@ from .message import Message
 
 MESSAGES = {
     "fell_in_month": Message(
-        "The AUROC is {auroc:f3} on this month's {events:int} events, against {level:f3} in the healthy months from {first:month} to {last:month}. That is {z:f1} standard errors lower.",
-        "A AUROC é {auroc:f3} nos {events:int} eventos deste mês, contra {level:f3} nos meses saudáveis de {first:month} a {last:month}. São {z:f1} erros-padrão a menos.",
+        "The AUROC is {auroc:f3} on this month's {events:int} events, against {level:f3} in the healthy months from the start of {first:month} to the end of {last:month}. That is {z:f1} standard errors lower.",
+        "A AUROC é {auroc:f3} nos {events:int} eventos deste mês, contra {level:f3} nos meses saudáveis do início de {first:month} ao fim de {last:month}. São {z:f1} erros-padrão a menos.",
     ),
     "fell_over_months": Message(
-        "The AUROC is {auroc:f3} on the {events:int} events since the start of {since:month}, against {level:f3} in the healthy months from {first:month} to {last:month}. That is {z:f1} standard errors lower.",
-        "A AUROC é {auroc:f3} nos {events:int} eventos desde o início de {since:month}, contra {level:f3} nos meses saudáveis de {first:month} a {last:month}. São {z:f1} erros-padrão a menos.",
+        "The AUROC is {auroc:f3} on the {events:int} events since the start of {since:month}, against {level:f3} in the healthy months from the start of {first:month} to the end of {last:month}. That is {z:f1} standard errors lower.",
+        "A AUROC é {auroc:f3} nos {events:int} eventos desde o início de {since:month}, contra {level:f3} nos meses saudáveis do início de {first:month} ao fim de {last:month}. São {z:f1} erros-padrão a menos.",
     ),
     "fall_began": Message(
         "The fall probably began in {began:month}.",

@@ -277,6 +277,13 @@ MESSAGES = {
         "Um caso conta como redescoberta quando sua similaridade ao conjunto de treino passa do teto de {ceiling:number}.",
     ),
     "prevalence_held": _joined(_PRECISION),
+    "prevalence_unsure": _joined(
+        _PRECISION,
+        (
+            "The score ranks better than chance, but too few events reach the top to measure this.",
+            "O score ordena melhor que o acaso, mas poucos eventos chegam ao topo para medir isto.",
+        ),
+    ),
     "prevalence_failed": _joined(
         _PRECISION,
         (

@@ -33,7 +33,7 @@ def test_an_alert_says_what_fell_and_where_to_look(degraded, hook):
     assert "fraud, February 2025" in message["title"]
     for part in (
         f"The AUROC is {alone.auroc.estimate:.3f} on this month's {alone.events} events",
-        "in the healthy months from January 2025",
+        "in the healthy months from the start of January 2025",
         "probably began in February 2025",
         "Next: ",
         "http://127.0.0.1:3000/assets/fraud/temporal_drift",

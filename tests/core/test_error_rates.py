@@ -147,6 +147,13 @@ def test_the_battery_seldom_fails_a_sound_score(bursts):
         assert_at_most(rate, 0.05)
 
 
+def test_a_wide_interval_of_precision_does_not_fail_a_moderate_score():
+    moderate, _ = falsification.CASES["moderate score"]
+    rates = study(partial(falsification.trial, moderate, True), "battery moderate", 60)
+    assert_at_most(rates["prevalence: failed"], 0.02)
+    assert count_of(rates["prevalence: inconclusive"]) > 0
+
+
 def test_the_expanded_rule_widens_what_validate_reports_and_moves_no_estimate():
     month = simulate_months([0.85], np.random.default_rng(1), bursts=True)
     policy = Policy(interval_rule="expanded")

@@ -65,7 +65,7 @@ def test_a_month_runs_from_s3_to_its_report_and_its_alert(command, s3, receiver,
     }
     (tmp_path / "model.yaml").write_text(yaml.safe_dump(settings))
     (month,) = json.loads(command("bancada", "run", "model.yaml", "--from", "2025-02", "--json"))
-    assert (month["cases"], month["verdict"]) == (len(rows), "temporal_degradation")
+    assert (month["cases"], month["standing"]["state"]) == (len(rows), "degradation")
     assert "lowest.2025-02.degradation.1.warning" in receiver.ids("lowest", "lowest")
     assert bucket.head_object(Bucket="results", Key="lowest/out/lowest/reports/index.html")
     assert "matches" in command("bancada", "verify", "model.yaml")

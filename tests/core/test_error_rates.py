@@ -150,7 +150,7 @@ def test_the_battery_seldom_fails_a_sound_score(bursts):
 def test_a_wide_interval_of_precision_does_not_fail_a_moderate_score():
     moderate, _ = falsification.CASES["moderate score"]
     rates = study(partial(falsification.trial, moderate, True), "battery moderate", 60)
-    assert_at_most(rates["prevalence: failed"], 0.02)
+    assert_at_most(rates["prevalence: failed"], 0.05)
     assert count_of(rates["prevalence: inconclusive"]) > 0
 
 

@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 from s3fs import S3FileSystem
 from s3fs.errors import translate_boto_error
 
-from dagster_bancada.errors import InputError
+from dagster_bancada.errors import StorageError
 from dagster_bancada.storage.files import Files
 
 
@@ -60,7 +60,7 @@ def test_a_conflict_with_a_write_under_way_is_tried_again(root, monkeypatch):
 
 def test_a_denied_write_is_not_taken_for_a_taken_name(root, monkeypatch):
     refuse(monkeypatch, "put_object", ["AccessDenied"])
-    with pytest.raises(InputError, match="cannot be written to"):
+    with pytest.raises(StorageError, match="cannot be written to"):
         Files(root).create("name", b"")
 
 
@@ -107,5 +107,5 @@ def test_a_page_is_stored_as_a_page(root):
 
 
 def test_a_missing_bucket_is_named(s3):
-    with pytest.raises(InputError, match=r"s3://no-such-bucket.*bucket does not exist"):
+    with pytest.raises(StorageError, match=r"s3://no-such-bucket.*bucket does not exist"):
         Files("s3://no-such-bucket/results").create("name", b"")

@@ -132,7 +132,7 @@ def measure_scaling(scale: float = 1) -> dict[str, Any]:
         name: partial(validate, frame, SIMULATED_COLUMNS, declared_by="benchmark")
         for name, frame in frames.items()
     }
-    timings = in_turns(works, 2)
+    timings = in_turns(works, scaled(5, scale))
     figures = {"rows": rows, "validate": compared(timings["large"], timings["small"])}
     with tempfile.TemporaryDirectory() as folder:
         for name, frame in frames.items():

@@ -62,7 +62,7 @@ def demo(
     settings = ModelSettings.from_yaml(config)
     say("The score is sound until September. On 1 October it goes blind in the app.\n", "bold")
     run_months(settings, config, last=_LAST_SOUND, quiet=True)
-    _look_every_monday(settings)
+    _look_every_monday(settings, config)
     say()
     run_months(settings, config, first=_FIRST_FALLEN, quiet=True)
     _show_alerts(settings)
@@ -87,19 +87,27 @@ def _simulated_year() -> bytes:
     return written
 
 
-def _look_every_monday(settings: "ModelSettings") -> None:
+def _look_every_monday(settings: "ModelSettings", config: Path) -> None:
     """Do what the weekly schedule would have done. A look sees only what was known on its day."""
     from datetime import date
 
+    import dagster as dg
+
+    from ..graph.early_asset import look_metadata
     from ..pipeline.early import Lookout
     from ..pipeline.history import stored_history
     from ..pipeline.model import Model
     from ..pipeline.replay import calendar
+    from .instance import open_instance
 
     lookout, history = Lookout(), stored_history(Model(settings))
-    for moment, step, _ in calendar(Model(settings), date(2025, 12, 31)):
-        if step == "early_warning":
-            lookout.look(Model(settings, moment), history, quiet=True)
+    key = dg.AssetKey([settings.name, "early_warning"])
+    with open_instance(settings, config) as instance:
+        for moment, step, _ in calendar(Model(settings), date(2025, 12, 31)):
+            if step == "early_warning":
+                look = lookout.look(Model(settings, moment), history, quiet=True)
+                event = dg.AssetMaterialization(key, metadata=look_metadata(look))
+                instance.report_runless_asset_event(event)
 
 
 def _show_alerts(settings: "ModelSettings") -> None:

@@ -10,7 +10,7 @@ from ..pipeline.early import Lookout, why_no_look
 from ..pipeline.feeds import Feed, Part, upstream_feed
 from ..pipeline.history import stored_history
 from .layout import Layout, Outputs, is_quiet
-from .metadata import measured, outcome, record_schema, sentences
+from .metadata import Metadata, measured, outcome, record_schema, sentences
 from .source_assets import source_key, upstream_inputs
 
 _PARTS: tuple[Part, ...] = ("scores", "outcomes")
@@ -57,12 +57,22 @@ def early_warning_asset(layout: Layout) -> dg.AssetsDefinition:
             look = Lookout(feeds).look(model, stored_history(model), quiet=is_quiet(context.run))
             refresh_pages(model)
             clear_failure(model, look.month)
-        figures = measured(events=look.events, drop=look.drop, z=look.z)
         status = {True: "failed", False: "passed", None: "inconclusive"}[
             True if look.stall else look.warns
         ]
-        said = sentences([*([look.stall] if look.stall else []), *look.findings])
-        check = outcome(key, "young_labels", status, said, figures, warns=True)
-        yield dg.MaterializeResult(metadata=figures | {"found": said}, check_results=[check])
+        check = outcome(key, "young_labels", status, _in_words(look), _figures(look), warns=True)
+        yield dg.MaterializeResult(metadata=look_metadata(look), check_results=[check])
 
     return early_warning
+
+
+def look_metadata(look: Look) -> Metadata:
+    return _figures(look) | {"day": str(look.day), "found": _in_words(look)}
+
+
+def _figures(look: Look) -> Metadata:
+    return measured(events=look.events, drop=look.drop, z=look.z)
+
+
+def _in_words(look: Look) -> str:
+    return sentences([*([look.stall] if look.stall else []), *look.findings])

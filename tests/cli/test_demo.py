@@ -32,3 +32,7 @@ def test_the_demo_warns_months_before_its_verdict_and_leaves_a_whole_history(ban
             assert made == set(months)
         check = dg.AssetCheckKey(dg.AssetKey(["card_fraud", "verdict"]), "certified")
         assert len(instance.event_log_storage.get_asset_check_execution_history(check, 50)) == 12
+        look = instance.get_latest_materialization_event(
+            dg.AssetKey(["card_fraud", "early_warning"])
+        )
+        assert look.asset_materialization.metadata["day"].value == "2025-12-29"

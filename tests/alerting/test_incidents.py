@@ -36,6 +36,7 @@ def test_an_episode_outlives_the_correction_of_one_of_its_months(paged, hosted):
         assert (len(paged.send()), len(hosted.open)) == (1, still_open)
 
 
+@pytest.mark.slow
 def test_a_real_fall_and_recovery_leave_no_incident_open(tmp_path, hosted):
     scenario = Scenario(tmp_path, months_of(GOOD, BAD, GOOD), alerts=PAGERDUTY)
     scenario.judge(1, 2)

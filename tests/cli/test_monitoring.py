@@ -22,6 +22,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_from_a_file_to_an_audited_history(bancada, tmp_path):
     FALL.to_csv("Cartões 2025.csv", sep=";", decimal=",", index=False)
     assert bancada("init", "Cartões 2025.csv").code == 0
@@ -83,6 +84,7 @@ def test_a_source_that_vanishes_raises_run_failed(bancada, tmp_path):
     assert (tmp_path / "store/fraud/alerts/fraud.2025-02.run_failed.1.warning.txt").exists()
 
 
+@pytest.mark.slow
 def test_young_months_get_the_early_notice_and_no_verdict(bancada, tmp_path, monkeypatch):
     monkeypatch.setattr(
         "dagster_bancada.pipeline.model.now", lambda: datetime(2025, 3, 9, tzinfo=UTC)

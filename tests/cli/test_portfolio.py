@@ -28,6 +28,7 @@ def models(decayed):
     return decayed.folder
 
 
+@pytest.mark.slow
 def test_the_overview_puts_the_worst_first_and_a_broken_model_stops_no_other(models, bancada, tab):
     bancada("ack", "model.yaml", MARCH, "--by", HOSTILE, "--note", "Seen.")
     status = bancada("status", models, "--json", "--html", "overview.html")

@@ -64,6 +64,7 @@ def test_a_slow_slide_is_not_absorbed_by_the_baseline():
 
 
 @pytest.mark.parametrize("name", ["640 events", "640 events, review"])
+@pytest.mark.slow
 def test_young_labels_warn_within_weeks_and_seldom_without_cause(name):
     def trial(random):
         seen = alerts.early_trial(alerts.DELAYED[name], random)

@@ -36,6 +36,7 @@ def page(world, name):
     return world.model.ledger.pages.path(f"2025-03/{name}.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_segment_added_later_is_named_everywhere_with_no_amendment(tmp_path):
     world = Scenario(tmp_path, BLINDED, languages=["en", "pt"], operating={"cutoff": 1.5})
     frozen = world.judge(3).reference
@@ -61,6 +62,7 @@ def test_a_segment_added_later_is_named_everywhere_with_no_amendment(tmp_path):
     assert all(APP not in page(world, name) for name in ("executive.en", "report.pt"))
 
 
+@pytest.mark.slow
 def test_a_change_of_mix_is_not_told_to_retrain_and_waits_to_be_known(tmp_path):
     frame = months_of(GOOD, GOOD, GOOD)
     app = frame.customer % 10 < np.where(MARCH, 7, 1)
@@ -120,6 +122,7 @@ def test_a_cutoff_that_flags_nothing_is_seen_before_the_labels_and_priced_after(
     assert "cannot show that the score still works" in shift.findings[-1].text()
 
 
+@pytest.mark.slow
 def test_a_new_version_is_held_to_the_flag_rate_of_the_last_at_that_one_s_cutoff(tmp_path):
     frame = STEADY.assign(score=STEADY.score + 5 * MARCH, version=np.where(MARCH, "b", "a"))
     columns = COLUMNS | {"model_version": "version"}

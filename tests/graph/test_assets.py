@@ -242,6 +242,7 @@ def test_a_failed_gate_holds_in_another_run_and_leaves_no_old_figure(tmp_path):
     assert "Materialize it" in failure_of(run(scenario, "2025-01", "verdict"))
 
 
+@pytest.mark.slow
 def test_an_empty_month_gets_a_verdict_and_a_report(tmp_path):
     scenario = Scenario(tmp_path, FALL, end="2025-03")
     assert metadata_of(run(scenario, "2025-03"), "report")["verdict"].value == "insufficient_sample"

@@ -38,6 +38,7 @@ def test_the_reference_gate_fires_once_the_fall_fills_the_window(in_order):
     assert "reference_gate_fired" in codes(april.result.caveats)
 
 
+@pytest.mark.slow
 def test_a_shuffled_backfill_gives_the_same_results_and_sends_the_same_alerts(in_order, tmp_path):
     shuffled, sent = Scenario(tmp_path, FALL_AND_RECOVERY), []
     for number in (4, 1, 5, 3, 2):
@@ -125,6 +126,7 @@ def test_a_pinned_reference_is_used_and_a_bad_pin_is_named(tmp_path):
     assert (march.reference, codes(march.result.caveats)[0]) == (None, "pinned_reference_refused")
 
 
+@pytest.mark.slow
 def test_the_reference_skips_a_window_that_is_too_thin_and_then_stays_frozen(tmp_path):
     frame = months_of(GOOD, GOOD, GOOD)
     scenario = Scenario(

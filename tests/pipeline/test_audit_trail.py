@@ -71,6 +71,7 @@ def test_a_change_needs_a_reason_of_its_own(scenario):
     assert "seed: 1 -> 2" in scenario.problems()[0]
 
 
+@pytest.mark.slow
 def test_reaching_back_is_round_two_and_a_third_is_refused(scenario):
     scenario.judge(1)
     amend(scenario, "2025-01", mode="conservative")
@@ -113,6 +114,7 @@ def test_a_window_never_mixes_two_score_columns(scenario):
     assert scenario.judge(2).result.auroc.estimate == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.slow
 def test_adding_the_battery_is_post_hoc_and_costs_no_round(scenario):
     def challenger(result):
         (test,) = (test for test in result.result.falsification if test.name == "challenger")
@@ -127,6 +129,7 @@ def test_adding_the_battery_is_post_hoc_and_costs_no_round(scenario):
     assert challenger(scenario.judge(2)) == (1, "not_run", False, True)
 
 
+@pytest.mark.slow
 def test_late_labels_keep_the_earlier_result_and_mark_later_windows(scenario):
     first = scenario.judge(1)
     scenario.judge(2, 3)
@@ -190,6 +193,7 @@ def test_a_refused_month_verifies_too(tmp_path):
     assert [differences(scenario.model.ledger, scenario.judge(n)) for n in (1, 2)] == [[], []]
 
 
+@pytest.mark.slow
 def test_retention_removes_old_rows_and_keeps_results_and_the_reference(tmp_path):
     scenario = Scenario(tmp_path, months_of(GOOD, GOOD, GOOD), window_months=1)
     scenario.judge(1, 2, 3)

@@ -54,6 +54,7 @@ def test_status_names_any_damaged_file(bancada, scenario, pattern):
     assert (status.code, "is damaged" in status.out, "up to date" in status.out) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_a_run_repairs_damaged_rows_and_scratch_files(bancada, scenario):
     cut_short(scenario, "rows/*/*")
     cut_short(scenario, "loads/*/*")
@@ -63,6 +64,7 @@ def test_a_run_repairs_damaged_rows_and_scratch_files(bancada, scenario):
     assert (scenario.problems(), bancada("verify", scenario.config).code) == ([], 0)
 
 
+@pytest.mark.slow
 def test_a_month_is_done_only_once_its_pages_are(bancada, scenario):
     scenario.change(no_selection_bias_declared_by="Internal audit")
     scenario.judge(1)

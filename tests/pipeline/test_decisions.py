@@ -138,6 +138,7 @@ def test_a_level_that_cannot_be_a_reference_is_not_accepted(decayed):
     assert decayed.history.open_episode.since == MARCH
 
 
+@pytest.mark.slow
 def test_a_signature_outlives_the_same_result_and_is_superseded_by_another(decayed):
     first = approve(decayed)
     assert f"Approved by Validation on Mar 1, 2026, result {first.fingerprint[:12]}" in page(
@@ -166,6 +167,7 @@ def test_an_approval_hides_no_objection_and_an_edited_result_loses_both(decayed)
     assert decayed.history.decisions.ruling(MARCH) is None
 
 
+@pytest.mark.slow
 def test_concurrent_decisions_lose_nothing_in_storage_or_in_the_pages(decayed):
     names, start = [f"Person {number}" for number in range(6)], Barrier(6)
 
@@ -183,6 +185,7 @@ def test_concurrent_decisions_lose_nothing_in_storage_or_in_the_pages(decayed):
     assert "signatures/0002.json was deleted" in decayed.problems()[0]
 
 
+@pytest.mark.slow
 def test_names_and_notes_stay_text_in_the_pages(decayed):
     decayed.change(languages=["en", "pt"])
     ack(decayed, by=HOSTILE, note=HOSTILE)

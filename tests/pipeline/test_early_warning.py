@@ -87,6 +87,7 @@ def test_without_outcome_at_status_and_the_index_say_how_to_get_the_warning(
         assert "columns.outcome_at" in text
 
 
+@pytest.mark.slow
 def test_bancada_run_looks_too(young, bancada):
     young.move_to("2025-04-21")
     ran = bancada("run", young.config, "--only-due")

@@ -53,6 +53,7 @@ def test_a_change_that_is_real_can_be_confirmed(tmp_path):
     assert "month_confirmed" in codes(february.result.caveats)
 
 
+@pytest.mark.slow
 def test_a_cut_export_is_blind_until_it_is_whole_and_cannot_undo_a_verdict(bancada, tmp_path):
     fall = months_of(GOOD, BAD)
     cut = fall[fall.day < "2025-02-11"]
@@ -74,6 +75,7 @@ def test_a_cut_export_is_blind_until_it_is_whole_and_cannot_undo_a_verdict(banca
     assert judged(accepted)["2025-02"]["standing"]["tone"] != "good"
 
 
+@pytest.mark.slow
 def test_late_chargebacks_are_noticed_and_refresh_every_window_that_holds_them(bancada, tmp_path):
     frame = months_of(GOOD, GOOD)
     late = (frame.day < "2025-02") & (frame.index % 8 == 0)

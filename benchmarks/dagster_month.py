@@ -9,6 +9,7 @@ import dagster as dg
 
 from dagster_bancada import ModelSettings, build_definitions
 from dagster_bancada.cli.instance import open_instance
+from dagster_bancada.cli.monthly import SILENT
 from dagster_bancada.core import validate
 from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.monitoring.calendar import add_months
@@ -20,7 +21,6 @@ from .trials import ROOT_SEED, scaled
 
 WINDOW = 6
 START = "2020-01"
-_SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def measure(scale: float = 1) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def measure(scale: float = 1) -> dict[str, Any]:
 
             def run(job: dg.JobDefinition, month: str, assets: Any = None) -> None:
                 job.execute_in_process(
-                    _SILENT, instance=instance, partition_key=month, asset_selection=assets
+                    SILENT, instance=instance, partition_key=month, asset_selection=assets
                 )
 
             for month in months[:WINDOW]:

@@ -21,7 +21,7 @@ from dagster_bancada.core.checks.stability import stability
 from dagster_bancada.core.checks.temporal import temporal
 from dagster_bancada.core.estimators.cases import Cases
 from dagster_bancada.core.inference.influence import Influence
-from dagster_bancada.core.monitoring.calendar import add_months, bounds, month_of
+from dagster_bancada.core.monitoring.calendar import add_months, days_after, month_of
 from dagster_bancada.core.monitoring.early_warnings import current_stall, early_warnings
 from dagster_bancada.core.monitoring.episodes import Course, follow
 from dagster_bancada.core.monitoring.evidence import place_month
@@ -49,7 +49,7 @@ def month_number(number: int) -> str:
 
 
 def matures_on(month: str) -> date:
-    return bounds(month)[1].date() + MATURITY
+    return days_after(month, MATURITY.days)
 
 
 @dataclass(frozen=True, eq=False)

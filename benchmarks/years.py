@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from dagster_bancada import ModelSettings, build_definitions
+from dagster_bancada.cli.monthly import SILENT
 from dagster_bancada.core.inference.randomness import stream
 from dagster_bancada.core.monitoring.calendar import add_months
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
@@ -18,7 +19,6 @@ from .trials import ROOT_SEED, scaled
 
 MODELS, START = 10, "2020-01"
 MONTHS = [add_months(START, number) for number in range(24)]
-_SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def _write_settings(folder: Path, name: str) -> Path:
@@ -43,7 +43,7 @@ def measure(scale: float = 1) -> dict[str, Any]:
         frame.to_parquet(folder / "cases.parquet", row_group_size=4000)
         configs = [_write_settings(folder, f"model_{number}") for number in range(MODELS)]
         definitions = build_definitions(ModelSettings.from_yaml(configs[0]))
-        run = partial(definitions.resolve_job_def("model_0_monthly").execute_in_process, _SILENT)
+        run = partial(definitions.resolve_job_def("model_0_monthly").execute_in_process, SILENT)
         months = [timed(partial(run, partition_key=month)) for month in MONTHS]
         for config in configs[1:]:
             shutil.copytree(folder / "storage" / "model_0", folder / "storage" / config.stem)

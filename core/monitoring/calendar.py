@@ -44,6 +44,11 @@ def bounds(month: str) -> tuple[datetime, datetime]:
     )
 
 
+def days_after(month: str, days: int) -> date:
+    """The first day on which a month ended `days` days ago, as when its labels mature."""
+    return bounds(month)[1].date() + timedelta(days=days)
+
+
 def last_month_ended(now: datetime, time_zone: str, days_ago: int = 0) -> str:
     """The latest month that ended at least `days_ago` days before `now`."""
     return add_months(month_of(now.astimezone(ZoneInfo(time_zone)) - timedelta(days=days_ago)), -1)

@@ -111,10 +111,8 @@ def _look_every_monday(settings: "ModelSettings", config: Path) -> None:
 
 
 def _show_alerts(settings: "ModelSettings") -> None:
-    from datetime import timedelta
-
     from ..alerting.wording import wording
-    from ..core.monitoring.calendar import bounds
+    from ..core.monitoring.calendar import bounds, days_after
     from ..pipeline.alerts import alerts_of
     from ..pipeline.history import stored_history
     from ..pipeline.model import Model
@@ -124,7 +122,7 @@ def _show_alerts(settings: "ModelSettings") -> None:
     days = {each.month: each.look.day for each in history.early_warnings}
     first = {alert.kind: alert for alert in reversed(alerts_of(model, history))}
     for alert in (first[kind] for kind in ("early_warning", "degradation") if kind in first):
-        mature = bounds(alert.month)[1].date() + timedelta(days=settings.label_maturity_days)
+        mature = days_after(alert.month, settings.label_maturity_days)
         day = days[alert.month] if alert.kind == "early_warning" else mature
         title, body = wording(model, alert)
         say(f"\nOn {day}, {(day - bounds(_FIRST_FALLEN)[0].date()).days} days into the decay:")

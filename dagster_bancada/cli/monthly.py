@@ -33,7 +33,7 @@ from .console import progress, say_aside, say_json, say_problem
 from .instance import open_instance
 from .summaries import show_months, show_outlook
 
-_SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 class RunCrashedError(Exception):
@@ -166,7 +166,7 @@ def _execute(
         for job, month in chain([first], runs):
             step(f"{month}: {job.replace('_', ' ')} run")
             run = definitions.resolve_job_def(f"{settings.name}_{job}").execute_in_process(
-                _SILENT,
+                SILENT,
                 instance=instance,
                 partition_key=None if job == "early_warning" else month,
                 raise_on_error=False,

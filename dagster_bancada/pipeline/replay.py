@@ -7,7 +7,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from ..core.columns import Columns
-from ..core.monitoring.calendar import bounds
+from ..core.monitoring.calendar import days_after
 from ..io.parsing import ParsedTable
 from ..settings import ModelSettings
 from . import catch_up
@@ -82,9 +82,8 @@ def calendar(model: Model, last_look: date | None) -> list[tuple[datetime, Step,
     """Return when each schedule would have run, and for which month, up to the model's time."""
     settings, steps = model.settings, list[tuple[date, Step, str]]()
     for month in model.ended_months():
-        end = bounds(month)[1].date()
-        steps.append((end + timedelta(days=DAYS_TO_EARLY_NOTICE), "early_notice", month))
-        steps.append((end + timedelta(days=settings.label_maturity_days), "monthly", month))
+        steps.append((days_after(month, DAYS_TO_EARLY_NOTICE), "early_notice", month))
+        steps.append((days_after(month, settings.label_maturity_days), "monthly", month))
     steps += [(day, "early_warning", "") for day in mondays(settings, last_look)]
     zone = ZoneInfo(settings.time_zone)
     steps = sorted(
@@ -95,7 +94,7 @@ def calendar(model: Model, last_look: date | None) -> list[tuple[datetime, Step,
 
 
 def mondays(settings: ModelSettings, last: date | None) -> Iterator[date]:
-    day = bounds(settings.start)[1].date() + timedelta(days=settings.label_maturity_days)
+    day = days_after(settings.start, settings.label_maturity_days)
     day += timedelta(days=(_MONDAY - day.weekday()) % 7)
     while last and day <= last:
         yield day

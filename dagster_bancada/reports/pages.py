@@ -56,10 +56,8 @@ class Report:
         """Return the HTML of the executive page and of the full report, by file name."""
         dossier, words = self.dossier, self._words
         result, month = dossier.result, dossier.month
-        story, said = (
-            tell(dossier, words),
-            decided(dossier.decisions, month.month if month else None, words),
-        )
+        story = tell(dossier, words)
+        said = decided(dossier.decisions, month.month if month else None, words)
         telling = for_one_row(result, self._charts)
         context = _about(dossier, story, words) | {
             "declared": CHECKS,

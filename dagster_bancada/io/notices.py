@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 _CUT = "[…]"
 _LONG_LINE = 400
+_WIDTHS_OF_A_LONG_LINE = (_LONG_LINE, 300, 200, 100)
 _EDGE_UNDERSCORES = r"(?<!\w)_+|_+(?!\w)"
 # Teams and Google Chat have no escape character, so markup is replaced by what looks like it.
 _LOOKALIKES = {
@@ -45,15 +46,15 @@ class Notice:
         lines, mark = list(self.lines), list[str]()
         footer = [f"{label}: {link}" for label, link in self.links.items()]
         footer += [f"Id: {each}" for each in self.ids]
+        whole = _joined([*(line.text for line in lines), *footer])
+        if limit is None or _size(whole) <= limit:
+            return whole
         while True:
-            # A user's note stays on one line, where it cannot pass for a link or an id of ours.
-            text = "\n".join([*(" ".join(line.text.split()) for line in lines), *mark, *footer])
-            if limit is None or _size(text) <= limit:
-                return text
-            if long := [n for n, line in enumerate(lines) if _size(line.text) > _LONG_LINE]:
-                line = lines[long[-1]]
-                lines[long[-1]] = replace(line, text=_truncated(line.text, _LONG_LINE))
-                continue
+            # A long line, such as a user's note, gives way before a whole line is lost.
+            for width in _WIDTHS_OF_A_LONG_LINE:
+                text = _joined([*(_narrowed(line.text, width) for line in lines), *mark, *footer])
+                if _size(text) <= limit:
+                    return text
             last = max(reversed(range(len(lines))), key=lambda n: lines[n].rank, default=None)
             if last is None or lines[last].rank == 0:
                 return _truncated(text, limit)
@@ -80,6 +81,15 @@ def _inert(text: str) -> str:
     for markup, lookalike in _LOOKALIKES.items():
         text = re.sub(markup, lookalike, text)
     return text
+
+
+def _joined(lines: Sequence[str]) -> str:
+    """A user's note stays on one line, where it cannot pass for a link or an id of ours."""
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def _narrowed(line: str, width: int) -> str:
+    return _truncated(line, width) if _size(line) > _LONG_LINE else line
 
 
 def _size(text: str) -> int:

@@ -79,8 +79,9 @@ def test_the_test_alert_is_as_long_and_leaves_no_incident_open(planted, hosted, 
 
 
 @pytest.mark.parametrize(("url", "limit"), [(PAGERDUTY, 1024), (GOOGLE_CHAT, 4000), (TEAMS, 9000)])
-def test_a_note_of_any_length_is_cut_before_the_links(planted, hosted, url, limit):
-    planted.change(alerts=url, report_url="https://reports.example")
+@pytest.mark.parametrize("folder", ["", "/monthly" * 20], ids=["short link", "long link"])
+def test_a_note_of_any_length_is_cut_before_the_links(planted, hosted, url, limit, folder):
+    planted.change(alerts=url, report_url=f"https://reports.example{folder}")
     planted.send(alert(1, "degradation", findings=(FELL, noted("ção " * 10_000))))
     text = TEXT_OF[url](hosted.received[0])
     assert len(text.encode()) <= limit

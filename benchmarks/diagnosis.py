@@ -106,6 +106,7 @@ def trial(events: int, bursts: bool, keep_one_in: int, random: Random) -> dict[s
         "non_events_rise.right_one_first": _names_the_app(risen),
         "everywhere.any_named": bool(fallen.named),
         "everywhere.called_spread": fallen.where == "spread",
+        "everywhere.called_decay": fallen.cause in ("within", "both"),
         "everywhere_uneven.any_named": bool(decayed.named),
         "everywhere_uneven.called_mix": decayed.cause == "mix",
         "stable.any_named": bool(stable.named),

@@ -123,7 +123,7 @@ def _explained(earlier: PeriodCases, later: PeriodCases, max_drop: float) -> dic
         (segment for split in splits for segment in split.segments if segment.beyond_chance),
         key=lambda segment: -segment.within,
     )
-    cause = cause_of(drop, mixed, max_drop, blind=any(segment.blind for segment in named))
+    cause = cause_of(drop, parts, mixed, max_drop, blind=any(segment.blind for segment in named))
     leading = [mixed.partition.column] if mixed and cause in ("mix", "both", "unclear") else []
     leading += [segment.column for segment in named] + [split.column for split in splits]
     return {

@@ -50,14 +50,28 @@ def has_fallen(drop: Interval, max_drop: float) -> bool:
     return drop.is_above(0) and drop.estimate > _SMALLEST_DECAY * max_drop
 
 
-def cause_of(drop: Interval, mixed: Decomposition | None, max_drop: float, *, blind: bool) -> Cause:
+def _has_fallen_within(split: Decomposition, max_drop: float) -> bool:
+    return has_fallen(split.errors[1].around(split.within), max_drop)
+
+
+def cause_of(
+    drop: Interval,
+    splits: Sequence[Decomposition],
+    mixed: Decomposition | None,
+    max_drop: float,
+    *,
+    blind: bool,
+) -> Cause:
     """Name the cause. `blind` says that a segment has stopped working, which no mix excuses."""
     if drop.estimate <= _SMALLEST_DECAY * max_drop:
         return "none"
     if mixed is None or mixed.mix < _MINOR_PART * drop.estimate:
-        if has_fallen(drop, max_drop):
-            return "within"
-        return "unclear" if drop.estimate > max_drop else "none"
-    if blind or has_fallen(mixed.errors[1].around(mixed.within), max_drop):
+        if not has_fallen(drop, max_drop):
+            return "unclear" if drop.estimate > max_drop else "none"
+        # Few events cannot prove a change of mix, so a decay must show without its help.
+        large = [split for split in splits if split.mix >= _MINOR_PART * drop.estimate]
+        is_decay = blind or all(_has_fallen_within(split, max_drop) for split in large)
+        return "within" if is_decay else "unclear"
+    if blind or _has_fallen_within(mixed, max_drop):
         return "both"
     return "mix" if mixed.within <= min(mixed.mix, max_drop) else "unclear"

@@ -6,7 +6,8 @@ from sklearn.metrics import roc_auc_score
 from dagster_bancada.core import Columns
 from dagster_bancada.core.diagnosis import Diagnosis, diagnose_periods
 from dagster_bancada.core.operating import Assumptions
-from dagster_bancada.core.synthetic.segments import with_auroc
+from dagster_bancada.core.synthetic.months import simulate_months
+from dagster_bancada.core.synthetic.segments import with_auroc, with_segments
 
 ROLES = {"score": "score", "outcome": "outcome", "group": "customer"}
 WHOLE = {"amount": "amount", "date": "day", "segments": ["channel", "region", "merchant_type"]}
@@ -138,6 +139,21 @@ def test_a_pure_change_of_mix_is_called_that(periods, outcome, moved):
     assert found.drop.estimate > 0.08
     assert (found.cause, found.column, found.named) == ("mix", "channel", ())
     assert f"{moved} to where channel is “app”" in said(found)
+
+
+def test_a_change_of_mix_on_few_defrauded_customers_is_not_called_a_decay():
+    random = np.random.default_rng(2)
+
+    def month(count, app):
+        frame = simulate_months([0.85] * count, random, bursts=True)
+        shares = {"app": app} | dict.fromkeys(["phone", "store", "web"], (1 - app) / 3)
+        frame = with_segments(frame, random, shares).drop(columns="case")
+        hard = frame.channel == "app"
+        return with_auroc(with_auroc(frame, hard, 0.85, 0.65), ~hard, 0.85, 0.9)
+
+    causes = [diagnosed(month(3, 0.1), month(1, 0.5)).cause for _ in range(60)]
+    assert sum(cause in ("within", "both") for cause in causes) <= 3
+    assert {"mix", "unclear"} <= set(causes)
 
 
 def test_a_change_of_mix_does_not_excuse_a_decay(periods):

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from ..frozen import Frozen
 from ..io.parsing.kinds import Kind
@@ -87,6 +87,13 @@ class Columns(Frozen):
     """Columns such as the channel, among whose values a fall is located."""
     score_is_probability: bool = False
     """Whether to measure the score's calibration. It changes no verdict."""
+
+    @field_validator(*_KIND_OF_ROLE, mode="before")
+    @classmethod
+    def _one_column(cls, given: object) -> object:
+        if isinstance(given, list):
+            raise ValueError("this takes one column, not a list; keep one name, without brackets")
+        return given
 
     @model_validator(mode="after")
     def _roles_agree(self) -> Self:

@@ -51,7 +51,7 @@ def test_look_alike_columns_are_listed_and_not_chosen(init):
 
 def test_one_undecided_role_keeps_the_yaml_from_loading(init):
     init(SCORING_JOB, "--score", "prob_1", "--date", "transaction_date")
-    with pytest.raises(InputError, match=r"^columns\.group"):
+    with pytest.raises(InputError, match=r"^columns\.group: .* keep one name"):
         ModelSettings.from_yaml("bancada.yaml")
 
 

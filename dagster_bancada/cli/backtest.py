@@ -19,6 +19,6 @@ def backtest(config: Config, as_json: AsJson = False) -> None:
         say_json(result.to_dict())
         return
     table = result.table()
-    say_table(tuple(table.columns), table.to_numpy().tolist(), wrapped=["Standing", "Alerts"])
+    say_table(tuple(table.columns), table.to_numpy().tolist(), wrapped=[table.columns[-1]])
     for note in result.notes:
         say(f"\n{note.text()}")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 Config = Annotated[Path, typer.Argument(help="The model's YAML settings.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+
+_TITLE_WIDTH = 10
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -48,10 +51,14 @@ def say_table(
 ) -> None:
     """Only the columns in `wrapped` give way on a narrow screen."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for title in titles:
-        table.add_column(title, no_wrap=title not in wrapped, overflow="fold")
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    for number, title in enumerate(titles):
+        # A long title over short figures takes several lines, and leaves its room to the others.
+        width = max((len(line) for row in cells for line in row[number].splitlines()), default=0)
+        heading = textwrap.fill(title, max(width, _TITLE_WIDTH), break_long_words=False)
+        table.add_column(heading, no_wrap=title not in wrapped, overflow="fold")
+    for row in cells:
+        table.add_row(*row)
     out.print(table)
 
 

@@ -39,6 +39,15 @@ def test_a_notebook_gets_a_table_and_a_chart(replayed):
     assert all(part in replayed._repr_html_() for part in ("<img ", "<table>", "early_warning on"))
 
 
+def test_the_command_breaks_no_word_on_a_narrow_terminal(replayed, tmp_path, bancada, monkeypatch):
+    monkeypatch.setattr(
+        "dagster_bancada.pipeline.backtesting.backtest_settings", lambda *_, **__: replayed
+    )
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = bancada("backtest", Scenario(tmp_path, FALL, columns=COLUMNS).config).out
+    assert set(" ".join(replayed.table().to_numpy().ravel()).split()) <= set(shown.split())
+
+
 @pytest.mark.slow
 def test_the_command_gives_the_months_of_a_real_run_and_stores_nothing(tmp_path, bancada):
     scenario = Scenario(tmp_path, FALL[FALL.day < "2025-05-01"], columns=COLUMNS)

@@ -1,5 +1,7 @@
 """A month's diagnosis against its reference, kept beside its verdict."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ..core.columns import Columns
@@ -8,10 +10,11 @@ from ..core.diagnosis.compare import diagnose, diagnose_sample
 from ..core.diagnosis.period import PeriodCases
 from ..core.diagnosis.widening import with_columns_of
 from ..core.monitoring.calendar import add_months
-from ..core.monitoring.months import MonthResult, MonthRows, Reference
+from ..core.monitoring.months import MonthResult, MonthRows
 from ..core.monitoring.tables import of_version, stack_window
 from ..core.records import Finding
 from ..core.sample import Sample
+from .drift import Past
 from .judging import current_result
 from .model import Model
 from .windows import MonthWindow
@@ -21,32 +24,56 @@ _ROLES |= {"higher_is_riskier", "score_is_probability"}
 
 
 def record_diagnosis(window: MonthWindow) -> Diagnosis:
-    """Diagnose the month. Until there is a reference, check 8's two periods stand in."""
+    """Diagnose the month against its reference.
+
+    Until there is one, the healthy months stand in during a degradation, and check 8's two periods
+    at other times.
+    """
     result, assumptions = current_result(window), window.model.settings.operating
-    if result.reference is None:
-        diagnosis = diagnose_sample(window.bench, result.result, assumptions)
+    if reference := result.reference:
+        diagnosis = _against(window, result, reference.rows, reference.model_version)
+    elif healthy := _months_before_the_fall(window, result):
+        diagnosis = _against(window, result, healthy, healthy[-1].model_version)
+        note = Finding.of("healthy_months_stand_in", first=healthy[0].month, last=healthy[-1].month)
+        diagnosis = diagnosis.but(notes=(note, *diagnosis.notes))
     else:
-        diagnosis = _against_reference(window, result, result.reference)
-        if result.result.temporal and result.result.temporal.fired and not diagnosis.findings:
-            halves = diagnose_sample(window.bench, result.result, assumptions)
-            told = (Finding.of("of_the_window"), *halves.findings)
-            diagnosis = diagnosis.but(within_window=halves, findings=told)
+        diagnosis = diagnose_sample(window.bench, result.result, assumptions)
+    temporal = result.result.temporal
+    if diagnosis.against == "reference" and temporal and temporal.fired and not diagnosis.findings:
+        halves = diagnose_sample(window.bench, result.result, assumptions)
+        told = (Finding.of("of_the_window"), *halves.findings)
+        diagnosis = diagnosis.but(within_window=halves, findings=told)
     window.model.ledger.put_annex(result, "diagnosis", diagnosis)
     return diagnosis
 
 
-def _against_reference(window: MonthWindow, result: MonthResult, reference: Reference) -> Diagnosis:
+def _months_before_the_fall(window: MonthWindow, result: MonthResult) -> list[MonthRows]:
+    """Return one model version's healthy months, if a degradation is open and their rows remain."""
+    course = Past(window).course_of(result) if result.observation.window_auroc else None
+    loads = map(window.screen.get, course.healthy if course and course.is_open else ())
+    archive = window.model.ledger.rows
+    kept = [
+        load.rows
+        for load in loads
+        if load and load.usable and archive.has(load.rows.month, load.rows.fingerprint)
+    ]
+    return [rows for rows in kept if rows.model_version == kept[-1].model_version]
+
+
+def _against(
+    window: MonthWindow, result: MonthResult, months: Sequence[MonthRows], version: str | None
+) -> Diagnosis:
     settings, columns = window.model.settings, diagnosed_columns(window.setup.columns)
-    frozen = stack_window([_widened(window, reference, rows) for rows in reference.rows], columns)
+    earlier = stack_window([_widened(window, rows, version) for rows in months], columns)
     own = Sample.from_table(window.frame([window.own.rows]), columns)
-    same_scale = reference.model_version == result.model_version
+    same_scale = version == result.model_version
     return diagnose(
-        reference_cases(frozen, columns),
+        reference_cases(earlier, columns),
         PeriodCases(own, groups_before=_groups_before(window), whole_months=1),
         result.protocol.policy,
         settings.operating,
         same_scale=same_scale,
-        earlier_cutoff=None if same_scale else cutoff_of(window.model, reference.model_version),
+        earlier_cutoff=None if same_scale else cutoff_of(window.model, version),
         max_flag_ratio=settings.max_flag_ratio,
     )
 
@@ -68,7 +95,7 @@ def cutoff_of(model: Model, version: str | None) -> float | None:
     return model.ledger.results_of(months[-1])[0].cutoff if months else None
 
 
-def _widened(window: MonthWindow, reference: Reference, rows: MonthRows) -> pd.DataFrame:
+def _widened(window: MonthWindow, rows: MonthRows, version: str | None) -> pd.DataFrame:
     """Read a frozen month. Columns mapped since then come from the month's latest load."""
     archive, columns = window.model.ledger.rows, window.setup.columns
     frame = archive.read(rows.month, rows.fingerprint)
@@ -77,7 +104,7 @@ def _widened(window: MonthWindow, reference: Reference, rows: MonthRows) -> pd.D
         if load and archive.has(rows.month, load.rows.fingerprint):
             newer = archive.read(rows.month, load.rows.fingerprint)
             frame = with_columns_of(frame, newer, columns)
-    return of_version(frame, columns, reference.model_version, main=rows.model_version)
+    return of_version(frame, columns, version, main=rows.model_version)
 
 
 def _groups_before(window: MonthWindow) -> pd.Series | None:

@@ -8,7 +8,7 @@ from ..core.methods import FIRST_METHOD
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.episodes import Course, follow
 from ..core.monitoring.evidence import Placed, place_month
-from ..core.monitoring.months import Observation, Reference
+from ..core.monitoring.months import MonthResult, Observation, Reference
 from ..core.monitoring.rounds import Protocol
 from ..core.protocol import TEMPORAL, gate_is_open
 from ..core.records import Finding
@@ -85,6 +85,11 @@ class Past:
                 self._seen[month] = self._observe(self._window.of(month))
         observed = (seen for month, seen in self._seen.items() if seen and month <= through)
         return follow(observed, self._model.acknowledgements)
+
+    def course_of(self, result: MonthResult) -> Course | None:
+        """Return the course of the window's own month, or None while that month is young."""
+        self._seen[result.month] = result.observation
+        return self.courses(result.month).get(result.month)
 
     def reference(self, through: str) -> Reference | Finding:
         return settle_reference(self._window, through, self.courses)

@@ -80,6 +80,10 @@ _WHERE = {
         "This month alone is not clearly under the reference, so what follows compares the window's later cases with its earlier ones.",
         "Sozinho, este mês não fica claramente abaixo da referência; o que segue compara os casos posteriores da janela com os anteriores.",
     ),
+    "healthy_months_stand_in": Message(
+        "The score fell before a reference was frozen, so its healthy months from the start of {first:month} to the end of {last:month} stand in for one.",
+        "O score caiu antes de uma referência ser congelada; no lugar dela ficam os meses saudáveis do início de {first:month} ao fim de {last:month}.",
+    ),
     "segments_unused": Message(
         "These columns were not looked at, since one period has no values for them or no two of their values hold enough events: {columns}.",
         "Estas colunas não foram examinadas, pois um dos períodos não tem valores nelas ou não há dois valores com eventos suficientes: {columns}.",

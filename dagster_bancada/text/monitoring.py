@@ -63,8 +63,8 @@ MESSAGES = {
         "Não foi possível contar os desfechos sem score. Inclua a data do caso na tabela de desfechos ou particione-a pelo mês do caso.",
     ),
     "no_reference_yet": Message(
-        "No reference period precedes this month yet, so a slow slide would go unseen.",
-        "Ainda não há período de referência anterior a este mês, e uma queda lenta passaria despercebida.",
+        "No reference period precedes this month yet, so a slow slide is harder to see.",
+        "Ainda não há período de referência anterior a este mês, e por isso uma queda lenta é mais difícil de ver.",
     ),
     "pinned_reference_refused": Message(
         "The pinned reference, {first:month} to {last:month}, fails checks 1 to 4, so no month is compared with it. Pin another period.",

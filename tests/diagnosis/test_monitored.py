@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scenario import COLUMNS, GOOD, Scenario, codes, month, months_of
+from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.alerting.wording import wording
@@ -165,6 +166,22 @@ def test_a_fall_that_only_check_8_sees_is_diagnosed_between_its_periods(tmp_path
     found = world.history.diagnoses["2025-04"]
     assert (found.named, [each.value for each in found.within_window.named]) == ((), ["app"])
     assert codes(found.findings[:2]) == ["of_the_window", "fall_is_concentrated"]
+
+
+def test_a_fall_before_any_reference_is_diagnosed_after_it_has_left_the_window(tmp_path):
+    blind = (STEADY.day >= "2025-02") & IN_APP & EVENT
+    frame = STEADY.assign(score=STEADY.score - 2.5 * blind)
+    world = Scenario(tmp_path, frame, segments=["channel"], operating={"cutoff": 1.5})
+    judged = world.judge(3)
+    assert (judged.reference, judged.result.temporal.fired) == (None, False)
+    found = world.history.diagnoses["2025-03"]
+    assert [each.value for each in found.named] == [APP]
+    january, march = (frame[frame.day.dt.month == number] for number in (1, 3))
+    assert found.auroc == pytest.approx(
+        [roc_auc_score(each.outcome, each.score) for each in (january, march)]
+    )
+    assert found.cutoff.recall.later.estimate < found.cutoff.recall.earlier.estimate
+    assert found.notes[0].values == {"first": "2025-01", "last": "2025-01"}
 
 
 def test_frozen_rows_take_a_new_column_from_their_own_copies():

@@ -9,7 +9,7 @@ SegmentKind = Literal[
 ]
 Cause = Literal["none", "within", "mix", "both", "unclear"]
 Follows = Literal["score", "time"]
-Variant = Literal["mix", "segment"]
+Variant = Literal["mix", "segment", "version"]
 Where = Literal["none", "named", "spread", "too_few_events", "no_segments"]
 
 

@@ -1,7 +1,8 @@
 """One model at a glance: where it stands, and what awaits a person."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from ...text import Language, say
 from ..records import Finding, Record
 from .acknowledged import Hold
 from .alerts import Alert
@@ -84,6 +85,20 @@ def score_at_a_glance(history: History, alerts: Sequence[Alert]) -> dict[str, ob
 
 def warnings_in(standing: Standing) -> list[str]:
     return [state for state in standing.states() if state not in _ONLY_YOUNG]
+
+
+def next_steps(
+    latest: Standing | None, ahead: Iterable[Standing], language: Language = "en"
+) -> list[str]:
+    """Return what to do now. "Keep the score in use" is out of date once a later month warns."""
+    later = [
+        say(f"concern_step.{concern.kind}", language)
+        for standing in ahead
+        for concern in standing.concerns
+        if concern.kind != "awaiting_verdict"
+    ]
+    own = latest.steps(language) if latest and (latest.concerns or not later) else []
+    return list(dict.fromkeys([*own, *later]))
 
 
 def _awaiting(history: History, alerts: Sequence[Alert]) -> Iterator[Finding]:

@@ -148,8 +148,15 @@ def standing_of_month(
         episode=course.episode if course and is_open and not course.closed_by else None,
         notes=(*(course.findings if course and not is_open else ()), *settled),
         sight=sight,
-        variant=diagnosis.variant if diagnosis and is_open else None,
+        variant=_traced_to(course, diagnosis) if course and is_open else None,
     )
+
+
+def _traced_to(course: Course, diagnosis: Diagnosis | None) -> Variant | None:
+    """A new model version is the first suspect, unless the mix alone explains the fall."""
+    variant = diagnosis.variant if diagnosis else None
+    is_new = any(finding.code == "version_changed" for finding in course.findings)
+    return "version" if is_new and variant != "mix" else variant
 
 
 def explained(course: Course, diagnosis: Diagnosis | None) -> tuple[Finding, ...]:

@@ -55,7 +55,7 @@ def say_table(
     for number, title in enumerate(titles):
         # A long title over short figures takes several lines, and leaves its room to the others.
         width = max((len(line) for row in cells for line in row[number].splitlines()), default=0)
-        heading = textwrap.fill(title, max(width, _TITLE_WIDTH), break_long_words=False)
+        heading = textwrap.fill(title, max(width * 3 // 2, _TITLE_WIDTH), break_long_words=False)
         table.add_column(heading, no_wrap=title not in wrapped, overflow="fold")
     for row in cells:
         table.add_row(*row)

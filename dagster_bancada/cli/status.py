@@ -71,7 +71,7 @@ def _show_one(glance: "Glance") -> None:
     well = "The monitor is up to date, and every alert was delivered."
     say("\n".join([*(glance.problems or [well]), *glance.notes]))
     if glance.standing:
-        show_standing(glance.standing)
+        show_standing(glance.standing, glance.ahead)
     for warning in _warnings(glance):
         say(f"No final verdict yet for {warning}.")
     show_outlook(glance.ahead, glance.outlook)

@@ -6,6 +6,7 @@ from .. import text as messages
 from ..core.diagnosis import Diagnosis
 from ..core.monitoring.alerts import Alert
 from ..core.monitoring.history import History
+from ..core.monitoring.overview import next_steps
 from ..core.monitoring.standing import Standing, standing_of_sample
 from ..core.operating import OperatingPoint
 from ..core.records import Finding, Interval
@@ -75,8 +76,8 @@ def show_operating_point(point: OperatingPoint) -> None:
         say(f"- Best {best.metric}{under}: {best.value:.3f}, {_at(best.threshold.cutoff)}.")
     if own := point.at_cutoff:
         say(
-            f"- At your cut-off: {own.flagged:,} cases flagged, "
-            f"with {own.tp:,} of {point.events:,} events."
+            f"- At your cut-off: {own.flagged:,.0f} cases flagged, "
+            f"with {own.tp:,.0f} of {point.events:,.0f} events."
         )
     if loss := point.weighted_loss:
         say(f"- Least weighted loss: {loss.best.total:,.2f}, {_at(loss.best.cutoff)}.")
@@ -106,14 +107,15 @@ def alert_label(alert: Alert) -> str:
     return f"{alert.kind} (critical)" if alert.severity == "critical" else alert.kind
 
 
-def show_standing(standing: Standing) -> None:
+def show_standing(standing: Standing, ahead: Iterable[Standing]) -> None:
+    """Show a month. The later months in `ahead` have no verdict, but may change the advice."""
     say(f"{standing.month}: {'. '.join(standing.headlines())}.", _STYLE_OF[standing.tone])
     for findings in (*(concern.findings for concern in standing.concerns), standing.notes):
         if findings:
             say(_words(findings))
     if standing.sight and standing.month and not standing.has("degradation"):
         say(standing.sight.finding(standing.month).text())
-    say(f"Next: {' '.join(standing.steps())}")
+    say(f"Next: {' '.join(next_steps(standing, ahead))}")
 
 
 def show_months(
@@ -131,7 +133,9 @@ def show_months(
     if rows:
         say_table(("Month", "Standing", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
         say()
-        show_standing(history.standings[judged[-1]])
+        last = max(history.results)
+        ahead = (standing for month, standing in history.standings.items() if month > last)
+        show_standing(history.standings[judged[-1]], ahead)
         if (diagnosis := history.diagnoses.get(judged[-1])) and diagnosis.calibration_notes:
             say(_words(diagnosis.calibration_notes))
     for month in young:

@@ -13,6 +13,7 @@ from dagster_bancada.core.falsification.battery import TESTS
 from dagster_bancada.core.monitoring.alerts import Alert
 from dagster_bancada.core.monitoring.decisions import NO_DECISIONS, Decisions
 from dagster_bancada.core.monitoring.months import MonthResult
+from dagster_bancada.core.monitoring.overview import next_steps
 from dagster_bancada.core.monitoring.rounds import ProtocolVersion
 from dagster_bancada.core.monitoring.standing import Standing
 from dagster_bancada.core.protocol import CHECKS
@@ -140,7 +141,7 @@ def render_index(
         "charts": {"by_month": chart} if chart else {},
     }
     ahead = [entry for entry in entries if latest is None or entry.month > latest.month]
-    steps = [words(f"concern_step.{c.kind}") for entry in ahead for c in entry.warnings]
+    standing = None
     if latest:
         dossier = Dossier(
             result=latest.result,
@@ -152,11 +153,10 @@ def render_index(
             round=latest.round,
             package_version=latest.package_version,
         )
-        story = tell(dossier, words)
-        context |= _about(dossier, story, words)
-        # "Keep the score in use" is out of date once a later month has a concern.
-        steps = steps if steps and story.sound else [*story.steps, *steps]
-    return render("index", words, context | {"ahead": ahead, "steps": list(dict.fromkeys(steps))})
+        standing = dossier.standing
+        context |= _about(dossier, tell(dossier, words), words)
+    steps = next_steps(standing, (each.standing for each in ahead if each.standing), language)
+    return render("index", words, context | {"ahead": ahead, "steps": steps})
 
 
 def _about(dossier: Dossier, story: Story, words: Words) -> dict[str, Any]:

@@ -204,6 +204,10 @@ _STEPS = {
         "Check the score's inputs in the segment named, and add other controls there meanwhile. If the inputs are sound, the fraud has changed: plan a retraining.",
         "Confira as variáveis do score no segmento indicado e reforce ali outros controles enquanto isso. Se as variáveis estiverem certas, a fraude mudou: planeje um retreino.",
     ),
+    "version": Message(
+        "Compare the new model version with the one before it on the same cases, and go back to that one if it does better. Add other controls meanwhile.",
+        "Compare a nova versão do modelo com a anterior nos mesmos casos e volte à anterior se ela for melhor. Reforce outros controles enquanto isso.",
+    ),
 }
 # The more specific forms of what is said of any fall. See `variant_of`.
 _VARIANTS = {

@@ -35,7 +35,9 @@ def test_a_fall_is_warned_of_once_and_then_confirmed(young, bancada):
         assert f"The {look.events} events known so far" in hook.received[0]["message"]
         assert "days old" in hook.received[0]["message"]
         assert "The first labels point to a decay" in index(young)
-        assert "(early_warning)" in bancada("status", young.config).out
+        status = bancada("status", young.config).out
+        assert "(early_warning)" in status
+        assert "keep the score in use" not in status + index(young)
         assert young.history.standings["2025-04"].verdict is None
 
         assert (young.look_on("2025-05-12").warns, young.deliver()) == (True, [])
@@ -92,6 +94,7 @@ def test_bancada_run_looks_too(young, bancada):
     young.move_to("2025-04-21")
     ran = bancada("run", young.config, "--only-due")
     assert (ran.code, "(early_warning)" in ran.out) == (0, True)
+    assert "keep the score in use" not in ran.out
     history = json.loads(bancada("history", young.config, "--json").out)
     assert "early_warning" in [alert["kind"] for alert in history["alerts"]]
 

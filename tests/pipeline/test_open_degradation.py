@@ -10,6 +10,7 @@ import pytest
 import yaml
 from scenario import BAD, COLUMNS, GOOD, Scenario, codes, months_of
 
+from dagster_bancada.alerting.wording import wording
 from dagster_bancada.pipeline.alerts import current_alerts
 
 FALSE_RECOVERY = Path(__file__).parents[1] / "fixtures" / "format-1-false-recovery"
@@ -49,6 +50,12 @@ def test_a_worse_retraining_is_held_to_the_version_before(tmp_path, window):
     assert {each.model_version for each in scenario.model.ledger.references()} <= {"v1"}
     first = next(each for each in current_alerts(scenario.model) if each.kind == "degradation")
     assert "version changed from v1 to v2" in " ".join(each.text() for each in first.findings)
+    for advice in (
+        wording(scenario.model, first)[1],
+        *scenario.history.standings["2025-03"].steps(),
+    ):
+        assert "go back to that one" in advice
+        assert "plan a retraining" not in advice
 
 
 def test_a_sound_retraining_recovers_and_earns_its_own_reference(tmp_path):

@@ -110,9 +110,11 @@ def alert_label(alert: Alert) -> str:
 def show_standing(standing: Standing, ahead: Iterable[Standing]) -> None:
     """Show a month. The later months in `ahead` have no verdict, but may change the advice."""
     say(f"{standing.month}: {'. '.join(standing.headlines())}.", _STYLE_OF[standing.tone])
+    said: list[Finding] = []
     for findings in (*(concern.findings for concern in standing.concerns), standing.notes):
-        if findings:
-            say(_words(findings))
+        if news := [finding for finding in findings if finding not in said]:
+            say(_words(news))
+            said += news
     if standing.sight and standing.month and not standing.has("degradation"):
         say(standing.sight.finding(standing.month).text())
     say(f"Next: {' '.join(next_steps(standing, ahead))}")

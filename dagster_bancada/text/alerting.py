@@ -109,8 +109,8 @@ MESSAGES = {
     "alert_report": Message("Report", "Laudo"),
     "alert_correction": Message("Correction", "Correção"),
     "alert_withdrawn": Message(
-        "This alert is withdrawn: computed again, with later labels or an amended protocol, the results no longer raise it.",
-        "Este alerta foi retirado: recalculados, com rótulos mais recentes ou protocolo emendado, os resultados não o disparam mais.",
+        "This alert is withdrawn: computed again, with newer data or an amended protocol, the results no longer raise it.",
+        "Este alerta foi retirado: recalculados, com dados mais recentes ou protocolo emendado, os resultados não o disparam mais.",
     ),
     "alert_withdrawn.early_warning": Message(
         "This warning is withdrawn: the labels that have arrived since do not bear it out.",

@@ -61,6 +61,7 @@ def test_a_cut_export_is_blind_until_it_is_whole_and_cannot_undo_a_verdict(banca
     scenario.judge(1, 2)
     assert codes(scenario.history.results["2025-02"].result.reasons)[0] == "days_lacking"
     assert scenario.alerts("blind") == [(2, "blind", "warning")]
+    assert bancada("status", scenario.config).out.count("The month is not whole") == 1
 
     scenario.save(fall)
     assert "Changed at the source since the verdict: 2025-02." in scenario.problems()

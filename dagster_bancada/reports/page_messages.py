@@ -86,7 +86,7 @@ MESSAGES = {
     "question.to_do": Message("What should I do?", "O que devo fazer?"),
     "period.sample": Message("The sample", "A amostra"),
     "period.month": Message("This month", "Este mês"),
-    "period.window": Message("Window of {count:int} months", "Janela de {count:int} meses"),
+    "period.window": Message("The window", "A janela"),
     "period.reference": Message("Reference", "Referência"),
     "period.earlier": Message("Earlier", "Anterior"),
     "period.later": Message("Later", "Posterior"),

@@ -54,10 +54,8 @@ def judged_period(result: Result, month: MonthResult | None, words: Words) -> Na
     dates = words.days(result.counts.first_day, result.counts.last_day)
     if month and not dates:
         dates = words.months(month.month, month.month)
-    name = words(label, count=len(month.window.rows) if month else None)
-    return NamedPeriod(
-        name, dates, result.cases, result.events, quotable_auroc(result), result.counts.weighted
-    )
+    auroc, weighted = quotable_auroc(result), result.counts.weighted
+    return NamedPeriod(words(label), dates, result.cases, result.events, auroc, weighted)
 
 
 def leading_periods(result: Result, month: MonthResult | None, words: Words) -> list[NamedPeriod]:

@@ -202,7 +202,7 @@ def test_each_period_has_its_own_dates_and_counts(make, read):
     for page in map(read, Report(dossier, "en").pages().values()):
         text = " ".join(page.text.replace("\N{EN DASH}", "-").split())
         assert f"This month Aug 2025 1,200 {month.events} " in text
-        assert f"Window of 3 months Jun 1 - Aug 28, 2025 3,600 {window.events} " in text
+        assert f"The window Jun 1 - Aug 28, 2025 3,600 {window.events} " in text
         assert f"Reference Jan - Mar 2025 3,600 {frozen.events} " in text
 
 

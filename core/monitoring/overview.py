@@ -94,8 +94,7 @@ def next_steps(
     later = [
         say(f"concern_step.{concern.kind}", language)
         for standing in ahead
-        for concern in standing.concerns
-        if concern.kind != "awaiting_verdict"
+        for concern in standing.known_concerns
     ]
     own = latest.steps(language) if latest and (latest.concerns or not later) else []
     return list(dict.fromkeys([*own, *later]))

@@ -80,6 +80,11 @@ class Standing(Record):
         refused = self.has("not_certified") and self.verdict not in _UNJUDGED
         return "bad" if refused or self.episode else "doubt"
 
+    @property
+    def known_concerns(self) -> list[Concern]:
+        """The concerns that say more than that the month has no verdict yet."""
+        return [concern for concern in self.concerns if concern.kind != "awaiting_verdict"]
+
     def has(self, *kinds: ConcernKind) -> Concern | None:
         return next((concern for concern in self.concerns if concern.kind in kinds), None)
 

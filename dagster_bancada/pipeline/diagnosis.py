@@ -50,13 +50,10 @@ def record_diagnosis(window: MonthWindow) -> Diagnosis:
 def _months_before_the_fall(window: MonthWindow, result: MonthResult) -> list[MonthRows]:
     """Return one model version's healthy months, if a degradation is open and their rows remain."""
     course = Past(window).course_of(result) if result.observation.window_auroc else None
-    loads = map(window.screen.get, course.healthy if course and course.is_open else ())
-    archive = window.model.ledger.rows
-    kept = [
-        load.rows
-        for load in loads
-        if load and load.usable and archive.has(load.rows.month, load.rows.fingerprint)
-    ]
+    if course is None or not course.is_open:
+        return []
+    archive, healthy = window.model.ledger.rows, window.screen.usable(course.healthy)
+    kept = [rows for rows in healthy if archive.has(rows.month, rows.fingerprint)]
     return [rows for rows in kept if rows.model_version == kept[-1].model_version]
 
 
@@ -96,7 +93,7 @@ def cutoff_of(model: Model, version: str | None) -> float | None:
 
 
 def _widened(window: MonthWindow, rows: MonthRows, version: str | None) -> pd.DataFrame:
-    """Read a frozen month. Columns mapped since then come from the month's latest load."""
+    """Read an archived month. Columns mapped since then come from the month's latest load."""
     archive, columns = window.model.ledger.rows, window.setup.columns
     frame = archive.read(rows.month, rows.fingerprint)
     if set(diagnosed_columns(columns).kinds()) - set(frame):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ..core.monitoring.calendar import add_months, month_range
 from ..core.monitoring.episodes import Course
-from ..core.monitoring.months import MonthRows, Reference
+from ..core.monitoring.months import Reference
 from ..core.monitoring.reference import can_serve, holds_a_fall, is_sound, objections_to_reference
 from ..core.monitoring.rounds import MonthSpan
 from ..core.records import Finding
@@ -109,7 +109,7 @@ def _of_version(
         if through < pin.last:
             return _NONE_YET
         months, key = month_range(pin.first, pin.last), _key(window, version, pin)
-        served = _usable(window, months)
+        served = window.screen.usable(months)
         if not served or served[-1].model_version == version:
             if holds_a_fall(months, courses(pin.last)):
                 return Finding.of("pinned_reference_holds_a_fall", **pin.model_dump())
@@ -128,7 +128,7 @@ def _of_version(
         if last > through:
             break
         months = month_range(first, last)
-        version_of = {rows.month: rows.model_version for rows in _usable(window, months)}
+        version_of = {rows.month: rows.model_version for rows in window.screen.usable(months)}
         if can_serve(months, courses(last), version_of, version) and (
             found := _freeze(window, key, months, version)
         ):
@@ -138,10 +138,6 @@ def _of_version(
 
 def _months(reference: Reference) -> list[str]:
     return month_range(reference.first, reference.last)
-
-
-def _usable(window: MonthWindow, months: Sequence[str]) -> tuple[MonthRows, ...]:
-    return tuple(load.rows for load in map(window.screen.get, months) if load and load.usable)
 
 
 def _key(window: MonthWindow, version: str | None, pin: MonthSpan | None) -> str:
@@ -172,7 +168,7 @@ def _freeze(
     *,
     pinned: bool = False,
 ) -> Reference | None:
-    model, columns, rows = window.model, window.setup.columns, _usable(window, months)
+    model, columns, rows = window.model, window.setup.columns, window.screen.usable(months)
     protocol = window.setup.protocol if pinned else model.setup(months[-1]).protocol
     number = len(model.ledger.references(key)) + 1
     stamp, unfit = digest(rows, protocol), model.shelves.unfit.get(months[-1], key)

@@ -1,6 +1,9 @@
 """The loaded months, each compared with those before it."""
 
+from collections.abc import Iterable
+
 from ..core.monitoring.calendar import month_range
+from ..core.monitoring.months import MonthRows
 from ..core.monitoring.screening import MONTHS_REMEMBERED, Profile, caveats, objections, refusal
 from ..core.records import Finding
 from .handover import Load
@@ -27,6 +30,10 @@ class Screen:
                     load = self.loader.loaded(each)
                     self._loads[each] = load and self._screened(load)
         return self._loads[month]
+
+    def usable(self, months: Iterable[str]) -> tuple[MonthRows, ...]:
+        """Return the rows of those months that are loaded and were not refused."""
+        return tuple(load.rows for load in map(self.get, months) if load and load.usable)
 
     def require(self, months: list[str]) -> list[Load]:
         loads = {month: self.get(month) for month in months}

@@ -20,8 +20,7 @@ class Entry:
     @property
     def warnings(self) -> list[Concern]:
         """The concerns that are known before the month has a verdict."""
-        concerns = self.standing.concerns if self.standing else ()
-        return [concern for concern in concerns if concern.kind != "awaiting_verdict"]
+        return self.standing.known_concerns if self.standing else []
 
     def raised(self, kind: str) -> bool:
         return any(alert.kind == kind for alert in self.alerts)

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import get_args
 
-from ..core.monitoring.alerts import Alert
+from ..core.monitoring.alerts import Alert, Kind
 from ..io.notices import Line, Notice
 from ..pipeline.model import Model
 from ..settings import ModelSettings
 from ..storage.outbox import Entry, Stories
 from ..text import Language, say, variant_of, write
-from ..text.alerting import KINDS
-from ..text.diagnosis import ANSWERS
 from .incidents import closes, opens
 
 _ASSET_OF = {
@@ -64,7 +63,11 @@ def trial_notice(settings: ModelSettings) -> Notice:
 
 
 def _gravity(entry: Entry) -> tuple[bool, int, int]:
-    return entry.withdrawn, _SEVERITIES.index(entry.alert.severity), KINDS.index(entry.alert.kind)
+    return (
+        entry.withdrawn,
+        _SEVERITIES.index(entry.alert.severity),
+        get_args(Kind).index(entry.alert.kind),
+    )
 
 
 def _notice(model: Model, alerts: Sequence[tuple[Alert, bool]]) -> Notice:
@@ -100,7 +103,7 @@ def _lines(alert: Alert, withdrawn: bool, language: Language, later: int = 0) ->
         own = alert.kind in ("run_failed", "early_warning", "labels_stalled")
         yield Line(say(f"alert_withdrawn.{alert.kind}" if own else "alert_withdrawn", language), 1)
         return
-    figures = [each for each in alert.findings if each.code not in ANSWERS] or alert.findings
+    figures = [each for each in alert.findings] or alert.findings
     for number, finding in enumerate(alert.findings):
         rank = 1 if number == 0 or finding in figures[:_FINDINGS_BEFORE_STEP] else 5
         yield Line(finding.text(language), rank + later)

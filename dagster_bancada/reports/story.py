@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dagster_bancada.core.monitoring.standing import Standing, Tone
 from dagster_bancada.core.records import Finding
 from dagster_bancada.core.results import Result, Temporal
-from dagster_bancada.text.diagnosis import ANSWERS
+from dagster_bancada.text import messages
 
 from .advice import cutoff_advice
 from .dossier import Dossier
@@ -70,7 +70,11 @@ def changes(dossier: Dossier, words: Words) -> Iterator[str]:
     found = [f for c in standing.concerns if c.kind not in _NOT_A_CHANGE for f in c.findings]
     found += standing.notes
     # The diagnosis tells of the cut-off under more than one concern.
-    found = [f for n, f in enumerate(found) if f.code not in ANSWERS or f not in found[:n]]
+    found = [
+        f
+        for n, f in enumerate(found)
+        if f.code not in {code for code, _ in messages("en", "diagnosis")} or f not in found[:n]
+    ]
     compared = list(_comparisons(dossier, words, found))
     yield from words.sentences(_with_periods(f, dossier.result, words) for f in found)
     yield from compared

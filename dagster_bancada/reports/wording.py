@@ -12,28 +12,8 @@ from babel.numbers import format_compact_decimal, format_currency, format_decima
 from dagster_bancada.core.operating.assumptions import Constraint
 from dagster_bancada.core.records import Finding, Interval
 from dagster_bancada.errors import InputError
-from dagster_bancada.text import CATALOGUE, LOCALES, Language, variant_of, write
+from dagster_bancada.text import LOCALES, Language, catalogue, say, variant_of, write
 
-from . import (
-    advice_messages,
-    battery_messages,
-    chart_messages,
-    diagnosis_messages,
-    method_messages,
-    page_messages,
-    section_messages,
-)
-
-AREAS = (
-    advice_messages,
-    battery_messages,
-    chart_messages,
-    diagnosis_messages,
-    method_messages,
-    page_messages,
-    section_messages,
-)
-_MESSAGES = CATALOGUE | {code: text for area in AREAS for code, text in area.MESSAGES.items()}
 _NAMES_VERDICTS = ("first_verdict", "verdict_was")
 
 
@@ -53,11 +33,11 @@ class Words:
         return LOCALES[self.language]
 
     def __call__(self, code: str, /, **values: Any) -> str:
-        return _MESSAGES[code].render(self.language, **values)
+        return say(code, self.language, **values)
 
     def alert(self, kind: str, variant: str | None = None) -> str:
         """Return the name of an alert. One about a concern takes the concern's headline."""
-        code = f"concern.{kind}" if f"concern.{kind}" in _MESSAGES else f"alert.{kind}"
+        code = f"concern.{kind}" if f"concern.{kind}" in catalogue("en") else f"alert.{kind}"
         return self(variant_of(code, variant))
 
     def finding(self, finding: Finding) -> str:

@@ -14,7 +14,7 @@ from dagster_bancada.alerting.wording import TRIAL_BYTES
 from dagster_bancada.cli import app
 from dagster_bancada.core.monitoring.alerts import Kind
 from dagster_bancada.core.records import Finding
-from dagster_bancada.text import CATALOGUE
+from dagster_bancada.text import catalogue
 
 LINK = "https://dagster.risk.example.com/assets/card_fraud/temporal_drift?view=partitions&partition=2025-01"
 NOTE = (
@@ -127,4 +127,4 @@ def test_a_portuguese_alert_names_its_verdicts(planted, hook):
 
 @pytest.mark.parametrize("kind", get_args(Kind))
 def test_every_kind_has_a_title_and_a_next_step(kind):
-    assert {f"alert.{kind}", f"alert_step.{kind}"} <= set(CATALOGUE)
+    assert {f"alert.{kind}", f"alert_step.{kind}"} <= set(catalogue("en"))

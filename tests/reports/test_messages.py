@@ -3,36 +3,43 @@ from string import Formatter
 
 import pytest
 
-from dagster_bancada import text as messages
 from dagster_bancada.core import Columns, Finding, InputError, Policy
-from dagster_bancada.reports import wording
 from dagster_bancada.reports.wording import Words
+from dagster_bancada.text import catalogue, messages
 
-AREAS = (*messages.AREAS, *wording.AREAS)
-ALL = [(code, message) for area in AREAS for code, message in area.MESSAGES.items()]
+ENGLISH, PORTUGUESE = catalogue("en"), catalogue("pt")
 
 
-def fields(template):
-    return {(name, style) for _, name, style, _ in Formatter().parse(template) if name}
+def forms(message):
+    return list(message.string) if message.pluralizable else [message.string]
+
+
+def fields(message):
+    parsed = Formatter().parse(forms(message)[-1])
+    return {(name, style) for _, name, style, _ in parsed if name}
 
 
 def test_every_message_has_a_portuguese_form_with_the_same_fields():
-    assert {code for code, _ in ALL} > set(messages.CATALOGUE)
-    assert [code for code, m in ALL if not (m.en.strip() and m.pt.strip())] == []
-    assert [code for code, m in ALL if fields(m.en) != fields(m.pt)] == []
+    assert ENGLISH.keys() == PORTUGUESE.keys()
+    pairs = [(code, ENGLISH[code], PORTUGUESE[code]) for code in ENGLISH]
+    assert [code for code, en, pt in pairs if not all(map(str.strip, forms(en) + forms(pt)))] == []
+    assert [code for code, en, pt in pairs if (en.id, fields(en)) != (pt.id, fields(pt))] == []
 
 
 def test_no_sentence_is_left_in_english():
-    assert [code for code, m in ALL if m.en == m.pt and len(m.en.split()) > 2] == []
+    same = [code for code in ENGLISH if forms(ENGLISH[code]) == forms(PORTUGUESE[code])]
+    assert [code for code in same if len(forms(ENGLISH[code])[-1].split()) > 2] == []
 
 
-def test_no_code_is_defined_twice():
-    assert [code for code, times in Counter(code for code, _ in ALL).items() if times > 1] == []
+@pytest.mark.parametrize("language", ["en", "pt"])
+def test_no_code_is_defined_twice(language):
+    times = Counter(code for code, _ in messages(language))
+    assert [code for code in times if times[code] > 1] == []
 
 
-def test_no_message_claims_compliance():
-    claims = ("complian", "conformidade")
-    assert [code for code, m in ALL if any(w in (m.en + m.pt).lower() for w in claims)] == []
+@pytest.mark.parametrize(("language", "claim"), [("en", "complian"), ("pt", "conformidade")])
+def test_no_message_claims_compliance(language, claim):
+    assert [code for code, m in messages(language) if claim in str(m.string).lower()] == []
 
 
 @pytest.mark.parametrize(
@@ -70,4 +77,4 @@ def test_every_setting_that_the_audit_trail_lists_has_a_label():
     roles = Columns.model_fields.keys() - {"features", "higher_is_riskier", "score_is_probability"}
     labels = {f"role.{role}" for role in roles}
     labels |= {f"policy.{name}" for name in Policy.model_fields if name != "mode"}
-    assert labels - {code for code, _ in ALL} == set()
+    assert labels - ENGLISH.keys() == set()

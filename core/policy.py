@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
+from scipy.special import ndtr, ndtri
 
 from ..frozen import Frozen
 from .methods import Method
@@ -17,6 +18,8 @@ SIGNIFICANCE = 0.05
 MAX_ROUNDS = 2
 MIN_GROUPS_WITH_EVENTS = 10
 MIN_EVENTS_TO_MEASURE = 10
+_TYPICAL_AUROC = 0.85
+_HIGHEST_LEVEL = 0.999  # A perfect AUROC has no normal quantile, and would tolerate nothing.
 
 _BY_MODE = ("min_cases", "min_events", "max_interval_width", "min_gain", "max_band_range")
 _MODES = {
@@ -119,3 +122,21 @@ class Policy(Frozen):
         """Return this policy with the interval rule that a method applies, as records show it."""
         own = "percentile" if self.interval_rule == "influence" else self.interval_rule
         return self.model_copy(update={"interval_rule": own if method == 1 else "influence"})
+
+
+def tolerated_drop(max_drop: float, auroc: float) -> float:
+    """Return the fall in AUROC that is tolerated from a level of `auroc`.
+
+    Near 1, a small fall in AUROC is a large loss of recall. So above 0.85 the tolerance is the
+    step in the AUROC's normal quantile that `max_drop` makes at 0.85.
+
+    Examples
+    --------
+    >>> [round(tolerated_drop(0.05, auroc), 3) for auroc in (0.7, 0.85, 0.95, 0.985)]
+    [0.05, 0.05, 0.024, 0.009]
+    """
+    if auroc <= _TYPICAL_AUROC or max_drop >= _TYPICAL_AUROC:
+        return max_drop
+    level = min(auroc, _HIGHEST_LEVEL)
+    step = ndtri(_TYPICAL_AUROC) - ndtri(_TYPICAL_AUROC - max_drop)
+    return min(max_drop, level - float(ndtr(ndtri(level) - step)))

@@ -14,7 +14,7 @@ from dagster_bancada.core.caveats import declined_caveats
 from dagster_bancada.core.checks.control import strength_for
 from dagster_bancada.core.checks.sample_size import sample_size
 from dagster_bancada.core.inference.bootstrap import Resampled, expanded_tail
-from dagster_bancada.core.inference.randomness import stream
+from dagster_bancada.core.inference.estimate import stream
 from dagster_bancada.core.operating import Assumptions, operating_point
 from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.synthetic.months import simulate_months

@@ -11,7 +11,7 @@ from typing import Any
 
 from scipy import special
 
-from dagster_bancada.core.inference.randomness import stream
+from dagster_bancada.core.inference.estimate import stream
 from dagster_bancada.core.monitoring.calendar import month_of
 
 from . import alerts

@@ -19,7 +19,7 @@ from dagster_bancada import backtest
 from dagster_bancada.core import Columns, validate
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.inference.bootstrap import Bootstrap
-from dagster_bancada.core.inference.randomness import stream
+from dagster_bancada.core.inference.estimate import stream
 from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.synthetic.months import (
     SIMULATED_COLUMNS,

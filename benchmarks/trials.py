@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from dagster_bancada.core import Columns, Policy, Result, validate
-from dagster_bancada.core.inference.randomness import stream
+from dagster_bancada.core.inference.estimate import stream
 from dagster_bancada.core.synthetic.populations import RECIPES, draw
 
 # Fixed before any study ran. Tuning uses other seeds, so that these stay fresh.

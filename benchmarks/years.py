@@ -10,7 +10,7 @@ import yaml
 
 from dagster_bancada import ModelSettings, build_definitions
 from dagster_bancada.cli.monthly import SILENT
-from dagster_bancada.core.inference.randomness import stream
+from dagster_bancada.core.inference.estimate import stream
 from dagster_bancada.core.monitoring.calendar import add_months
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 

@@ -2,13 +2,12 @@
 
 from ..errors import InputError
 from ..io.parsing import Conventions
-from .checks.periods import compare_periods
 from .columns import Columns
 from .policy import Policy
 from .records import DataMissing, Finding, Interval
 from .results import Check, FalsificationTest, Result, Temporal
 from .synthetic.populations import POPULATION_COLUMNS, population
-from .validation import validate
+from .validation import compare_periods, validate
 
 __all__ = [
     "POPULATION_COLUMNS",

@@ -8,20 +8,25 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..errors import InputError
-from .checks.sample_size import is_valid
 from .estimators.arrays import Flags, Floats
 from .estimators.cases import Cases
 from .inference.bootstrap import Bootstrap
-from .inference.estimate import Estimate
-from .inference.estimator import Estimator, Reduced
+from .inference.estimate import Estimate, Estimator, Reduced, stream
 from .inference.influence import Influence
-from .inference.randomness import stream
 from .inference.shuffles import null_aurocs
-from .methods import FIRST_METHOD, Method
-from .policy import DEFAULT_SEED, MIN_GROUPS_WITH_EVENTS, Policy
+from .policy import (
+    DEFAULT_SEED,
+    FIRST_METHOD,
+    LATEST_REVISION,
+    MIN_GROUPS_WITH_EVENTS,
+    Method,
+    Policy,
+    Revision,
+)
 from .records import Interval
 from .results import Counts
 from .sample import Sample
+from .screening import is_valid
 
 T = TypeVar("T")
 Figure = TypeVar("Figure", Interval, Interval | None)
@@ -35,6 +40,7 @@ class Bench:
     policy: Policy = field(default_factory=Policy)
     seed: int = DEFAULT_SEED
     method: Method = FIRST_METHOD
+    revision: Revision = LATEST_REVISION
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from .checks.sample_size import few_repeated_rows, is_valid
 from .columns import Columns
 from .policy import MIN_GROUPS_WITH_EVENTS, Policy
 from .records import Finding, Interval
 from .results import Check, Counts
+from .screening import few_repeated_rows, is_valid
 
 _FEW_GROUPS_WITH_EVENTS = 30
 _FEW_CONTROL_EVENTS = 5

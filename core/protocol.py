@@ -1,7 +1,8 @@
 """The eight checks in order, and the one function that turns them into a verdict."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
 
 from .bench import Bench
 from .caveats import check_caveats, data_caveats, declined_caveats, estimate_caveats
@@ -13,13 +14,47 @@ from .checks.sample_size import Entry, sample_size
 from .checks.stability import Bands, stability
 from .checks.temporal import Periods, temporal
 from .columns import Columns
-from .declarations import CheckDeclaration as Declare
-from .methods import Method
-from .policy import Policy
+from .policy import LATEST_REVISION, Method, Policy, Revision
 from .records import Finding, Interval, Record
 from .results import Check, CheckName, Counts, FalsificationTest, Result, Verdict
 
+Nature = Literal[
+    "deterministic", "nearly_deterministic", "interval", "hypothesis_test", "threshold_and_test"
+]
+F = TypeVar("F", bound=Record)
+
 ENTRY_STEP = "validation_sample"
+
+
+@dataclass(frozen=True)
+class Declaration(Generic[F]):
+    """One check. The protocol, the asset checks, the pages and the manual's table read this."""
+
+    name: CheckName
+    passes_if: str
+    verdict: Verdict
+    """The verdict if this is the first check to fail."""
+    nature: Nature
+    measure: Callable[[Bench], Check]
+    figures: type[F]
+    step: str
+    """The step, and Dagster asset, that runs it. Checks that share a measurement share a step."""
+    needs: str | None = None
+    """The role of a column without which the check does not apply."""
+
+    def figures_of(self, check: Check) -> F | None:
+        """Return a check's figures as their record, or None if it measured none."""
+        return self.figures.from_dict(check.figures) if check.figures else None
+
+    def applies_to(self, columns: Columns) -> bool:
+        return self.needs is None or self.needs in columns.roles()
+
+    def not_run(self, columns: Columns) -> Check:
+        """Return the check as it stands when it was not measured."""
+        if self.applies_to(columns):
+            return Check(name=self.name, status="not_reached")
+        finding = Finding.of(f"no_{self.needs}_column")
+        return Check(name=self.name, status="not_applicable", findings=(finding,))
 
 
 def _entry(bench: Bench) -> Check:
@@ -27,35 +62,35 @@ def _entry(bench: Bench) -> Check:
 
 
 # fmt: off
-SAMPLE_SIZE = Declare(
+SAMPLE_SIZE = Declaration(
     "sample_size", "the sample is valid, with enough cases, events and groups",
     "insufficient_sample", "deterministic", _entry, Entry, ENTRY_STEP)
-NULL_MEAN = Declare(
+NULL_MEAN = Declaration(
     "null_mean", "shuffled labels give an AUROC of 0.50, and no leakage probe fires",
     "leakage", "nearly_deterministic", leakage, Leakage, ENTRY_STEP)
-CORRECTNESS = Declare(
+CORRECTNESS = Declaration(
     "control_correctness", "the bench recovers a planted signal of known strength",
     "method_defect", "interval", control_correctness, Controls, "positive_control")
-POWER = Declare(
+POWER = Declaration(
     "control_power", "the planted signal's interval is narrow enough",
     "underpowered", "deterministic", control_power, Record, "positive_control")
-SIGNAL = Declare(
+SIGNAL = Declaration(
     "permutation_p", "the score separates events better than chance",
     "no_signal", "hypothesis_test", permutation_p, Signal, "signal")
-GAIN = Declare(
+GAIN = Declaration(
     "incremental_gain", "the score adds to the amount and the customer's frequency",
     "no_incremental_gain", "hypothesis_test", incremental_gain, Gain, "incremental_gain")
-STABILITY = Declare(
+STABILITY = Declaration(
     "stability", "the AUROC holds across amount bands",
     "unstable", "threshold_and_test", stability, Bands, "stability", needs="amount")
-TEMPORAL = Declare(
+TEMPORAL = Declaration(
     "temporal", "the AUROC has not fallen within the window",
     "temporal_degradation", "interval", temporal, Periods, "temporal_drift", needs="date")
 
-_IN_ORDER: tuple[Declare[Any], ...] = (
+_IN_ORDER: tuple[Declaration[Any], ...] = (
     SAMPLE_SIZE, NULL_MEAN, CORRECTNESS, POWER, SIGNAL, GAIN, STABILITY, TEMPORAL)
 # fmt: on
-CHECKS: dict[CheckName, Declare[Any]] = {check.name: check for check in _IN_ORDER}
+CHECKS: dict[CheckName, Declaration[Any]] = {check.name: check for check in _IN_ORDER}
 """The checks are read in this order, and the first failure gives its verdict."""
 VERDICT_OF: dict[CheckName, Verdict] = {name: check.verdict for name, check in CHECKS.items()}
 STEPS: dict[str, tuple[CheckName, ...]] = {
@@ -115,6 +150,7 @@ def conclude(
     seed: int,
     method: Method,
     declared_by: str,
+    revision: Revision = LATEST_REVISION,
     falsification: Iterable[FalsificationTest] = (),
     caveats: Iterable[Finding] = (),
 ) -> Result:
@@ -123,6 +159,7 @@ def conclude(
     decay = TEMPORAL.figures_of(next(check for check in checks if check.name == TEMPORAL.name))
     return Result(
         method_version=method,
+        revision=revision,
         verdict=verdict,
         cases=counts.cases,
         events=counts.events,

@@ -1,12 +1,15 @@
 """What a validation returns."""
 
 from datetime import date
+from html import escape
 from typing import Literal
 
+from ..text import say, write
 from .columns import Columns
-from .methods import FIRST_METHOD, Method
-from .policy import Policy
+from .policy import FIRST_METHOD, Method, Policy, Revision
 from .records import FORMAT_VERSION, DataMissing, Figures, Finding, Interval, Record
+
+_LEFT = ' style="text-align: left"'
 
 CheckName = Literal[
     "sample_size",
@@ -212,6 +215,7 @@ class Result(Record):
 
     format_version: int = FORMAT_VERSION
     method_version: Method = FIRST_METHOD
+    revision: Revision = 1
     verdict: Verdict
     cases: int
     events: int
@@ -233,9 +237,7 @@ class Result(Record):
         return [(name, getattr(self, name)) for name in ("verdict", "cases", "events", "auroc")]
 
     def _repr_html_(self) -> str:
-        from .notebook import as_html  # That module imports this one.
-
-        return as_html(self)
+        return _as_html(self)
 
     def check(self, name: CheckName) -> Check:
         """Return one of the eight checks by its name, such as "stability"."""
@@ -245,3 +247,40 @@ class Result(Record):
     def reasons(self) -> tuple[Finding, ...]:
         """Why the sample was not certified."""
         return tuple(f for check in self.checks if check.status == "failed" for f in check.findings)
+
+
+def _as_html(result: Result) -> str:
+    """The small table that a notebook shows in place of a result's fields."""
+    headlines = [say(f"verdict.{result.verdict}")]
+    if any(test.status == "failed" for test in result.falsification):
+        headlines.append(say("a_test_failed"))
+    rows = [
+        _row(f"{number}. {say(f'check.{check.name}')}", check.status, check.findings)
+        for number, check in enumerate(result.checks, start=1)
+    ]
+    rows += [
+        _row(say(f"test.{test.name}"), test.status, test.findings[:1])
+        for test in result.falsification
+    ]
+    notes = [*([result.missing.finding()] if result.missing else []), *result.caveats]
+    items = "".join(f"<li>{escape(note.text())}</li>" for note in notes)
+    header = "".join(f"<th{_LEFT}>{name}</th>" for name in ("Check or test", "Status", "Finding"))
+    return (
+        f"<p><b>{escape('. '.join(headlines))}.</b> {_figures(result)}</p>"
+        f"<table><thead><tr>{header}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+        + (f"<ul>{items}</ul>" if items else "")
+    )
+
+
+def _figures(result: Result) -> str:
+    counts = f"{write(result.cases, 'int', 'en')} cases, {write(result.events, 'int', 'en')} events"
+    auroc = result.auroc
+    if auroc is None or result.check("null_mean").status != "passed":
+        return f"{counts}."
+    span = "no interval" if auroc.width is None else f"{auroc.low:.3f} to {auroc.high:.3f}"
+    return f"AUROC {auroc.estimate:.3f} ({span}); {counts}."
+
+
+def _row(name: str, status: str, findings: tuple[Finding, ...]) -> str:
+    cells = (name, say(f"status.{status}"), " ".join(finding.text() for finding in findings))
+    return f"<tr>{''.join(f'<td{_LEFT}>{escape(cell)}</td>' for cell in cells)}</tr>"

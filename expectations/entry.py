@@ -2,6 +2,7 @@
 
 from abc import ABC
 
+from ..core import screening
 from ..core.checks import sample_size as rules
 from ..core.policy import MIN_GROUPS_WITH_EVENTS
 from ..core.records import Finding
@@ -139,7 +140,7 @@ class ExpectBothOutcomes(EntryExpectation):
         return bool(counts.events) + bool(counts.non_events)
 
     def _object(self, metrics: Metrics) -> Finding | None:
-        return rules.both_outcomes(counts_in(metrics), self._policy())
+        return screening.both_outcomes(counts_in(metrics), self._policy())
 
     def _doubt(self, metrics: Metrics) -> str | None:
         return None if counts_in(metrics).cases else "There are no cases."
@@ -164,7 +165,7 @@ class ExpectScoreToVary(EntryExpectation):
         return counts_in(metrics).distinct_scores
 
     def _object(self, metrics: Metrics) -> Finding | None:
-        return rules.score_varies(counts_in(metrics), self._policy())
+        return screening.score_varies(counts_in(metrics), self._policy())
 
     def _doubt(self, metrics: Metrics) -> str | None:
         return "There are fewer than two cases." if counts_in(metrics).cases < 2 else None
@@ -196,7 +197,7 @@ class ExpectFewRowsLeftOut(EntryExpectation):
         return counts_in(metrics).left_out_share
 
     def _object(self, metrics: Metrics) -> Finding | None:
-        return rules.few_left_out(counts_in(metrics), self._policy())
+        return screening.few_left_out(counts_in(metrics), self._policy())
 
     def _sentence(self) -> str:
         limit = self._shown("max_left_out", factor=100)
@@ -219,11 +220,11 @@ class ExpectFewRepeatedRows(EntryExpectation):
         return counts_in(metrics).repeated_rows
 
     def _object(self, metrics: Metrics) -> Finding | None:
-        return rules.few_repeated_rows(counts_in(metrics), self._policy())
+        return screening.few_repeated_rows(counts_in(metrics), self._policy())
 
     def _sentence(self) -> str:
         return (
-            f"At most {rules.MAX_REPEATED:.0%} of the rows, and of the events, may repeat another "
+            f"At most {screening.MAX_REPEATED:.0%} of the rows, and of the events, may repeat another "
             "in every column, beyond what chance explains."
         )
 
@@ -248,7 +249,7 @@ class ExpectUniqueCaseIds(EntryExpectation):
     def _object(self, metrics: Metrics) -> Finding | None:
         counts, policy = counts_in(metrics), self._policy()
         # When every id is blank, only the rows themselves can show a copy.
-        return rules.unique_ids(counts, policy) or rules.few_repeated_rows(counts, policy)
+        return screening.unique_ids(counts, policy) or screening.few_repeated_rows(counts, policy)
 
     def _doubt(self, metrics: Metrics) -> str | None:
         return None if rows_with(metrics, self.case_id) else "No case has an id."

@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 from great_expectations import ExpectationSuite
 
-from ..core.checks.null_mean import Null, null_mean
-from ..core.checks.probes import Probes
+from ..core.checks.null_mean import Null, Probes, null_mean
 from ..core.checks.sample_size import month_entry, sample_size
 from ..core.columns import Columns
 from ..core.policy import Policy

@@ -3,12 +3,11 @@
 from abc import ABC
 from typing import Any
 
-from ..core.checks import probes as rules
-from ..core.checks.null_mean import Null, null_is_centred
-from ..core.checks.sample_size import both_outcomes
+from ..core.checks import null_mean as rules
 from ..core.inference.shuffles import SHUFFLES
 from ..core.policy import MIN_EVENTS_TO_MEASURE, NULL_TOLERANCE
 from ..core.records import Finding
+from ..core.screening import both_outcomes
 from .base import (
     STANDARD,
     Metrics,
@@ -51,11 +50,11 @@ class ExpectNullMeanNearHalf(ResampledExpectation):
         return super()._metric_values(metric) | own
 
     def _observe(self, metrics: Metrics) -> float:
-        null: Null = metrics[NULL]
+        null: rules.Null = metrics[NULL]
         return null.mean
 
     def _object(self, metrics: Metrics) -> Finding | None:
-        return null_is_centred(metrics[NULL])
+        return rules.null_is_centred(metrics[NULL])
 
     def _sentence(self) -> str:
         rule = (

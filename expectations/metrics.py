@@ -6,13 +6,11 @@ from typing import Any
 import pandas as pd
 
 from ..core.bench import Bench
-from ..core.checks.null_mean import Null, measure_null
-from ..core.checks.probes import Probes, measure_probes
+from ..core.checks.null_mean import Null, Probes, measure_null, measure_probes
 from ..core.checks.sample_size import sample_size
 from ..core.checks.temporal import compare, split_in_time
 from ..core.columns import Columns
-from ..core.methods import choose_method
-from ..core.policy import Policy
+from ..core.policy import Policy, choose_method
 from ..core.records import Interval
 from ..core.results import Temporal
 from ..core.sample import Sample

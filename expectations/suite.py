@@ -3,8 +3,7 @@
 from great_expectations import ExpectationSuite
 
 from ..core.columns import Columns
-from ..core.methods import choose_method
-from ..core.policy import DEFAULT_SEED, Policy
+from ..core.policy import DEFAULT_SEED, Policy, choose_method
 from ..errors import InputError
 from ..io.parsing import Conventions
 from . import entry, leakage, performance

@@ -6,7 +6,7 @@ from statistics import NormalDist, fmean
 from ..bench import Bench
 from ..estimators.cases import Cases
 from ..inference.missing import to_narrow
-from ..methods import FIRST_METHOD
+from ..policy import FIRST_METHOD
 from ..records import Finding, Interval, Record
 from ..results import Check
 

@@ -1,16 +1,12 @@
 """Check 1: can this sample support a conclusion? Each rule returns its objection, or None."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from ..inference.missing import to_enter
 from ..policy import MIN_GROUPS_WITH_EVENTS, Policy
 from ..records import Finding, Record
 from ..results import Check, Counts
-
-Rule = Callable[[Counts, Policy], Finding | None]
-
-# Fewer copies than this barely narrow an interval, and earn only a caveat.
-MAX_REPEATED = 0.2
+from ..screening import ENTRY_RULES, MONTH_RULES, Rule
 
 
 class Entry(Record):
@@ -18,56 +14,6 @@ class Entry(Record):
 
     valid: bool
     """False if the sample has a fault that more of the same data would not mend."""
-
-
-def both_outcomes(counts: Counts, policy: Policy) -> Finding | None:
-    """Object if there are no events, or no non-events."""
-    if counts.cases and not counts.events:
-        return Finding.of("no_events", cases=counts.cases)
-    if counts.cases and not counts.non_events:
-        return Finding.of("only_events", cases=counts.cases)
-    return None
-
-
-def score_varies(counts: Counts, policy: Policy) -> Finding | None:
-    """Object if every case has the same score."""
-    if counts.cases > 1 and counts.distinct_scores == 1:
-        return Finding.of("constant_score", cases=counts.cases)
-    return None
-
-
-def unique_ids(counts: Counts, policy: Policy) -> Finding | None:
-    """Object if a case id repeats."""
-    return Finding.of("repeated_ids", rows=counts.repeated_ids) if counts.repeated_ids else None
-
-
-def few_repeated_rows(counts: Counts, policy: Policy) -> Finding | None:
-    """Object if too many rows, or events, are copies of another."""
-    if (
-        counts.repeated_rows > MAX_REPEATED * counts.cases
-        or counts.repeated_events > MAX_REPEATED * counts.events
-    ):
-        return Finding.of("repeated_rows", rows=counts.repeated_rows, events=counts.repeated_events)
-    return None
-
-
-def few_left_out(counts: Counts, policy: Policy) -> Finding | None:
-    """Object if too large a share of the cases, or of the events, cannot be used."""
-    if counts.left_out_share > policy.max_left_out:
-        return Finding.of(
-            "too_many_rows_left_out",
-            left_out=counts.left_out,
-            share=counts.left_out_share,
-            without_score=counts.rows_without_score,
-            without_outcome=counts.rows_without_outcome,
-            limit=policy.max_left_out,
-        )
-    lost = counts.events_without_score
-    if (share := counts.events_left_out_share) > policy.max_left_out:
-        return Finding.of(
-            "too_many_events_left_out", left_out=lost, share=share, limit=policy.max_left_out
-        )
-    return None
 
 
 def enough_cases(counts: Counts, policy: Policy) -> Finding | None:
@@ -95,9 +41,6 @@ def _at_least(name: str, counts: Counts, minimum: int) -> Finding | None:
     return Finding.of(f"too_few_effective_{what}", rows=rows, count=count, minimum=minimum)
 
 
-# A month alone may hold no events and still be a sound part of its window.
-MONTH_RULES: tuple[Rule, ...] = (score_varies, unique_ids, few_repeated_rows, few_left_out)
-ENTRY_RULES: tuple[Rule, ...] = (both_outcomes, *MONTH_RULES)
 SIZE_RULES: tuple[Rule, ...] = (enough_cases, enough_events, enough_groups)
 
 
@@ -110,11 +53,6 @@ def sample_size(counts: Counts, policy: Policy) -> Check:
             update={"missing": to_enter(counts, policy)}
         )
     return _acceptance("sample_is_enough", counts)
-
-
-def is_valid(counts: Counts, policy: Policy) -> bool:
-    """Tell whether the sample is free of the faults that give `invalid_sample`."""
-    return not _objections(ENTRY_RULES, counts, policy)
 
 
 def month_entry(counts: Counts, policy: Policy) -> Check:

@@ -12,7 +12,7 @@ from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Record
 from ..results import Check, Period, Status, Temporal
 from ..sample import Sample
-from ..screening.strays import as_date
+from ..screening import as_date
 
 
 class Periods(Record):

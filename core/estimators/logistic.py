@@ -12,13 +12,18 @@ _CHUNK = 2**14
 
 
 def fit_logistic(
-    design: Floats, event: Flags, start: Floats | None = None, weight: Floats | None = None
+    design: Floats,
+    event: Flags,
+    start: Floats | None = None,
+    weight: Floats | None = None,
+    *,
+    ridge: float = 1.0,
 ) -> Floats:
     """Fit a design of (signals, rows) whose first signal is the constant.
 
-    A unit ridge penalty on the others keeps the fit finite when a signal separates perfectly.
+    The `ridge` penalty on the others keeps the fit finite when a signal separates perfectly.
     """
-    penalty = np.r_[1e-9, np.ones(len(design) - 1)]
+    penalty = np.r_[1e-9, np.full(len(design) - 1, ridge)]
     weights = np.ones(len(event)) if weight is None else weight
     events, non_events = float(weights @ event), float(weights @ ~event)
     observed = design @ (weights * event)

@@ -12,7 +12,7 @@ from scipy import sparse
 from .arrays import Floats, Weights, share_of
 from .cases import Cases
 from .placements import steps_of, weights_by_step
-from .tally import tally
+from .resampled import tally
 
 _CACHED_CELLS = 2**15
 # The event rate at a slice's edge is taken over this share of the slice, on either side.

@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Codes, Floats, Weights, share_of
 from .cases import Cases
 from .placements import weights_by_step
-from .tally import tally
+from .resampled import tally
 
 
 class Strata:

@@ -6,8 +6,8 @@ from itertools import combinations, permutations
 import numpy as np
 
 from ..bench import Bench
+from ..checks.gain import GainModel, grouped_folds
 from ..estimators.arrays import Codes, Floats
-from ..estimators.gain_model import GainModel, grouped_folds
 from ..inference.missing import to_reach
 from ..operating.sweep import as_risk
 from ..policy import SIGNIFICANCE

@@ -1,14 +1,14 @@
 """The seven tests in order, what each needs, and how a run compares with its plan."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 from ...text import as_flags
 from ..bench import Bench
 from ..columns import Columns
-from ..declarations import FalsificationDeclaration as Declare
 from ..operating.records import AveragePrecision
-from ..records import Finding
+from ..records import Finding, Record
 from ..results import FalsificationName, FalsificationTest
 from .ablation import Ablation, ablation
 from .across_sources import AcrossSources, across_sources
@@ -17,6 +17,23 @@ from .lead_time import LeadTime, lead_time
 from .list_composition import ListComposition, list_composition
 from .prevalence import prevalence
 from .within_source import WithinSource, within_source
+
+F = TypeVar("F", bound=Record)
+
+
+@dataclass(frozen=True)
+class Declaration(Generic[F]):
+    """One falsification test. Both functions are also given the production cut-off, if any."""
+
+    name: FalsificationName
+    measure: Callable[[Bench, float | None], FalsificationTest]
+    figures: type[F]
+    lacks: Callable[[Columns, float | None], Finding | None]
+    """What the user must still supply for the test to run."""
+
+    def figures_of(self, test: FalsificationTest) -> F | None:
+        """Return a test's figures as their record, or None if it did not run."""
+        return self.figures.from_dict(test.figures) if test.figures else None
 
 
 def _needs(role: str, code: str) -> Callable[[Columns, float | None], Finding | None]:
@@ -39,16 +56,20 @@ def _history_lacking(columns: Columns) -> list[str]:
     return [role for role in ("group", "date") if role not in columns.roles()]
 
 
-_IN_ORDER: tuple[Declare[Any], ...] = (
-    Declare("within_source", within_source, WithinSource, _needs("source", "needs_source")),
-    Declare("across_sources", across_sources, AcrossSources, _needs("source", "needs_source")),
-    Declare("ablation", ablation, Ablation, _needs("ablated_score", "needs_ablated_score")),
-    Declare("list_composition", list_composition, ListComposition, _needs_history_or_similarity),
-    Declare("prevalence", prevalence, AveragePrecision, lambda columns, cutoff: None),
-    Declare("challenger", challenger, Challengers, _needs("challenger_scores", "needs_challenger")),
-    Declare("lead_time", lead_time, LeadTime, _needs_history_and_cutoff),
+_IN_ORDER: tuple[Declaration[Any], ...] = (
+    Declaration("within_source", within_source, WithinSource, _needs("source", "needs_source")),
+    Declaration("across_sources", across_sources, AcrossSources, _needs("source", "needs_source")),
+    Declaration("ablation", ablation, Ablation, _needs("ablated_score", "needs_ablated_score")),
+    Declaration(
+        "list_composition", list_composition, ListComposition, _needs_history_or_similarity
+    ),
+    Declaration("prevalence", prevalence, AveragePrecision, lambda columns, cutoff: None),
+    Declaration(
+        "challenger", challenger, Challengers, _needs("challenger_scores", "needs_challenger")
+    ),
+    Declaration("lead_time", lead_time, LeadTime, _needs_history_and_cutoff),
 )
-TESTS: dict[FalsificationName, Declare[Any]] = {test.name: test for test in _IN_ORDER}
+TESTS: dict[FalsificationName, Declaration[Any]] = {test.name: test for test in _IN_ORDER}
 NAMES = tuple(TESTS)
 
 
@@ -80,7 +101,7 @@ def run_battery(
     ['list_composition', 'prevalence']
     """
 
-    def run(test: Declare[Any]) -> FalsificationTest:
+    def run(test: Declaration[Any]) -> FalsificationTest:
         why = test.lacks(bench.sample.columns, cutoff)
         if why is None and gate_is_open:
             return test.measure(bench, cutoff)

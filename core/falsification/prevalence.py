@@ -1,8 +1,8 @@
 """Prevalence: is average precision above what a random ranking gets?"""
 
 from ..bench import Bench
-from ..methods import FIRST_METHOD
 from ..operating.ranking import average_precision_of, ranking_of
+from ..policy import FIRST_METHOD
 from ..records import Finding, Interval
 from ..results import FalsificationTest
 from .evidence import Reading, spelled

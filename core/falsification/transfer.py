@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..bench import Bench
+from ..checks.gain import FOLDS, GainModel
 from ..estimators.arrays import Codes, Flags, Floats
 from ..estimators.cases import Cases
-from ..estimators.gain_model import FOLDS, GainModel
 from ..inference.estimate import Estimate
 from ..operating.sweep import Sweep, cheapest
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..bench import Bench
+from ..checks.gain import FOLDS, grouped_folds
 from ..estimators.arrays import Floats
-from ..estimators.gain_model import FOLDS, grouped_folds
 from ..records import Finding, Interval, Record
 from ..results import FalsificationTest
 from .evidence import Reading, no_separation, read_share, share_kept, too_thin

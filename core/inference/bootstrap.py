@@ -16,9 +16,7 @@ from ..estimators.ranking import ResampledRanking
 from ..estimators.resampled import ResampledAuroc, ResampledTotals
 from ..estimators.stratified import ResampledStrata
 from ..records import Interval
-from .estimate import TAIL, Estimate, Operation
-from .estimator import Ranked, Reduced
-from .randomness import stream
+from .estimate import TAIL, Estimate, Operation, Ranked, Reduced, stream
 
 Statistic = Callable[[Weights], Floats]
 """From weights to figures, with the resamples on the last axis and NaN where undefined."""

@@ -23,8 +23,7 @@ from ..estimators.placements import placements
 from ..estimators.ranking import ranking_slopes
 from ..estimators.stratified import stratified_slope
 from ..records import Interval
-from .estimate import TAIL, Estimate, Operation
-from .estimator import Ranked, Reduced
+from .estimate import TAIL, Estimate, Operation, Ranked, Reduced
 
 Scale = Literal["plain", "share", "multiple"]
 

@@ -12,8 +12,8 @@ from ..estimators.arrays import Codes, Floats, stable_order
 from ..estimators.cases import Cases
 from ..estimators.placements import mid_weights
 from ..sample import Sample
+from .estimate import stream
 from .influence import Influence
-from .randomness import stream
 
 Rescore = Callable[[pd.DataFrame, NDArray[np.int64]], ArrayLike]
 """Re-runs a scoring pipeline on a frame with the given labels, and returns a score for each row."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from ..diagnosis.records import Variant
-from ..methods import FIRST_METHOD
+from ..policy import FIRST_METHOD
 from ..records import Finding, Record
 from .calendar import add_months, month_range
 from .early_warnings import current_stall

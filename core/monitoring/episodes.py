@@ -10,8 +10,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from ..methods import FIRST_METHOD
-from ..policy import MIN_EVENTS_TO_MEASURE
+from ..policy import FIRST_METHOD, MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Interval, Record
 from .baseline import Baseline
 from .calendar import add_months

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from ..diagnosis.records import AtCutoff
-from ..methods import FIRST_METHOD, Method
+from ..policy import FIRST_METHOD, Method
 from ..records import FORMAT_VERSION, Finding, Interval, Record
 from ..results import Period, Result, Temporal
 from .evidence import Placed

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from ..methods import FIRST_METHOD, Method
+from ..policy import FIRST_METHOD, Method
 from ..records import Finding
 from ..results import Result, Verdict
 from .calendar import add_months

@@ -10,8 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from ...errors import ProtocolError
 from ...frozen import Frozen
 from ..columns import Columns
-from ..methods import FIRST_METHOD, Method
-from ..policy import BATTERY_VALUES, MAX_ROUNDS, Policy
+from ..policy import BATTERY_VALUES, FIRST_METHOD, MAX_ROUNDS, Method, Policy
 from ..records import FORMAT_VERSION, Record
 from ..results import FalsificationName
 from .calendar import Month

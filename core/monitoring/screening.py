@@ -13,8 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..bench import Bench
-from ..checks.null_mean import null_mean
-from ..checks.probes import measure_probes
+from ..checks.null_mean import measure_probes, null_mean
 from ..checks.sample_size import Entry, month_entry
 from ..columns import Columns
 from ..records import Finding, Record

@@ -20,7 +20,7 @@ from ..estimators.arrays import Codes, Flags, Floats
 from ..estimators.cases import Cases
 from ..estimators.placements import placements
 from ..records import FORMAT_VERSION, Finding, Record
-from ..screening.strays import as_date, day_numbers
+from ..screening import as_date, day_numbers
 from .calendar import month_of
 from .evidence import Contrast, Events, Sums
 from .tables import weights

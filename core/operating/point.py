@@ -5,8 +5,7 @@ from typing import Any
 from ...text import as_flags
 from ..bench import Bench
 from ..caveats import declined_caveats
-from ..checks.null_mean import null_mean
-from ..checks.probes import measure_probes
+from ..checks.null_mean import measure_probes, null_mean
 from ..checks.sample_size import sample_size
 from ..records import Finding
 from .assumptions import FOR_EXPECTED_COST, Assumptions

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from ..bench import Bench
 from ..estimators.cases import effective_number
-from ..inference.estimator import Ranked
+from ..inference.estimate import Ranked
 from .cards import in_top
 from .records import AveragePrecision, CaptureSlice
 from .sweep import lost_amounts

@@ -4,7 +4,7 @@ Every `cutoff` is in the score's own units and direction. None stands for flaggi
 In a weighted sample every count is of real cases, except those of `OperatingPoint` itself.
 """
 
-from ..methods import FIRST_METHOD, Method
+from ..policy import FIRST_METHOD, Method
 from ..records import FORMAT_VERSION, Finding, Interval, Record, Volume
 from .assumptions import Assumptions
 from .metrics import Metric

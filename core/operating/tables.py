@@ -11,8 +11,7 @@ from ...io.parsing import Conventions
 from ..bench import Bench
 from ..caveats import declined_caveats
 from ..columns import Columns
-from ..methods import Method, choose_method
-from ..policy import DEFAULT_SEED, Policy
+from ..policy import DEFAULT_SEED, Method, Policy, choose_method
 from ..records import Finding
 from ..sample import Sample
 from .assumptions import Assumptions

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
 
-from ..core.methods import FIRST_METHOD
 from ..core.monitoring.months import MonthResult
+from ..core.policy import FIRST_METHOD
 from ..pipeline.history import stored_diagnosis
 from ..pipeline.model import Model
 from ..storage.outbox import Delivery, Entry, OutboxRecords, Stories, receipt

@@ -195,7 +195,7 @@ def _read_section(options: "ReadOptions") -> str:
 def _span(file: str, date: str, options: "ReadOptions") -> tuple[str | None, str | None]:
     """Return the file's first and last months, leaving out dates far from all the others."""
     from ..core.monitoring.calendar import month_of
-    from ..core.screening.strays import stray_dates
+    from ..core.screening import stray_dates
     from ..errors import InputError
     from ..io.reading import read_table
 

@@ -15,11 +15,10 @@ from ..core.diagnosis import Diagnosis
 from ..core.diagnosis.compare import diagnose_sample
 from ..core.falsification import against_plan, planned_tests
 from ..core.inference.shuffles import Rescore
-from ..core.methods import choose_method
 from ..core.monitoring.rounds import Protocol
 from ..core.operating import Assumptions, OperatingPoint
 from ..core.operating.point import measure_operating_point
-from ..core.policy import DEFAULT_SEED, Policy
+from ..core.policy import DEFAULT_SEED, Policy, choose_method
 from ..core.results import Result
 from ..core.sample import Sample
 from ..core.validation import judge, require_declaration

@@ -15,7 +15,7 @@ from ..core.monitoring.calendar import month_of
 from ..core.monitoring.history import History
 from ..core.monitoring.young_labels import local_days
 from ..core.records import Finding
-from ..core.screening.strays import as_date, stray_days
+from ..core.screening import as_date, stray_days
 from ..errors import InputError
 from ..io.reading import read_table
 from ..reports.backtest import Backtest, RaisedAlert

@@ -2,19 +2,18 @@
 
 import pandas as pd
 
-from ..core.checks.periods import compare_periods
 from ..core.columns import Columns
-from ..core.methods import FIRST_METHOD
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.episodes import Course, follow
 from ..core.monitoring.evidence import Placed, place_month
 from ..core.monitoring.months import MonthResult, Observation, Reference
 from ..core.monitoring.rounds import Protocol
+from ..core.policy import FIRST_METHOD
 from ..core.protocol import TEMPORAL, gate_is_open
 from ..core.records import Finding
 from ..core.results import Period, Temporal
 from ..core.sample import Sample
-from ..core.validation import entry_gate
+from ..core.validation import compare_periods, entry_gate
 from ..storage.ledger import Ledger
 from .gates import bench_of
 from .handover import Drift, Lookback

@@ -6,11 +6,11 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 
-from ..core.methods import FIRST_METHOD
 from ..core.monitoring.calendar import month_of
 from ..core.monitoring.history import History
 from ..core.monitoring.tables import join_outcomes, main_version, of_version
 from ..core.monitoring.young_labels import SPANS, Look, Mature, Timed, local_days, look
+from ..core.policy import FIRST_METHOD
 from ..core.records import Finding
 from ..errors import InputError
 from ..settings import TwoTables

@@ -8,11 +8,10 @@ from urllib.parse import quote
 
 from ..core.columns import Columns
 from ..core.falsification import planned_tests
-from ..core.methods import choose_method
 from ..core.monitoring.calendar import last_month_ended, month_range
 from ..core.monitoring.decisions import Acknowledgement
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, needs_new_version, version_covering
-from ..core.policy import Policy
+from ..core.policy import Policy, choose_method
 from ..io.reading import ReadOptions
 from ..settings import ModelSettings
 from ..storage.ledger import Ledger

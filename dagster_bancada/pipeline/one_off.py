@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from importlib.metadata import version
 
-from ..core.methods import Method
 from ..core.monitoring.rounds import Protocol, round_after
+from ..core.policy import Method
 from ..core.records import Record
 from ..core.results import FalsificationName, Result
 from ..errors import ProtocolError

@@ -18,11 +18,10 @@ from pydantic import (
 
 from ..core.columns import Columns
 from ..core.diagnosis.cutoff import MAX_FLAG_RATIO
-from ..core.methods import Method, choose_method
 from ..core.monitoring.calendar import Month
 from ..core.monitoring.rounds import Amendment, MonthSpan
 from ..core.operating import Assumptions
-from ..core.policy import DEFAULT_SEED, Mode, Policy
+from ..core.policy import DEFAULT_SEED, Method, Mode, Policy, choose_method
 from ..core.validation import require_declaration
 from ..errors import InputError
 from ..frozen import Frozen

@@ -10,11 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core import POPULATION_COLUMNS, Columns, population
 from dagster_bancada.core.bench import Bench
-from dagster_bancada.core.checks.probes import measure_probes
-from dagster_bancada.core.estimators.gain_model import GainModel, grouped_folds
+from dagster_bancada.core.checks.gain import GainModel, grouped_folds
+from dagster_bancada.core.checks.null_mean import measure_probes
 from dagster_bancada.core.estimators.logistic import fit_logistic
-from dagster_bancada.core.ids import codes_in_text_order, repeats_among
-from dagster_bancada.core.sample import Sample
+from dagster_bancada.core.sample import Sample, codes_in_text_order, repeats_among
 
 COLUMNS = Columns(score="s", outcome="y", group="g")
 scores = st.integers(-3, 3).map(float) | st.floats(-1e300, 1e300)

@@ -9,8 +9,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from dagster_bancada.core import Columns, FalsificationTest, Policy, validate
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.checks.control import strength_for
+from dagster_bancada.core.checks.gain import GainModel
 from dagster_bancada.core.estimators.cases import Cases
-from dagster_bancada.core.estimators.gain_model import GainModel
 from dagster_bancada.core.estimators.stratified import ResampledStrata
 from dagster_bancada.core.falsification import against_plan, planned_tests, run_battery
 from dagster_bancada.core.falsification.battery import NAMES

@@ -17,7 +17,7 @@ from dagster_bancada.core import (
 )
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.falsification.battery import TESTS
-from dagster_bancada.core.methods import choose_method
+from dagster_bancada.core.policy import choose_method
 from dagster_bancada.core.protocol import CHECKS
 from dagster_bancada.core.results import CheckName, FalsificationName, Verdict
 from dagster_bancada.core.sample import Sample

@@ -16,7 +16,7 @@ def test_a_result_shows_as_a_table_and_users_text_stays_text():
     result = validate(frame, columns, declared_by="Model risk")
     page = shown(result)
     rows = {name.text: (state.text, why.text) for name, state, why in page.findall(".//tbody/tr")}
-    assert page.find("p/b").text == "A falsification test failed."
+    assert page.find("p/b").text == "Certified. A falsification test failed."
     assert f"AUROC {result.auroc.estimate:.3f}" in page.find("p/b").tail
     assert len(rows) == len(result.checks) + len(result.falsification)
     assert (rows["1. Sample size"][0], rows["Ablation"][0]) == ("passed", "not run")

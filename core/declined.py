@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy import special
 
-from ..estimators.arrays import Flags, Floats, share_of
-from ..estimators.cases import Cases
-from ..results import Declined
+from .estimators.arrays import Flags, Floats, share_of
+from .estimators.cases import Cases
+from .results import Declined
 
 _FEWEST_ROWS = 5
 _LEAST_LOG_ODDS = math.log(1e6)

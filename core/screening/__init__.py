@@ -1,1 +1,0 @@
-"""Faults of an export that no column declares, found from the values alone."""

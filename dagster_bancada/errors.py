@@ -43,6 +43,10 @@ class InputError(BancadaError):
         return cls(*problems)
 
 
+class UnavailableError(BancadaError):
+    """A source is locked or out of reach. The same read may work later."""
+
+
 class ProtocolError(BancadaError):
     """The settings change a recorded protocol with no amendment, or ask for a third round."""
 

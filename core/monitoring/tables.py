@@ -1,6 +1,8 @@
 """Cutting parsed tables into months and model versions, and joining scores to outcomes."""
 
 from collections.abc import Sequence
+from datetime import UTC, date, datetime, time
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 import pyarrow as pa
@@ -13,9 +15,17 @@ from .calendar import bounds
 
 
 def in_month(moments: pd.Series, month: str, time_zone: str) -> pd.Series:
-    if moments.dt.tz is not None:  # The column also serves as scored_at.
-        moments = moments.dt.tz_convert(time_zone).dt.tz_localize(None)
-    return moments.between(*bounds(month), inclusive="left")
+    return in_days(moments, *bounds(month), time_zone)
+
+
+def in_days(moments: pd.Series, first: date, end: date, time_zone: str) -> pd.Series:
+    """Tell which moments lie from the day `first` up to, but not on, the day `end`."""
+    # A date column has a zone if it also serves as scored_at.
+    zone = None if moments.dt.tz is None else ZoneInfo(time_zone)
+    low, high = (datetime.combine(day, time(), zone) for day in (first, end))
+    if zone:
+        low, high = low.astimezone(UTC), high.astimezone(UTC)
+    return (moments >= low) & (moments < high)
 
 
 def require_few_undated(source: pd.DataFrame, columns: Columns, policy: Policy) -> None:
@@ -79,11 +89,32 @@ def is_among(ids: pd.Series, others: pd.Series) -> pd.Series:
     return pd.Series(found.to_numpy(zero_copy_only=False), index=ids.index)
 
 
+def one_row_per_case(outcomes: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """A case that is listed again is an event if any row says so, known at the earliest of them."""
+    ids = outcomes[columns.case_id]
+    repeated = ids.notna() & ids.duplicated(keep=False)
+    if not repeated.any():
+        return outcomes
+    times = [name for name in (columns.outcome_at, columns.date) if name in outcomes]
+    ranked = outcomes[repeated].sort_values(
+        [columns.outcome, *times], ascending=[False, *(True for _ in times)]
+    )
+    return outcomes.drop(ranked.index[ranked[columns.case_id].duplicated()])
+
+
+def repeated_ids(scores: pd.DataFrame, columns: Columns) -> list[str]:
+    """Return the cases that one model version scored twice. Nothing says which score to keep."""
+    if columns.case_id is None:
+        return []
+    ids = scores[columns.case_id]
+    again = scores.duplicated([name for name in (columns.case_id, columns.model_version) if name])
+    return sorted(ids[again].dropna().unique())
+
+
 def join_outcomes(
     scores: pd.DataFrame, outcomes: pd.DataFrame, columns: Columns, *, absent_is_non_event: bool
 ) -> pd.DataFrame:
-    """Nothing is lost: a case listed twice comes out twice, and an outcome with no score comes
-    out with a blank one. The gate counts both."""
+    """An outcome with no score comes out with a blank one, so that the gate counts it."""
     key = columns.case_id
     scored = is_among(outcomes[key], scores[key])
     carried = [name for name in outcomes if name == key or name not in scores]
@@ -94,6 +125,18 @@ def join_outcomes(
     unscored = outcomes[~scored]
     blank = joined.iloc[:0].reindex(unscored.index).assign(**dict(unscored.items()))
     return pd.concat([joined, blank], ignore_index=True) if len(blank) else joined
+
+
+def as_known_by(frame: pd.DataFrame, columns: Columns, moment: datetime | None) -> pd.DataFrame:
+    """Hide the labels that arrived after `moment`. Until then, such a case showed no event."""
+    known = columns.outcome_at
+    if moment is None or known is None or not (later := frame[known] > moment).any():
+        return frame
+    hidden = {
+        columns.outcome: frame[columns.outcome].mask(later, 0.0),
+        known: frame[known].mask(later),
+    }
+    return frame.assign(**hidden)
 
 
 def stack_window(months: Sequence[pd.DataFrame], columns: Columns) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from .faults import listed
+from .kinds import Kind
 from .words import fold, quoted
 
 Column: TypeAlias = pd.Series | pa.ChunkedArray
@@ -29,6 +30,14 @@ def find_columns(
         else:
             problems.append(_missing(name, dict(zip(folded, header, strict=True))))
     return positions, problems
+
+
+def present(
+    kinds: Mapping[str, Kind], header: Sequence[str], optional: Iterable[str]
+) -> dict[str, Kind]:
+    """Leave out the optional columns that the header lacks."""
+    absent = set(optional) - find_columns(header, optional)[0].keys()
+    return {name: kind for name, kind in kinds.items() if name not in absent}
 
 
 def match_columns(header: Sequence[str], names: Iterable[str]) -> tuple[dict[str, int], list[str]]:

@@ -1,7 +1,7 @@
 """The result of a SQL query."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ import pandas as pd
 
 from dagster_bancada.errors import InputError
 from dagster_bancada.io.parsing import ParsedTable
-from dagster_bancada.io.parsing.headers import find_columns, pick_columns
+from dagster_bancada.io.parsing.headers import find_columns, pick_columns, present
 from dagster_bancada.io.parsing.kinds import Kind
 
 from . import limits
@@ -33,6 +33,7 @@ def read_query(
     options: ReadOptions | None = None,
     *,
     parameters: Mapping[str, object] | None = None,
+    optional: Collection[str] = (),
 ) -> ParsedTable:
     """Read the result of a SQL query as typed columns. Nothing is committed.
 
@@ -48,6 +49,8 @@ def read_query(
         How the values are written.
     parameters : mapping, optional
         The values of the query's parameters. Those that it does not name are ignored.
+    optional : collection of str, optional
+        Those of the columns that the result may lack.
 
     Returns
     -------
@@ -75,7 +78,7 @@ def read_query(
         raise InputError(f"The database URL is wrong: {_without_secrets(error, url)}") from None
     try:
         with engine.connect() as connection:
-            extract = _fetch(connection, query, kinds, parameters or {})
+            extract = _fetch(connection, query, kinds, parameters or {}, optional)
     except SQLAlchemyError as error:
         cause = _without_secrets(getattr(error, "orig", None) or error, url)
         raise InputError(f"The query failed: {cause}. Check the URL and the query.") from None
@@ -109,6 +112,7 @@ def _fetch(
     query: str,
     kinds: Mapping[str, Kind],
     parameters: Mapping[str, object],
+    optional: Collection[str],
 ) -> Extract:
     from sqlalchemy import text
 
@@ -126,7 +130,7 @@ def _fetch(
     result = connection.execution_options(stream_results=True).execute(statement, bound)
     header = list(result.keys())
     limits.check_columns(len(header))
-    positions, problems = find_columns(header, kinds)
+    positions, problems = find_columns(header, present(kinds, header, optional))
     # Kept as Python objects: a data frame would turn big integers beside a NULL into floats.
     cells: dict[int, list[Any]] = {at: [] for found in positions.values() for at in found}
     count = 0

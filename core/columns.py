@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import field_validator, model_validator
 
 from ..frozen import Frozen
-from ..io.parsing.kinds import Kind
+from ..io.parsing.cells import Kind
 
 _KIND_OF_ROLE: dict[str, Kind] = {
     "score": "score",

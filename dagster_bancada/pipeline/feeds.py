@@ -12,8 +12,8 @@ import pandas as pd
 
 from ..core.monitoring.calendar import bounds
 from ..io.parsing import ParsedTable
+from ..io.parsing.cells import Kind
 from ..io.parsing.headers import find_columns
-from ..io.parsing.kinds import Kind
 from ..io.reading import MonthFilter, ReadOptions, read_header, read_query, read_table
 from ..io.reading.files import text_revision
 from ..settings import SqlQuery, UpstreamAsset, reveal

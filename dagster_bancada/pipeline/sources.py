@@ -18,8 +18,8 @@ from ..core.records import Finding
 from ..core.screening import as_date, stray_days
 from ..errors import InputError
 from ..io.parsing import ParsedTable
+from ..io.parsing.cells import Kind
 from ..io.parsing.headers import present
-from ..io.parsing.kinds import Kind
 from ..io.reading import MonthFilter, ReadOptions, read_header, read_query, read_table
 from ..io.reading.files import text_revision
 from ..settings import ModelSettings, reveal

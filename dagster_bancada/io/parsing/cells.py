@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .faults import Mask
-from .kinds import Kind
-from .words import PADDING
+from .words import PADDING, Mask
+
+Kind = Literal["score", "amount", "weight", "outcome", "id", "date", "instant", "segment", "raw"]
 
 TEXT = pa.large_string()
 # MySQL's drivers return a BIT(1) as one byte.
 _BITS = {b"\x00": 0, b"\x01": 1}
+
+_DIGITS_TO_NINES = bytes.maketrans(b"012345678", b"999999999")
 
 
 def plain_array(column: pd.Series | pa.ChunkedArray, kind: Kind) -> pa.Array:
@@ -151,3 +154,62 @@ def text_buffers(text: pa.Array) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
 def has_only(text: pa.Array, characters: bytes) -> bool:
     """Tell whether the column uses only these characters, much faster than a pattern can."""
     return not len(text) or not text_buffers(text)[1].tobytes().translate(None, characters)
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """The distinct shapes of a column of text, and which one each row has. A blank is empty.
+
+    With every digit turned into 9, a million values have a handful of shapes. Patterns are then
+    tried on each shape once, rather than on each row.
+    """
+
+    distinct: pa.Array
+    of_row: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, text: pa.Array) -> "Shapes":
+        starts, characters = text_buffers(text.fill_null(""))
+        nines = _text_array(starts, characters.tobytes().translate(_DIGITS_TO_NINES))
+        encoded = pc.dictionary_encode(nines)
+        return cls(encoded.dictionary, encoded.indices.to_numpy().astype(np.intp))
+
+    def with_leading_zeros(self, text: pa.Array) -> "Shapes":
+        """Keep a first digit that is 0, which tells 0.850 from 1.850."""
+        starts, characters = text_buffers(text.fill_null(""))
+        if not len(characters):
+            return self
+        first_digit = pc.find_substring(self.distinct, "9").to_numpy()
+        zero = characters.take(starts[:-1] + first_digit[self.of_row], mode="clip") == ord("0")
+        zeroed = pc.replace_substring(self.distinct, "9", "0", max_replacements=1)
+        distinct = pa.concat_arrays([self.distinct, zeroed])
+        return Shapes(distinct, self.of_row + zero * len(zeroed))
+
+    def match(self, pattern: str) -> Mask:
+        return matches(self.distinct, pattern)[self.of_row]
+
+
+def tidy_with_shapes(text: pa.Array, blanks: Sequence[str]) -> tuple[pa.Array, Shapes]:
+    """Do what `tidy` does, but skip the work when the shapes show that none is needed."""
+    shapes = Shapes.of(text)
+    if tidy(shapes.distinct, blanks).equals(shapes.distinct):
+        return text, shapes
+    text = tidy(text, blanks)
+    return text, Shapes.of(text)
+
+
+def with_decimal_point(text: pa.Array, shapes: Shapes, thousands: str) -> pa.Array:
+    """Drop one mark and make the other a point, in one pass over the column's bytes."""
+    lengths = pc.binary_length(pc.replace_substring(shapes.distinct, thousands, "")).to_numpy()
+    starts = np.zeros(len(text) + 1, np.int64)
+    np.cumsum(lengths[shapes.of_row], out=starts[1:])
+    characters = text_buffers(text.fill_null(""))[1].tobytes()
+    plain = _text_array(
+        starts, characters.translate(bytes.maketrans(b",", b"."), thousands.encode())
+    )
+    return pc.if_else(text.is_valid(), plain, None) if text.null_count else plain
+
+
+def _text_array(starts: NDArray[np.int64], characters: bytes) -> pa.Array:
+    buffers = [None, pa.py_buffer(starts), pa.py_buffer(characters)]
+    return pa.Array.from_buffers(TEXT, len(starts) - 1, buffers)

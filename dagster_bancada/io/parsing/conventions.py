@@ -8,11 +8,29 @@ from zoneinfo import ZoneInfo
 from pydantic import field_validator, model_validator
 
 from ...frozen import Frozen
-from .labels import label_key
-from .words import quoted
+from .words import fold, quoted
+
+EVENT_LABELS = frozenset(
+    {"1", "true", "t", "verdadeiro", "yes", "y", "sim", "s"}
+    | {"fraud", "fraudulent", "fraude", "fraudulenta", "fraudulento", "chargeback"}
+)
+NON_EVENT_LABELS = frozenset(
+    {"0", "false", "f", "falso", "no", "n", "nao"}
+    | {"legit", "legitimate", "legitima", "legitimo", "genuine", "aprovada", "aprovado", "approved"}
+    | {"not fraud", "non-fraud", "not_fraud", "non_fraud", "nao fraude", "nao_fraude"}
+)
+
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
 _DIRECTIVES = {"yyyy": "%Y", "aaaa": "%Y", "yy": "%y", "aa": "%y", "mm": "%m", "dd": "%d"}
 _DIRECTIVE = re.compile("|".join(_DIRECTIVES))
+
+
+def label_key(label: str) -> str:
+    """One spelling for all the ways to write a label: ' Não ' and 'nao', '1,0' and '1'."""
+    key = fold(label)
+    whole = _WHOLE_NUMBER.fullmatch(key)
+    return whole[1] if whole else key
 
 
 class Conventions(Frozen):

@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from .cells import TEXT, as_mask, has_only, is_number, matches, number_as_text, tidy
 from .conventions import Conventions
 from .date_text import Moments, Written, read_dates
-from .faults import Faults
-from .words import BLANK_MARKERS
+from .words import BLANK_MARKERS, Faults
 
 # Outside these lie typing slips and stand-ins for "no date" (1900-01-01, 9999-12-31). One of them
 # would move the temporal cut past every real case.

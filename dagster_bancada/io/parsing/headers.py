@@ -7,9 +7,8 @@ from typing import TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from .faults import listed
-from .kinds import Kind
-from .words import fold, quoted
+from .cells import Kind
+from .words import fold, listed, quoted
 
 Column: TypeAlias = pd.Series | pa.ChunkedArray
 

@@ -8,11 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import TEXT, has_only, is_number, matches, tidy
+from .cells import (
+    TEXT,
+    Shapes,
+    has_only,
+    is_number,
+    matches,
+    tidy,
+    tidy_with_shapes,
+    with_decimal_point,
+)
 from .conventions import Conventions
-from .faults import Faults, Mask
-from .shapes import Shapes, tidy_with_shapes, with_decimal_point
-from .words import BLANK_MARKERS, option
+from .words import BLANK_MARKERS, Faults, Mask, option
 
 Floats = NDArray[np.float64]
 

@@ -1,24 +1,26 @@
 """Convert a table's columns to their types, or report all the problems that prevent it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError
-from .cells import TEXT, matches, plain_array, tidy
+from .categories import (
+    as_quantities,
+    changes_parsed_outcomes,
+    parse_ids,
+    parse_outcomes,
+    parse_segment,
+)
+from .cells import TEXT, Kind, matches, plain_array, tidy
 from .conventions import Conventions
 from .dates import parse_dates
-from .faults import Faults, Origin
 from .headers import Column, find_columns, pick_columns
-from .ids import parse_ids
-from .kinds import Kind
 from .numbers import parse_numbers, parse_scores, parse_weights
-from .outcomes import changes_parsed_outcomes, parse_outcomes
-from .segments import as_quantities, parse_segment
-from .words import option, quoted
+from .words import Faults, Origin, option, quoted
 
 # If 0 or a blank has a declared meaning, parsing twice would apply it twice. The frame
 # therefore records which of its columns are parsed already.
@@ -98,6 +100,29 @@ def parse_table(
     if relabelled or changes_parsed_outcomes(conventions):
         frame.attrs[_RELABELLED] = [name for name, kind in kinds.items() if kind == "outcome"]
     return ParsedTable(frame, tuple(notes))
+
+
+@dataclass(frozen=True)
+class Extract:
+    """What a reader hands over: the cells of the mapped columns that it found."""
+
+    table: pa.Table | pd.DataFrame
+    origin: Origin = field(default_factory=Origin)
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def parse(self, kinds: Mapping[str, Kind], conventions: Conventions) -> ParsedTable:
+        """Parse the cells. One error reports the problems of the file and of its columns."""
+        table = self.table
+        names = table.column_names if isinstance(table, pa.Table) else list(table.columns)
+        found = {name: kinds[name] for name in names}
+        try:
+            parsed = parse_table(table, found, conventions, origin=self.origin)
+        except InputError as error:
+            raise InputError(*self.problems, *error.problems) from None
+        if self.problems:
+            raise InputError(*self.problems)
+        return ParsedTable(parsed.frame, (*self.notes, *parsed.notes))
 
 
 def _find_columns(

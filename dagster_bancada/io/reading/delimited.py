@@ -1,4 +1,4 @@
-"""The mapped columns of a CSV file. Every row is read, or named in a note or an error."""
+"""The mapped columns of CSV files. Every row is read, or named in a note or an error."""
 
 from collections.abc import Callable, Collection
 
@@ -8,21 +8,30 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
-from dagster_bancada.errors import InputError
-from dagster_bancada.io.parsing.cells import TEXT, as_mask
-from dagster_bancada.io.parsing.faults import EXAMPLES, Mask, Origin, listed
-from dagster_bancada.io.parsing.headers import find_columns, pick_columns
-from dagster_bancada.io.parsing.words import PADDING, counted, fold, option, quoted
-
+from ...errors import InputError
+from ..parsing.cells import TEXT, as_mask
+from ..parsing.headers import find_columns, match_columns, pick_columns
+from ..parsing.table import Extract
+from ..parsing.words import EXAMPLES, PADDING, Mask, Origin, counted, fold, listed, option, quoted
 from . import limits
-from .column_order import check_later_header, check_one_order
-from .extract import Extract
-from .margins import (
+from .folders import Parts, partition_keys
+from .layout import (
+    check_later_header,
+    check_one_order,
     is_blank,
     repeated_header_notes,
 )
-from .records import escape_hint, record_lines, records, sample_runs, split_line
-from .text_layout import DelimitedText, named_width
+from .options import ReadOptions
+from .text import (
+    DelimitedText,
+    escape_hint,
+    named_width,
+    open_text,
+    record_lines,
+    records,
+    sample_runs,
+    split_line,
+)
 
 
 def read_delimited(text: DelimitedText, names: Collection[str]) -> Extract:
@@ -201,3 +210,57 @@ def _uneven_problem(widths: dict[int, int], text: DelimitedText) -> str:
         "Complete or remove each such line, and put quotes around any value that holds "
         f"the delimiter, {quoted(text.delimiter)}.{escape_hint(text.body)}{row_names}"
     )
+
+
+def header_of_parts(parts: Parts, options: ReadOptions) -> list[str]:
+    file = _filled(parts)[0]
+    header = open_text(parts.root / file, (), options).header
+    return [*header, *(key for key in partition_keys(file) if key not in header)]
+
+
+def read_parts(parts: Parts, names: Collection[str], options: ReadOptions) -> Extract:
+    """Read each file under its own header, and join the cells, so that they are parsed together."""
+    tables: list[pa.Table] = []
+    lines, starts, delimiters, notes = [], [], set(), list(parts.notes)
+    rows = size = 0
+    for file in _filled(parts):
+        try:
+            extract = _read_part(parts, file, names, options)
+        except InputError as error:
+            raise InputError(*(f"In {file}: {problem}" for problem in error.problems)) from None
+        assert extract.origin.lines is not None
+        # The first note tells the encoding and the delimiter, which need telling only once.
+        notes += [f"In {file}: {note}" for note in extract.notes[bool(tables) :]]
+        tables.append(extract.table.select(list(names)))
+        lines.append(extract.origin.lines)
+        starts.append((rows, file))
+        delimiters.add(extract.origin.delimiter)
+        limits.check_rows(rows := rows + len(extract.table))
+        limits.check_unpacked(size := size + extract.table.nbytes)
+    delimiter = delimiters.pop() if len(delimiters) == 1 else ","
+    origin = Origin(np.concatenate(lines), delimiter, files=starts)
+    return Extract(pa.concat_tables(tables), origin, notes)
+
+
+def _read_part(parts: Parts, file: str, names: Collection[str], options: ReadOptions) -> Extract:
+    text, keys = open_text(parts.root / file, names, options), partition_keys(file)
+    stored = find_columns(text.header, names)[0]
+    in_path = match_columns(list(keys), [name for name in names if name not in stored])[0]
+    # With every mapped column in the path, one of the file's own still has to count the rows.
+    own = [name for name in names if name not in in_path] or [text.header[text.named - 1]]
+    extract = read_delimited(text, own)
+    if extract.problems:
+        raise InputError(*extract.problems)
+    table = extract.table
+    for name, at in in_path.items():
+        value = pa.scalar(list(keys.values())[at], TEXT)
+        table = table.append_column(name, pa.repeat(value, len(table)))
+    return Extract(table, extract.origin, extract.notes)
+
+
+def _filled(parts: Parts) -> list[str]:
+    """Skip files of no bytes, which Spark writes for a partition with no rows."""
+    filled = [file for file in parts.names if (parts.root / file).stat().st_size]
+    if not filled:
+        raise InputError("The folder's CSV files are empty. Export them again.")
+    return filled

@@ -10,18 +10,15 @@ import pandas as pd
 import pyarrow as pa
 from upath import UPath
 
-from dagster_bancada.errors import InputError
-from dagster_bancada.io.parsing import ParsedTable, parse_table
-from dagster_bancada.io.parsing.kinds import Kind
-
+from ...errors import InputError
+from ..parsing import ParsedTable, parse_table
+from ..parsing.cells import Kind
 from . import limits
-from .delimited import read_delimited
-from .delta import DeltaRows
+from .columnar import DeltaRows, ParquetFiles
+from .delimited import header_of_parts, read_delimited, read_parts
 from .folders import Parts, is_delta_table, list_parts, refuse_part_of_table
 from .options import MonthFilter, ReadOptions
-from .parquet import ParquetFiles
-from .text_layout import open_text
-from .text_parts import header_of_parts, read_parts
+from .text import open_text
 from .workbook import open_sheet, read_sheet
 
 Location = str | PathLike[str] | UPath

@@ -9,9 +9,8 @@ from urllib.parse import unquote
 
 from upath import UPath
 
-from dagster_bancada.errors import InputError
-from dagster_bancada.io.parsing.faults import EXAMPLES, listed
-from dagster_bancada.io.parsing.words import counted, quoted
+from ...errors import InputError
+from ..parsing.words import EXAMPLES, counted, listed, quoted
 
 # Hive writes parts with no suffix, and Spark ends the parts of a Hive table in .c000.
 _NAMES: dict[Literal["Parquet", "CSV"], str] = {

@@ -1,6 +1,6 @@
 """How much input is too much. Each limit is far above real use."""
 
-from dagster_bancada.errors import InputError
+from ...errors import InputError
 
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 20_000

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from pydantic import field_validator
 
-from dagster_bancada.errors import InputError
-from dagster_bancada.io.parsing import Conventions
-from dagster_bancada.io.parsing.words import quoted
+from ...errors import InputError
+from ..parsing import Conventions
+from ..parsing.words import quoted
 
 
 class ReadOptions(Conventions):

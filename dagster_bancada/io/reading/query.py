@@ -9,13 +9,12 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from dagster_bancada.errors import InputError
-from dagster_bancada.io.parsing import ParsedTable
-from dagster_bancada.io.parsing.headers import find_columns, pick_columns, present
-from dagster_bancada.io.parsing.kinds import Kind
-
+from ...errors import InputError
+from ..parsing import ParsedTable
+from ..parsing.cells import Kind
+from ..parsing.headers import find_columns, pick_columns, present
+from ..parsing.table import Extract
 from . import limits
-from .extract import Extract
 from .options import ReadOptions
 
 if TYPE_CHECKING:

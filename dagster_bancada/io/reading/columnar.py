@@ -1,25 +1,28 @@
-"""A Parquet file, or a folder of them."""
+"""Parquet files and Delta tables, of which only the wanted columns and days are read."""
 
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.dataset as ds
+from upath import UPath
 
-from dagster_bancada.errors import InputError
-from dagster_bancada.io.parsing.headers import match_columns
-from dagster_bancada.io.parsing.kinds import Kind
-from dagster_bancada.io.parsing.words import quoted
-
+from ...errors import InputError
+from ..parsing.cells import Kind
+from ..parsing.headers import match_columns
+from ..parsing.table import Extract
+from ..parsing.words import quoted
 from . import limits
-from .extract import Extract
 from .folders import Parts, partition_keys
 from .options import MonthFilter
-from .pruning import days_around, needs_all_rows
 
 # In nanoseconds, the default, an INT96 of 9999-12-31 would overflow into a date in 1816.
 _FORMAT = ds.ParquetFileFormat(coerce_int96_timestamp_unit="us")
+
+# No two clocks are further apart, so the rows of a month in any zone lie within this margin.
+_ZONE_MARGIN = np.timedelta64(26, "h")
 
 
 class ParquetFiles:
@@ -140,3 +143,79 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if column.null_count == len(column):
         return pa.chunked_array([pa.nulls(len(column))])
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+
+
+class DeltaRows:
+    """The latest version of a Delta table, with its merges and deletions applied."""
+
+    def __init__(self, folder: UPath) -> None:
+        self.folder = folder
+        with self._explained():
+            from deltalake import DeltaTable
+
+            self.table = DeltaTable(str(folder))
+            self.schema = pa.schema(self.table.schema().to_arrow())
+
+    def header(self) -> list[str]:
+        return list(self.schema.names)
+
+    def read(self, kinds: Mapping[str, Kind], months: MonthFilter | None) -> Extract:
+        """Read the mapped columns. Rows far outside `months` may be skipped."""
+        limits.check_columns(len(self.schema))
+        positions, problems = match_columns(self.header(), kinds)
+        if problems:
+            raise InputError(*problems)
+        titles = {name: self.schema.names[at] for name, at in positions.items()}
+        near = None
+        if months and not needs_all_rows(self.schema, titles, kinds, months):
+            date = '"' + titles[months.column].replace('"', '""') + '"'
+            first, end = days_around(months)
+            near = f"({date} >= '{first}' AND {date} < '{end}') OR {date} IS NULL"
+        batches, rows, size = [], 0, 0
+        with self._explained():
+            scan = self.table.scan(list(dict.fromkeys(titles.values())), near)
+            reader = pa.RecordBatchReader.from_stream(scan)
+            for batch in reader:
+                batches.append(batch)
+                limits.check_rows(rows := rows + len(batch))
+                limits.check_unpacked(size := size + batch.nbytes)
+        table = pa.Table.from_batches(batches, reader.schema)
+        mapped = pa.table({name: table[title] for name, title in titles.items()})
+        return Extract(mapped, notes=[f"Read version {self.table.version()} of the Delta table."])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            from deltalake.exceptions import DeltaError
+        except ImportError:
+            raise InputError(
+                f"{self.folder} is a Delta table. To read it, install dagster-bancada[delta]."
+            ) from None
+        try:
+            yield
+        except DeltaError as error:
+            cause = " ".join(str(error).split()).rstrip(".")
+            raise InputError(f"The Delta table {self.folder} cannot be read: {cause}.") from None
+
+
+def needs_all_rows(
+    schema: pa.Schema, titles: Mapping[str, str], kinds: Mapping[str, Kind], months: MonthFilter
+) -> bool:
+    """Tell whether a number or a date is stored as text, whose convention takes every row."""
+    for name, title in titles.items():
+        stored = schema.field(title).type if title in schema.names else pa.string()
+        is_date = pa.types.is_timestamp(stored) or pa.types.is_date(stored)
+        is_number = pa.types.is_primitive(stored) or pa.types.is_decimal(stored)
+        if name == months.column and not is_date:
+            return True
+        if kinds[name] in ("score", "amount", "weight", "date", "instant") and not (
+            is_date or is_number
+        ):
+            return True
+    return False
+
+
+def days_around(months: MonthFilter) -> tuple[np.datetime64, np.datetime64]:
+    """Return a first day and an end that hold the months in every time zone."""
+    start, end = months.bounds()
+    return (start - _ZONE_MARGIN).astype("M8[D]"), (end + _ZONE_MARGIN).astype("M8[D]") + 1

@@ -3,6 +3,7 @@
 from ..errors import InputError
 from ..io.parsing import Conventions
 from .columns import Columns
+from .masking import unmask
 from .policy import Policy
 from .records import DataMissing, Finding, Interval
 from .results import Check, FalsificationTest, Result, Temporal
@@ -24,5 +25,6 @@ __all__ = [
     "Temporal",
     "compare_periods",
     "population",
+    "unmask",
     "validate",
 ]

@@ -1,18 +1,20 @@
 """A sample under a policy, a seed and a method, with the estimates that several checks share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..errors import InputError
+from ..io.parsing import Conventions
+from .columns import Columns
 from .estimators.arrays import Flags, Floats
 from .estimators.cases import Cases
 from .inference.bootstrap import Bootstrap
 from .inference.estimate import Estimate, Estimator, Reduced, stream
-from .inference.influence import Influence
+from .inference.influence import Influence, ks_interval
 from .inference.shuffles import null_aurocs
 from .policy import (
     DEFAULT_SEED,
@@ -22,6 +24,8 @@ from .policy import (
     Method,
     Policy,
     Revision,
+    as_settings,
+    choose_method,
 )
 from .records import Interval
 from .results import Counts
@@ -46,6 +50,23 @@ class Bench:
     def __post_init__(self) -> None:
         if not isinstance(self.seed, int | np.integer) or self.seed < 0:
             raise InputError(f"seed: {self.seed!r} is not a whole number of 0 or more.")
+        if self.sample.revision != self.revision:
+            object.__setattr__(self, "sample", replace(self.sample, revision=self.revision))
+
+    @classmethod
+    def of(
+        cls,
+        table: Any,
+        columns: Columns | dict[str, Any],
+        policy: Policy | dict[str, Any] | None = None,
+        seed: int = DEFAULT_SEED,
+        conventions: Conventions | None = None,
+        method: Method | None = None,
+    ) -> "Bench":
+        """Prepare a bench from the arguments that `validate` takes."""
+        policy = as_settings(Policy, policy)
+        method = choose_method(method, policy)
+        return cls(Sample.from_table(table, columns, conventions), policy, seed, method)
 
     @property
     def counts(self) -> Counts:
@@ -93,6 +114,14 @@ class Bench:
         if not self.counts.events or not self.counts.non_events:
             return None
         return self.supported(self.auroc_interval(self._own_auroc))
+
+    @cached_property
+    def ks(self) -> Interval | None:
+        """The Kolmogorov-Smirnov distance, which has an interval wherever the AUROC has one."""
+        if self.auroc is None:
+            return None
+        distance = ks_interval(self.cases)
+        return distance.without_ends() if self.auroc.width is None else distance
 
     def supported(self, figure: Figure) -> Figure:
         """Keep the interval of a figure of the whole sample only if the sample supports one."""

@@ -93,6 +93,8 @@ def data_caveats(counts: Counts, policy: Policy) -> Iterator[Finding]:
     for code in ("blank_groups", "blank_amounts", "blank_dates"):
         if rows := getattr(counts, code):
             yield Finding.of(code, rows=rows)
+    if counts.rows_with_shared_id:
+        yield Finding.of("shared_id", rows=counts.rows_with_shared_id)
     if counts.stray_dates:
         days = [day.isoformat() for day in counts.stray_days]
         yield Finding.of("stray_dates", rows=counts.stray_dates, days=days)

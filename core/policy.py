@@ -1,13 +1,14 @@
 """The thresholds that a user chooses before the run, and the constants that no setting moves."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 from scipy.special import ndtr, ndtri
 
 from ..errors import InputError
 from ..frozen import Frozen
 
+Settings = TypeVar("Settings", bound=Frozen)
 Mode = Literal["conservative", "standard", "exploratory"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Margin = Annotated[float, Field(gt=0, le=1)]
@@ -66,7 +67,7 @@ class Policy(Frozen):
     max_interval_width, min_gain, max_band_range : float
         The limits of checks 4, 6 and 7, in units of AUROC.
     max_drop : float
-        The largest fall in AUROC that check 8 and the reference gate allow.
+        The largest fall in AUROC that is tolerated. It shrinks above an AUROC of 0.85.
     max_left_out : float
         The largest share of the cases, or of the events, that may lack a score or an outcome.
     leakage_auroc : float
@@ -94,7 +95,7 @@ class Policy(Frozen):
     max_left_out: Share = 0.05
     leakage_auroc: float = Field(default=0.995, gt=0.5, le=1)
     stability_rule: Literal["beyond_chance", "range"] = "beyond_chance"
-    interval_rule: Literal["percentile", "expanded", "influence"] = "percentile"
+    interval_rule: Literal["percentile", "expanded", "influence"] | None = None
     """Giving a rule chooses its method: "influence" is method 2's, and the others method 1's."""
     min_within_source_share: Share = 0.5
     min_across_sources_share: Share = 0.5
@@ -131,8 +132,16 @@ class Policy(Frozen):
 
     def under(self, method: Method) -> Self:
         """Return this policy with the interval rule that a method applies, as records show it."""
-        own = "percentile" if self.interval_rule == "influence" else self.interval_rule
+        own = "expanded" if self.interval_rule == "expanded" else "percentile"
         return self.model_copy(update={"interval_rule": own if method == 1 else "influence"})
+
+
+def as_settings(kind: type[Settings], given: Settings | dict[str, Any] | None) -> Settings:
+    """Take columns or a policy as they are, as a dict, or as None for the defaults."""
+    try:
+        return given if isinstance(given, kind) else kind.model_validate(given or {})
+    except ValidationError as error:
+        raise InputError.from_validation(error) from None
 
 
 def tolerated_drop(max_drop: float, auroc: float) -> float:
@@ -164,7 +173,7 @@ def choose_method(asked: int | None, policy: Policy, recorded: Method | None = N
     asked : int or None
         The method that the user named, if any.
     policy : Policy
-        The user's policy. Its `interval_rule` counts only if the user gave it.
+        The user's policy.
     recorded : int, optional
         The method of the model's recorded protocol, if it has one.
 
@@ -181,7 +190,7 @@ def choose_method(asked: int | None, policy: Policy, recorded: Method | None = N
     1
     """
     implied: Method | None = None
-    if "interval_rule" in policy.model_fields_set:
+    if policy.interval_rule:
         implied = 2 if policy.interval_rule == "influence" else 1
     if asked is None:
         return implied or recorded or LATEST_METHOD

@@ -151,6 +151,7 @@ def conclude(
     method: Method,
     declared_by: str,
     revision: Revision = LATEST_REVISION,
+    ks: Interval | None = None,
     falsification: Iterable[FalsificationTest] = (),
     caveats: Iterable[Finding] = (),
 ) -> Result:
@@ -165,6 +166,7 @@ def conclude(
         events=counts.events,
         groups=counts.groups,
         auroc=auroc,
+        ks=ks,
         checks=checks,
         temporal=decay.periods if decay else None,
         falsification=tuple(falsification),

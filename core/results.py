@@ -4,6 +4,8 @@ from datetime import date
 from html import escape
 from typing import Literal
 
+from pydantic import computed_field
+
 from ..text import say, write
 from .columns import Columns
 from .policy import FIRST_METHOD, Method, Policy, Revision
@@ -122,6 +124,8 @@ class Counts(Record):
     score_codes: tuple[float, ...] = ()
     """Repeated scores far outside the rest, which may stand for "not scored"."""
     rows_with_score_code: int = 0
+    rows_with_shared_id: int = 0
+    """The cases whose group id stands for many people, each taken as a group of its own."""
     scores_from_half_to_one: bool = False
     """Whether the scores have the range of a confidence in the predicted class."""
     weighted: Weighted | None = None
@@ -221,6 +225,8 @@ class Result(Record):
     events: int
     groups: int
     auroc: Interval | None
+    ks: Interval | None = None
+    """The Kolmogorov-Smirnov distance between the scores of the events and of the others."""
     checks: tuple[Check, ...]
     temporal: Temporal | None
     falsification: tuple[FalsificationTest, ...]
@@ -232,6 +238,15 @@ class Result(Record):
     policy: Policy
     seed: int
     columns: Columns
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def gini(self) -> Interval | None:
+        """Twice the AUROC, less one."""
+        if self.auroc is None:
+            return None
+        ends = self.auroc.model_dump(exclude={"dropped"}, exclude_none=True)
+        return self.auroc.but(**{name: 2 * end - 1 for name, end in ends.items()})
 
     def __repr_args__(self) -> list[tuple[str, object]]:
         return [(name, getattr(self, name)) for name in ("verdict", "cases", "events", "auroc")]

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..io.parsing import Conventions, parse_table
 from .columns import Columns
 from .declined import control_group_of, find_declined
-from .estimators.arrays import Codes, Flags, Floats, distinct, stable_order
+from .estimators.arrays import Codes, Flags, Floats, distinct
 from .estimators.cases import Cases
+from .groups import codes_in_text_order, group_codes, repeats_among, shared_ids
+from .masking import masked, with_masks_of
+from .policy import LATEST_REVISION, Revision, as_settings
 from .results import Counts, Effective, Weighted
 from .screening import (
     FEWEST_REPEATS,
@@ -30,21 +31,20 @@ from .screening import (
 _DAYS_IN_MONTH = 365.25 / 12
 _STRAYS_NAMED = 3
 
-_MOST_DIGITS = 17
-
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Cases by ascending risk. A blank amount or day is NaN; an unmapped column is None."""
 
     columns: Columns
-    frame: pd.DataFrame
-    """The parsed table, rows left out included."""
+    parsed: pd.DataFrame
+    """The parsed table, rows left out included. What a result may quote comes from `frame`."""
     rows: Codes
     """Each case's position in `frame`."""
     score: Floats
     event: Flags
-    group: Codes
+    named: Codes
+    """The code of each case's id, or -1 where it has none."""
     amount: Floats | None
     day: Floats | None
     """Days since 1970. A stray date is NaN too."""
@@ -54,12 +54,20 @@ class Sample:
     """The table as it was given, whose unmapped columns can tell look-alike rows apart."""
     weight: Floats | None = None
     """The real cases that each one stands for. A row of weight 0 is no case."""
+    key: bytes | None = None
+    """The key of the masks. By default it comes from the rows."""
+    revision: Revision = LATEST_REVISION
 
     @classmethod
     def from_table(
-        cls, table: Any, columns: Columns, conventions: Conventions | None = None
+        cls,
+        table: Any,
+        columns: Columns | dict[str, Any],
+        conventions: Conventions | None = None,
+        key: bytes | None = None,
     ) -> "Sample":
         """Parse a DataFrame or an Arrow table, and sort its usable cases by risk."""
+        columns = as_settings(Columns, columns)
         frame = parse_table(table, columns.kinds(), conventions).frame
         score = frame[columns.score].to_numpy() * (1.0 if columns.higher_is_riskier else -1.0)
         outcome = frame[columns.outcome].to_numpy()
@@ -80,17 +88,34 @@ class Sample:
             day[stray] = np.nan
         return cls(
             columns=columns,
-            frame=frame,
+            parsed=with_masks_of(table, frame),
             rows=rows,
             score=score,
             event=(outcome == 1)[rows],
-            group=_group_codes(np.full(len(rows), -1) if named is None else named[rows]),
+            named=np.full(len(rows), -1) if named is None else named[rows],
             amount=None if amount is None else amount[rows],
             day=day,
             strays=strays,
             table=table,
             weight=None if weight is None else weight[rows],
+            key=key,
         )
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The parsed table, with a mask for each segment and source that may identify a person."""
+        return self.parsed if self.revision == 1 else masked(self.parsed, self.columns, self.key)
+
+    @cached_property
+    def shared(self) -> Flags:
+        """The cases whose id stands for many people. They are treated as having none."""
+        if self.revision == 1:
+            return np.zeros(len(self.rows), np.bool_)
+        return shared_ids(Cases(self.score, self.event, self.named), self.day)
+
+    @cached_property
+    def group(self) -> Codes:
+        return group_codes(np.where(self.shared, -1, self.named))
 
     @cached_property
     def cases(self) -> Cases:
@@ -98,7 +123,8 @@ class Sample:
 
     def column(self, name: str) -> pd.Series:
         """Return a mapped column's values, in the order of the cases."""
-        return self.frame[name].take(self.rows).reset_index(drop=True)
+        labels = name in (*self.columns.segments, self.columns.source)
+        return (self.frame if labels else self.parsed)[name].take(self.rows).reset_index(drop=True)
 
     @cached_property
     def counts(self) -> Counts:
@@ -123,18 +149,9 @@ def _settle_ties(
     rows[positions] = tied[np.lexsort(order[::-1])]
 
 
-def _group_codes(named: Codes) -> Codes:
-    """Dense codes from 0. A row with no group (-1) is a group of its own."""
-    blank = named < 0
-    present = np.bincount(named[~blank], minlength=1) > 0
-    codes: Codes = (np.cumsum(present, dtype=np.int32) - 1)[named]
-    codes[blank] = present.sum() + np.arange(blank.sum())
-    return codes
-
-
 def count(sample: Sample) -> Counts:
     """Count a sample's rows, cases, events and groups, and screen it for faults."""
-    columns, frame = sample.columns, sample.frame
+    columns, frame = sample.columns, sample.parsed
     weight = frame[columns.weight].to_numpy() if columns.weight else None
     stands = np.True_ if weight is None else weight > 0
     score, outcome = frame[columns.score].to_numpy(), frame[columns.outcome].to_numpy()
@@ -165,6 +182,7 @@ def count(sample: Sample) -> Counts:
         events_without_score=int(unscored_events.sum()),
         repeated_ids=repeats_among(ids),
         blank_groups=_blanks(sample, columns.group),
+        rows_with_shared_id=int(sample.shared.sum()),
         blank_amounts=_blanks(sample, columns.amount),
         blank_dates=_blanks(sample, columns.date),
         first_day=as_date(days.min()) if len(days) else None,
@@ -207,7 +225,7 @@ def _repeats(sample: Sample) -> tuple[int, int]:
     # Ties are sorted by these columns, so a copy lies next to its original.
     after = np.flatnonzero(sample.score[1:] == sample.score[:-1])
     group = (
-        sample.group if sample.columns.group and not _blanks(sample, sample.columns.group) else None
+        sample.named if sample.columns.group and not _blanks(sample, sample.columns.group) else None
     )
     for values in (sample.event, group):
         after = after if values is None else after[values[after] == values[after + 1]]
@@ -235,7 +253,7 @@ def _repeats(sample: Sample) -> tuple[int, int]:
 
 
 def _blanks(sample: Sample, name: str | None) -> int:
-    if name is None or not (blank := sample.frame[name].isna().to_numpy()).any():
+    if name is None or not (blank := sample.parsed[name].isna().to_numpy()).any():
         return 0
     return int(blank[sample.rows].sum())
 
@@ -245,42 +263,3 @@ def _months_spanned(days: Floats) -> float:
     if all(as_date(day).day == 1 for day in days):  # Dates given to the month only.
         return (last.year - first.year) * 12 + last.month - first.month + 1
     return ((last - first).days + 1) / _DAYS_IN_MONTH
-
-
-def codes_in_text_order(ids: pd.Series) -> Codes:
-    """Return each id's place among the distinct ids, sorted as text, or -1 for a blank.
-
-    Examples
-    --------
-    >>> codes_in_text_order(pd.Series(["9", "10", None, "9"], dtype="string")).tolist()
-    [1, 0, -1, 1]
-    """
-    keys = _digit_keys(ids)
-    if keys is None:
-        return np.asarray(pd.factorize(ids, sort=True)[0])
-    order = stable_order(keys)
-    keys = keys[order]
-    codes = np.empty(len(keys), np.int32)
-    codes[order] = np.cumsum(np.r_[keys[0] > 0, keys[1:] != keys[:-1]], dtype=np.int32) - 1
-    return codes
-
-
-def repeats_among(ids: pd.Series) -> int:
-    """Count the ids that repeat an earlier one. None may be blank."""
-    keys = _digit_keys(ids)
-    return len(ids) - (ids.nunique() if keys is None else len(distinct(keys)))
-
-
-def _digit_keys(ids: pd.Series) -> Codes | None:
-    """Numbers that sort as the ids do as text, with 0 for a blank. None unless all are digits."""
-    text = pa.array(ids)
-    if not text.null_count < len(text) or not pc.all(pc.ascii_is_decimal(text)).as_py():
-        return None
-    length = pc.binary_length(text).fill_null(0).to_numpy()
-    longest = int(length.max())
-    if longest > _MOST_DIGITS:
-        return None
-    # Padding on the right gives the order of text, and the length then tells "1" from "10".
-    scale = 10 ** np.arange(longest, -1, -1, dtype=np.int64) * (longest + 1)
-    keys: Codes = text.cast(pa.int64()).fill_null(0).to_numpy() * scale[length] + length
-    return keys

@@ -16,7 +16,7 @@ from .checks.temporal import Split, compare
 from .columns import Columns
 from .falsification import run_battery
 from .inference.shuffles import Rescore
-from .policy import DEFAULT_SEED, Method, Policy, choose_method
+from .policy import DEFAULT_SEED, Method, Policy, as_settings, choose_method
 from .protocol import SAMPLE_SIZE, STAGES, conclude, gate_is_open, run_stage
 from .records import Finding
 from .results import Check, Result, Temporal
@@ -30,10 +30,10 @@ _NEEDED = {"score", "outcome", "group", "case_id", "weight", "higher_is_riskier"
 
 def validate(
     frame: Any,
-    columns: Columns,
+    columns: Columns | dict[str, Any],
     *,
     declared_by: str,
-    policy: Policy | None = None,
+    policy: Policy | dict[str, Any] | None = None,
     seed: int = DEFAULT_SEED,
     rescore: Rescore | None = None,
     cutoff: float | None = None,
@@ -46,11 +46,11 @@ def validate(
     ----------
     frame : DataFrame or Arrow table
         One row for each scored case.
-    columns : Columns
+    columns : Columns or dict
         Which column plays each role.
     declared_by : str
         Who declares that the sample is not just the cases that this score sent to review.
-    policy : Policy, optional
+    policy : Policy or dict, optional
         The thresholds. The default is the standard mode.
     seed : int, optional
         The seed of every random draw.
@@ -80,10 +80,8 @@ def validate(
     'temporal_degradation'
     """
     require_declaration(declared_by)
-    policy = policy or Policy()
-    method = choose_method(method, policy)
     table = frame if rescore and isinstance(frame, pd.DataFrame) else None
-    bench = Bench(Sample.from_table(frame, columns, conventions), policy, seed, method)
+    bench = Bench.of(frame, columns, policy, seed, conventions, method)
     return judge(bench, declared_by=declared_by, rescore=rescore, table=table, cutoff=cutoff)
 
 
@@ -122,6 +120,7 @@ def judge(
         checks,
         counts=bench.counts,
         auroc=bench.auroc,
+        ks=bench.ks,
         columns=bench.sample.columns,
         policy=bench.policy,
         seed=bench.seed,
@@ -135,9 +134,9 @@ def judge(
 def compare_periods(
     earlier: Any,
     later: Any,
-    columns: Columns,
+    columns: Columns | dict[str, Any],
     *,
-    policy: Policy | None = None,
+    policy: Policy | dict[str, Any] | None = None,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
     method: Method | None = None,
@@ -154,8 +153,8 @@ def compare_periods(
     Returns
     -------
     Temporal
-        `fired` is True if the drop is over `max_drop` and its interval excludes zero, and None
-        if no drop could be measured.
+        `fired` is True if the drop is more than is tolerated and its interval excludes zero, and
+        None if no drop could be measured.
 
     Examples
     --------
@@ -163,7 +162,7 @@ def compare_periods(
     >>> compare_periods(population("high"), population("no_signal"), POPULATION_COLUMNS).fired
     True
     """
-    policy = policy or Policy()
+    columns, policy = as_settings(Columns, columns), as_settings(Policy, policy)
     method = choose_method(method, policy)
     needed = Columns(**columns.model_dump(include=_NEEDED))
     sides = [parse_table(table, needed.kinds(), conventions).frame for table in (earlier, later)]

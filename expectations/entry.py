@@ -224,8 +224,8 @@ class ExpectFewRepeatedRows(EntryExpectation):
 
     def _sentence(self) -> str:
         return (
-            f"At most {screening.MAX_REPEATED:.0%} of the rows, and of the events, may repeat another "
-            "in every column, beyond what chance explains."
+            f"At most {screening.MAX_REPEATED:.0%} of the rows, and of the events, may repeat "
+            "another in every column, beyond what chance explains."
         )
 
 

@@ -11,7 +11,7 @@ from great_expectations import ExpectationSuite
 from ..core.checks.null_mean import Null, Probes, null_mean
 from ..core.checks.sample_size import month_entry, sample_size
 from ..core.columns import Columns
-from ..core.policy import Policy
+from ..core.policy import Policy, as_settings
 from ..core.results import Check, Counts
 from .base import Scope
 from .docs import write_docs
@@ -44,9 +44,9 @@ class GateOutcome:
 
 def run_gate(
     frame: pd.DataFrame,
-    columns: Columns,
+    columns: Columns | dict[str, Any],
     *,
-    policy: Policy,
+    policy: Policy | dict[str, Any],
     seed: int,
     rescore: str | None = None,
     scope: Scope = "window",
@@ -81,6 +81,7 @@ def run_gate(
     >>> [check.status for check in outcome.checks]
     ['passed', 'passed']
     """
+    columns, policy = as_settings(Columns, columns), as_settings(Policy, policy)
     # Threads that share a context can get each other's frame.
     asset = private_context().data_sources.add_pandas("bancada").add_dataframe_asset(scope)
     batch = asset.add_batch_definition_whole_dataframe(scope).get_batch({"dataframe": frame})

@@ -63,9 +63,10 @@ class ExpectMinimumAuroc(IntervalExpectation):
 class ExpectNoTemporalDegradation(IntervalExpectation):
     """Expect check 8 not to find that the AUROC fell between the earlier and the later cases.
 
-    The observed value is the drop. The expectation fails if the drop is over `max_drop` and its
+    The observed value is the drop. The expectation fails if the drop is over the tolerance and its
     interval excludes zero, or if no drop can be measured. A larger drop whose interval includes
-    zero does not fail, and Data Docs show it as undecided.
+    zero does not fail, and Data Docs show it as undecided. The tolerance is `max_drop`, and shrinks
+    from an AUROC over 0.85.
 
     Examples
     --------
@@ -98,7 +99,8 @@ class ExpectNoTemporalDegradation(IntervalExpectation):
     def _sentence(self) -> str:
         return (
             "From the earlier cases to the later ones by $date, the AUROC of $score must not fall "
-            f"by more than {self._shown('max_drop')} with an interval that excludes zero."
+            f"by more than {self._shown('max_drop')} (less, from an AUROC over 0.85) with an "
+            "interval that excludes zero."
         )
 
 

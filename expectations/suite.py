@@ -1,9 +1,11 @@
 """Checks 1 and 2 under a policy, as one suite."""
 
+from typing import Any
+
 from great_expectations import ExpectationSuite
 
 from ..core.columns import Columns
-from ..core.policy import DEFAULT_SEED, Policy, choose_method
+from ..core.policy import DEFAULT_SEED, Policy, as_settings, choose_method
 from ..errors import InputError
 from ..io.parsing import Conventions
 from . import entry, leakage, performance
@@ -37,8 +39,8 @@ _PROBES: tuple[type[SampleExpectation], ...] = (
 
 
 def build_suite(
-    columns: Columns,
-    policy: Policy | None = None,
+    columns: Columns | dict[str, Any],
+    policy: Policy | dict[str, Any] | None = None,
     *,
     seed: int = DEFAULT_SEED,
     rescore: str | None = None,
@@ -86,11 +88,11 @@ def build_suite(
     >>> suite.expectations[-1].expectation_type
     'expect_minimum_auroc'
     """
+    columns, policy = as_settings(Columns, columns), as_settings(Policy, policy)
     if temporal and columns.date is None:
         raise InputError("temporal: check 8 needs a date column. Map one in `columns`.")
     if scope not in _RULES:
         raise InputError(f"scope: {scope!r} is neither 'window' nor 'month'.")
-    policy = policy or Policy()
     settings = {
         **columns.model_dump(exclude_none=True),
         **policy.under(choose_method(None, policy)).model_dump(),

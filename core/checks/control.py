@@ -6,16 +6,16 @@ from statistics import NormalDist, fmean
 from ..bench import Bench
 from ..estimators.cases import Cases
 from ..inference.missing import to_narrow
-from ..policy import FIRST_METHOD
 from ..records import Finding, Interval, Record
 from ..results import Check
 
 TARGETS = (0.65, 0.80)
-# A single 95% interval for each target would call a sound bench defective one time in ten.
-DRAWS = 3
-# The mean width of three draws strays by about 6%, so near the limit the seed would decide check 4.
+# A few draws settle most samples. Chance would decide the close ones, so those get many.
+DRAWS, _MANY_DRAWS = 3, 48
+# A sound bench's intervals miss one time in twenty, or one in eight when the events are few.
+_TOO_MANY_MISSES = 0.4
+# The mean width of three draws strays by about 6%.
 _CLOSE_TO_THE_LIMIT = 0.2
-_DRAWS_WHEN_CLOSE = 48
 
 
 class Control(Record):
@@ -24,6 +24,10 @@ class Control(Record):
     target: float
     recovered: float
     draws: tuple[Interval, ...]
+
+    @property
+    def misses(self) -> int:
+        return sum(draw.is_above(self.target) or draw.is_below(self.target) for draw in self.draws)
 
 
 class Controls(Record):
@@ -43,13 +47,15 @@ def positive_control(bench: Bench) -> tuple[Check, Check]:
 
 
 def control_correctness(bench: Bench) -> Check:
-    """Fail if every interval of some planted signal misses it."""
+    """Fail if the intervals of some planted signal miss it far too often."""
     controls = bench.shared(_controls)
-    missed = [
-        control
-        for control in controls
-        if all(d.is_above(control.target) or d.is_below(control.target) for d in control.draws)
-    ]
+    if bench.revision == 1:
+        missed = [control for control in controls if control.misses == DRAWS]
+    elif any(control.misses > 1 for control in controls):
+        controls = bench.shared(_many_controls)
+        missed = [each for each in controls if each.misses > _TOO_MANY_MISSES * _MANY_DRAWS]
+    else:
+        missed = []
     code = "control_missed" if missed else "control_recovered"
     return Check(
         name="control_correctness",
@@ -64,8 +70,9 @@ def control_correctness(bench: Bench) -> Check:
 def control_power(bench: Bench) -> Check:
     """Fail if the intervals of some planted signal are, on average, wider than the policy's."""
     width, limit = _worst_width(bench.shared(_controls)), bench.policy.max_interval_width
-    if bench.method != FIRST_METHOD and abs(width - limit) < _CLOSE_TO_THE_LIMIT * limit:
-        width = _worst_width(_controls(bench, _DRAWS_WHEN_CLOSE))
+    is_close = abs(width - limit) < _CLOSE_TO_THE_LIMIT * limit
+    if is_close and (bench.method, bench.revision) != (1, 1):
+        width = _worst_width(bench.shared(_many_controls))
     too_wide = width > limit
     code = "control_too_wide" if too_wide else "control_is_precise"
     return Check(
@@ -79,6 +86,10 @@ def control_power(bench: Bench) -> Check:
 
 def _worst_width(controls: tuple[Control, ...]) -> float:
     return max(fmean(draw.width or 0 for draw in control.draws) for control in controls)
+
+
+def _many_controls(bench: Bench) -> tuple[Control, ...]:
+    return _controls(bench, _MANY_DRAWS)
 
 
 def _controls(bench: Bench, count: int = DRAWS) -> tuple[Control, ...]:

@@ -163,8 +163,18 @@ def _trivial_signals(sample: Sample, rows: Codes | slice) -> dict[str, Floats]:
         amount = signals["amount"] = sample.amount[rows]
         signals["log_amount"] = np.sign(amount) * np.log1p(np.abs(amount))
     if sample.columns.group:
-        signals["frequency"] = _frequency(sample.cases.in_units(), sample.day, rows)
+        frequency = signals["frequency"] = _frequency(sample.cases.in_units(), sample.day, rows)
+        if sample.revision > 1:
+            _fill_unknown(frequency, (sample.shared | (sample.named < 0))[rows])
     return signals
+
+
+def _fill_unknown(frequency: Floats, anonymous: Flags) -> None:
+    """Give a case with no id another case's frequency. Any one value would tell it had no id."""
+    dated = ~np.isnan(frequency)
+    if len(known := frequency[dated & ~anonymous]):
+        unknown = dated & anonymous
+        frequency[unknown] = np.random.default_rng(0).choice(known, np.count_nonzero(unknown))
 
 
 def _frequency(cases: Cases, day: Floats | None, rows: Codes | slice) -> Floats:

@@ -130,7 +130,7 @@ def measure_null(bench: Bench, rescore: Rescore | None, table: pd.DataFrame | No
     """Shuffle the labels. `table` is the caller's own frame, if `rescore` reads other columns."""
     if rescore is None:
         return Null.of(bench.null_aurocs, rescored=False)
-    table = bench.sample.frame if table is None else table
+    table = bench.sample.parsed if table is None else table
     return Null.of(rescored_null_aurocs(bench.sample, bench.seed, rescore, table), rescored=True)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..bench import Bench
 from ..estimators.arrays import Flags
 from ..inference.missing import to_grow, to_narrow, to_reach
-from ..policy import MIN_EVENTS_TO_MEASURE
+from ..policy import MIN_EVENTS_TO_MEASURE, tolerated_drop
 from ..records import Finding, Record
 from ..results import Check, Period, Status, Temporal
 from ..sample import Sample
@@ -70,7 +70,6 @@ def compare(bench: Bench, split: Split) -> Temporal:
     )
     scarce = min(map(cases.scarcer_outcome, sides))
     drop = (before - after).interval()
-    limit = bench.policy.max_drop
     status: Status = "inconclusive"
     missing = None
     if not earlier.cases or not later.cases:
@@ -81,6 +80,9 @@ def compare(bench: Bench, split: Split) -> Temporal:
         finding = Finding.of("period_is_thin", count=scarce, minimum=MIN_EVENTS_TO_MEASURE)
         missing = to_reach(bench.counts, scarce, MIN_EVENTS_TO_MEASURE)
     else:
+        limit = bench.policy.max_drop
+        if bench.revision > 1:
+            limit = tolerated_drop(limit, before.value)
         if drop.estimate <= limit:
             status, code = "passed", "no_drop"
         elif drop.is_above(0):

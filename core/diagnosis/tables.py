@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...io.parsing import Conventions
 from ..columns import Columns
+from ..masking import key_of
 from ..operating import Assumptions
 from ..policy import Policy
 from ..sample import Sample
@@ -54,7 +55,9 @@ def diagnose_periods(
     >>> diagnose_periods(before, after, columns).findings[0].text()
     'The fall is concentrated where channel is “app”.'
     """
-    before, after = (Sample.from_table(table, columns, conventions) for table in (earlier, later))
+    after = Sample.from_table(later, columns, conventions)
+    # With one key, a value has the same mask in both periods.
+    before = Sample.from_table(earlier, columns, conventions, key_of(after.parsed, after.columns))
     return diagnose(
         PeriodCases(before),
         PeriodCases(after, groups_before=_groups_just_before(before, after)),

@@ -19,7 +19,7 @@ from scipy import special
 
 from ..estimators.arrays import Codes, Flags, Floats, distinct, share_of
 from ..estimators.cases import Cases, effective_number
-from ..estimators.placements import placements
+from ..estimators.placements import placements, steps_of, weights_by_step
 from ..estimators.ranking import ranking_slopes
 from ..estimators.stratified import stratified_slope
 from ..records import Interval
@@ -29,6 +29,8 @@ Scale = Literal["plain", "share", "multiple"]
 
 _ROUNDING = 1e-12
 _DRAWS = 2000
+# The maximum of a smooth curve's estimate overshoots by about this, over n to the power 2/3.
+_KS_BIAS = 0.5
 # Past these, more non-events narrow the interval of an AUROC by a few percent at most.
 _NON_EVENTS_PER_EVENT = 10
 _FEWEST_NON_EVENTS = 50_000
@@ -213,6 +215,29 @@ class Influence:
         events = events.take(np.argsort(events.group))  # A search in order stays in the cache.
         victim = np.searchsorted(self._victims, events.group)
         return _as_shares(np.bincount(victim, events.weight, len(self._victims)))
+
+
+def ks_interval(cases: Cases) -> Interval:
+    """Estimate the widest gap between the distributions of the two outcomes' scores.
+
+    The interval is that of the gap at the best cut-off. Choosing that cut-off flatters the gap, so
+    the lower end is lowered by the usual size of that bias. Both outcomes must occur.
+    """
+    step, steps = steps_of(cases)
+    events, others = weights_by_step(cases, step, steps)
+    under = np.cumsum(events) / events.sum(), np.cumsum(others) / others.sum()
+    at = int(np.argmax(np.abs(under[0] - under[1])))
+    slope = np.where(
+        cases.event,
+        ((step <= at) - under[0][at]) / events.sum(),
+        (under[1][at] - (step <= at)) / others.sum(),
+    )
+    gap = Influence(cases).from_cases(min(abs(under[0][at] - under[1][at]), 1), slope, cases)
+    found = gap.measured()
+    if found.low is None or found.high is None:
+        return found
+    bias = _KS_BIAS * (gap.degrees + 1) ** (-2 / 3)
+    return found.but(low=max(found.low - bias, 0), high=min(found.high, 1))
 
 
 def _as_shares(weights: Floats | Codes) -> Floats:

@@ -6,14 +6,12 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from importlib.metadata import version
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
-
-from pydantic import ValidationError
 
 from ..core.records import FORMAT_VERSION, Record
 from ..errors import InputError, NewerFormatError, StorageError
@@ -22,7 +20,11 @@ from .pages import derives_from_rows
 
 MANIFEST = "manifest.json"
 _CHUNK = 2**20
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_MOST_MANIFEST_MIB = 16
+# Records and pages shrink about tenfold in a zip, and rows hardly at all.
+_MOST_GROWTH, _ALWAYS_ALLOWED_MIB = 50, 128
+_LONGEST_NAME = 255
 
 
 class Manifest(Record):
@@ -36,12 +38,21 @@ class Manifest(Record):
 
 
 def write_copy(
-    ledger: Ledger, output: Path, extras: Mapping[str, bytes], at: datetime, *, with_rows: bool
+    ledger: Ledger,
+    output: Path,
+    extras: Mapping[str, bytes],
+    at: datetime,
+    *,
+    with_rows: bool,
+    keep: Callable[[str], bool] = lambda name: True,
 ) -> tuple[Manifest, str]:
-    """Write the zip, whole or not at all. Return its manifest, and the hash of that."""
+    """Write the zip, whole or not at all. Return its manifest, and the hash of that.
+
+    `keep` chooses among the ledger's files, by their names in the zip.
+    """
     hashes = {}
     with _new_file(output) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, source in _contents(ledger, extras, with_rows):
+        for name, source in _contents(ledger, extras, with_rows, keep):
             entry = zipfile.ZipInfo(name, at.timetuple()[:6])
             entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
             with source, archive.open(entry, "w", force_zip64=True) as target:
@@ -59,13 +70,13 @@ def write_copy(
 
 
 def _contents(
-    ledger: Ledger, extras: Mapping[str, bytes], with_rows: bool
+    ledger: Ledger, extras: Mapping[str, bytes], with_rows: bool, keep: Callable[[str], bool]
 ) -> Iterator[tuple[str, IO[bytes]]]:
     yield from ((name, io.BytesIO(content)) for name, content in extras.items())
     pages = [page for page in ledger.pages.names() if with_rows or not derives_from_rows(page)]
     names = [*ledger.record_names(), *(f"reports/{page}" for page in pages)]
     names += ledger.rows.names() if with_rows else []
-    yield from ((name, ledger.files.open(name)) for name in names)
+    yield from ((name, ledger.files.open(name)) for name in names if keep(name))
 
 
 @contextmanager
@@ -95,15 +106,18 @@ class AuditCopy:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         try:
-            listed = archive.read(MANIFEST)
+            with archive.open(MANIFEST) as source:
+                listed = source.read(_MOST_MANIFEST_MIB << 20)
             self.manifest = Manifest.model_validate_json(listed)
-        except (KeyError, ValidationError, *_UNREADABLE):
+        except (KeyError, *_UNREADABLE):
             raise InputError(
                 f"{archive.filename} has no readable {MANIFEST}. It is damaged, or was not "
                 "written by `bancada export`."
             ) from None
         if self.manifest.format_version > FORMAT_VERSION:
             raise NewerFormatError(f"{archive.filename} comes from a later release. Upgrade.")
+        if fault := _unusable_name(self.manifest.sha256):
+            raise InputError(f"{archive.filename} was not written by `bancada export`: {fault}.")
         self.fingerprint = hashlib.sha256(listed).hexdigest()
 
     def faults(self) -> Iterator[str]:
@@ -112,9 +126,9 @@ class AuditCopy:
         held = Counter(each.filename for each in self._archive.infolist() if not each.is_dir())
         for name in sorted({*listed, *held}):
             if held[name] != 1:
-                yield f"{name}: {'THERE TWICE' if held[name] else 'MISSING'}"
+                yield f"{_shown(name)}: {'THERE TWICE' if held[name] else 'MISSING'}"
             elif name not in listed and name != MANIFEST:
-                yield f"{name}: ADDED"
+                yield f"{_shown(name)}: ADDED"
             elif name in listed and self._hash(name) != listed[name]:
                 yield f"{name}: CHANGED"
 
@@ -123,7 +137,13 @@ class AuditCopy:
         """Unpack the records and the rows into a folder that is removed afterwards."""
         with tempfile.TemporaryDirectory() as scratch:
             names = [name for name in self.manifest.sha256 if not name.startswith("reports/")]
-            self._archive.extractall(Path(scratch, "copy"), names)
+            try:
+                self._archive.extractall(Path(scratch, "copy"), names)
+            except (KeyError, *_UNREADABLE) as error:
+                cause = getattr(error, "strerror", None) or "it is damaged"
+                raise StorageError(
+                    f"{self._archive.filename} could not be unpacked in {scratch}: {cause}."
+                ) from None
             yield Ledger(scratch, "copy")
 
     def _hash(self, name: str) -> str | None:
@@ -138,8 +158,44 @@ class AuditCopy:
 def open_copy(path: Path) -> Iterator[AuditCopy]:
     try:
         archive = zipfile.ZipFile(path)
-    except (OSError, zipfile.BadZipFile) as error:
-        cause = error.strerror if isinstance(error, OSError) else "it is cut short, or not a zip"
+    except _UNREADABLE as error:
+        cause = getattr(error, "strerror", None) or "it is cut short, or not a zip"
         raise InputError(f"{path} cannot be read: {cause}.") from None
     with archive:
+        if fault := _excess(archive, Path(path).stat().st_size):
+            raise InputError(f"{path} is refused: {fault}.")
         yield AuditCopy(archive)
+
+
+def _excess(archive: zipfile.ZipFile, size: int) -> str | None:
+    """The sizes that a zip declares can be trusted, since `zipfile` reads no further."""
+    members = archive.infolist()
+    # It does unpack the other kinds of compression whole, whatever they declare.
+    if {each.compress_type for each in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        return "it is compressed in a way that `bancada export` does not use"
+    if any(m.filename == MANIFEST and m.file_size > _MOST_MANIFEST_MIB << 20 for m in members):
+        return f"its {MANIFEST} is over the limit of {_MOST_MANIFEST_MIB} MiB"
+    unpacked = sum(each.file_size for each in members)
+    if unpacked > max(_MOST_GROWTH * size, _ALWAYS_ALLOWED_MIB << 20):
+        return (
+            f"it would unpack to {unpacked >> 20:,} MiB, and the limit is {_MOST_GROWTH} times "
+            f"its own size, or {_ALWAYS_ALLOWED_MIB} MiB if that is more"
+        )
+    return None
+
+
+def _unusable_name(names: Collection[str]) -> str | None:
+    """Say why some names could not each be unpacked as a file of its own, on any system."""
+    for name in names:
+        if len(name.encode(errors="replace")) > _LONGEST_NAME:
+            return f"the name {_shown(name)} is over the limit of {_LONGEST_NAME} bytes"
+        if not name.isprintable() or "\\" in name or {"", ".", ".."} & set(name.split("/")):
+            return f"{_shown(name)} is not a plain file name"
+    files = Counter(name.casefold() for name in names)
+    folders = {str(folder) for name in files for folder in PurePosixPath(name).parents}
+    clashing = (name for name in files if files[name] > 1 or name in folders)
+    return next((f"{_shown(name)} clashes with another name" for name in clashing), None)
+
+
+def _shown(name: str) -> str:
+    return name if name.isprintable() and len(name) <= _LONGEST_NAME else f"{name[:60]!r}…"

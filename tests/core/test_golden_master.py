@@ -1,16 +1,16 @@
-"""Method 1 gives the numbers of release 0.1.0, which recorded the fixture by running this file."""
+"""Revision 1 of method 1 gives the numbers that release 0.1.0 recorded in the fixture."""
 
-import inspect
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from golden import compact, differences
 
-from dagster_bancada.core import POPULATION_COLUMNS, Columns, population, validate
+from dagster_bancada.core import POPULATION_COLUMNS, Columns, population
+from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.operating import Assumptions, operating_point
+from dagster_bancada.core.sample import Sample
+from dagster_bancada.core.validation import judge
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "method-1-populations.json"
 COLUMNS = Columns(
@@ -32,9 +32,32 @@ ASSUMED = Assumptions(
 )
 NAMES = ("high", "moderate", "mirrors_amount", "no_signal", "short", "borderline")
 NAMES += ("blind_high_ticket", "fading")
+LONGEST_LIST = 12
 
 
-def measure(name, **method):
+def compact(value):
+    """Without the wording, which may change, and with a dozen points of each curve."""
+    if isinstance(value, dict):
+        return {key: compact(item) for key, item in value.items() if key != "message"}
+    if isinstance(value, list):
+        return [compact(item) for item in value[:: -(-len(value) // LONGEST_LIST) or 1]]
+    return float(f"{value:.9g}") if isinstance(value, float) else value
+
+
+def differences(released, now, path=""):
+    """The paths at which they differ. Keys that were added since do not count."""
+    if isinstance(released, dict) and isinstance(now, dict):
+        pairs = [(key, item, now.get(key, "gone")) for key, item in released.items()]
+    elif isinstance(released, list) and isinstance(now, list) and len(released) == len(now):
+        pairs = list(zip(range(len(now)), released, now, strict=True))
+    elif isinstance(released, float):
+        return [] if now == pytest.approx(released, rel=1e-6, abs=1e-9) else [path]
+    else:
+        return [] if (type(now), now) == (type(released), released) else [path]
+    return [found for key, a, b in pairs for found in differences(a, b, f"{path}/{key}")]
+
+
+def measure(name):
     frame = population(name)
     noise = np.sin(frame.amount * 1000)
     frame = frame.assign(
@@ -43,8 +66,12 @@ def measure(name, **method):
         likeness=frame.amount % 1,
         rival=(frame.score + noise).round(1),
     )
-    result = validate(frame, COLUMNS, declared_by="tests", cutoff=1.5, **method)
-    point = operating_point(frame, COLUMNS, ASSUMED, **method)
+    result = judge(
+        Bench(Sample.from_table(frame, COLUMNS), method=1, revision=1),
+        declared_by="tests",
+        cutoff=1.5,
+    )
+    point = operating_point(frame, COLUMNS, ASSUMED, method=1)
     return compact({"result": result.to_dict(), "point": point.to_dict()})
 
 
@@ -70,10 +97,4 @@ CORRECTED = {
 @pytest.mark.parametrize("name", NAMES)
 def test_method_1_gives_the_released_numbers(name):
     released = json.loads(FIXTURE.read_text())[name]
-    method = {"method": 1} if "method" in inspect.signature(validate).parameters else {}
-    assert differences(released, measure(name, **method)) == CORRECTED.get(name, [])
-
-
-if __name__ == "__main__":
-    lines = (f'"{n}":' + json.dumps(measure(n), separators=(",", ":")) for n in NAMES)
-    sys.stdout.write("{\n" + ",\n".join(lines) + "\n}\n")
+    assert differences(released, measure(name)) == CORRECTED.get(name, [])

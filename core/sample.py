@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..io.parsing import Conventions, parse_table
-from .columns import Columns
+from .columns import Columns, with_decisions
 from .declined import control_group_of, find_declined
 from .estimators.arrays import Codes, Flags, Floats, distinct
 from .estimators.cases import Cases
@@ -68,7 +68,7 @@ class Sample:
     ) -> "Sample":
         """Parse a DataFrame or an Arrow table, and sort its usable cases by risk."""
         columns = as_settings(Columns, columns)
-        frame = parse_table(table, columns.kinds(), conventions).frame
+        frame = with_decisions(parse_table(table, columns.kinds(), conventions).frame, columns)
         score = frame[columns.score].to_numpy() * (1.0 if columns.higher_is_riskier else -1.0)
         outcome = frame[columns.outcome].to_numpy()
         amount = frame[columns.amount].to_numpy() if columns.amount else None

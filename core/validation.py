@@ -16,6 +16,7 @@ from .checks.temporal import Split, compare
 from .columns import Columns
 from .falsification import run_battery
 from .inference.shuffles import Rescore
+from .operating.assumptions import Assumptions, Cutoff
 from .policy import DEFAULT_SEED, Method, Policy, as_settings, choose_method
 from .protocol import SAMPLE_SIZE, STAGES, conclude, gate_is_open, run_stage
 from .records import Finding
@@ -36,7 +37,7 @@ def validate(
     policy: Policy | dict[str, Any] | None = None,
     seed: int = DEFAULT_SEED,
     rescore: Rescore | None = None,
-    cutoff: float | None = None,
+    cutoff: Cutoff | None = None,
     conventions: Conventions | None = None,
     method: Method | None = None,
 ) -> Result:
@@ -56,7 +57,7 @@ def validate(
         The seed of every random draw.
     rescore : callable, optional
         `rescore(frame, labels)` runs the scoring pipeline on shuffled labels, for check 2.
-    cutoff : float, optional
+    cutoff : float or dict, optional
         The score from which production flags cases. The lead-time test needs it.
     conventions : Conventions, optional
         How text cells are written, where a column alone cannot tell.
@@ -106,7 +107,7 @@ def judge(
     declared_by: str,
     rescore: Rescore | None = None,
     table: pd.DataFrame | None = None,
-    cutoff: float | None = None,
+    cutoff: Assumptions | Cutoff | None = None,
     progress: Progress = lambda step: None,
 ) -> Result:
     """Do what `validate` does on a prepared bench, naming each step to `progress`."""

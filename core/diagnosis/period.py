@@ -12,7 +12,7 @@ from ..estimators.arrays import Codes, Flags, Floats
 from ..estimators.cases import Cases
 from ..estimators.placements import placements
 from ..inference.influence import Influence
-from ..operating.sweep import lost_amounts
+from ..operating.thresholds import lost_amounts
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..sample import Sample
 from .spread import Error, mean_error

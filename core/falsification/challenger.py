@@ -4,7 +4,8 @@ import numpy as np
 
 from ..bench import Bench
 from ..estimators.arrays import Flags, Floats
-from ..operating.ranking import TOP_SHARES
+from ..operating.assumptions import Assumptions
+from ..operating.point import TOP_SHARES
 from ..policy import SIGNIFICANCE
 from ..records import Finding, Interval, Record
 from ..results import FalsificationTest
@@ -51,8 +52,8 @@ class Challengers(Record):
     challengers: tuple[Duel, ...]
 
 
-def challenger(bench: Bench, cutoff: float | None = None) -> FalsificationTest:
-    """Fail if another score's AUROC is higher on the same cases, beyond chance."""
+def challenger(bench: Bench, assumed: Assumptions) -> FalsificationTest:
+    """Say whether another score's AUROC is higher on the same cases, which is good news."""
     duels, readings, caveats, others = {}, {}, {}, {}
     for name in dict.fromkeys(bench.sample.columns.challenger_scores):
         score = other_score(bench, name)
@@ -69,10 +70,14 @@ def challenger(bench: Bench, cutoff: float | None = None) -> FalsificationTest:
         readings[name] = _read(bench, duels[name], others[name], p)
         duels[name] = duels[name].but(p=p, status=readings[name].status)
 
-    worst, *rest = sorted(duels, key=lambda name: WORST_FIRST.index(readings[name].status))
+    def urgency(name: str) -> int:
+        is_better = readings[name].finding.code == "challenger_is_better"
+        return 0 if is_better else WORST_FIRST.index(readings[name].status)
+
+    first, *rest = sorted(duels, key=urgency)
     findings = [each for name in rest for each in (readings[name].finding, *caveats[name])]
     figures = Challengers(challengers=tuple(duels.values()))
-    return readings[worst].report("challenger", figures, *caveats[worst], *findings)
+    return readings[first].report("challenger", figures, *caveats[first], *findings)
 
 
 def _duel(bench: Bench, column: str, score: Floats, known: Flags) -> tuple[Duel, Interval]:
@@ -113,7 +118,8 @@ def _read(bench: Bench, duel: Duel, other: Interval, p: float) -> Reading:
     }
     if difference.is_above(0):
         if p <= SIGNIFICANCE:
-            return Reading("failed", Finding.of("challenger_is_better", **values))
+            better = Finding.of("challenger_is_better", **values)
+            return Reading("failed" if bench.revision == 1 else "held", better)
         missing = to_settle(bench, difference, max(difference.estimate / 1.5, 1e-9))
         return Reading("inconclusive", Finding.of("challenger_may_be_better", **values), missing)
     if other.is_below(0.5):

@@ -14,6 +14,7 @@ from ..inference.missing import to_narrow, to_reach
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import DataMissing, Finding, Interval, Record
 from ..results import FalsificationName, FalsificationTest
+from ..sample import Sample
 
 WORST_FIRST = ("failed", "inconclusive", "held")
 
@@ -120,3 +121,11 @@ def holm(p_values: list[float]) -> Floats:
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum(np.maximum.accumulate(stepped), 1)
     return adjusted
+
+
+def first_day(sample: Sample, among: Flags) -> Floats:
+    """Return each group's first day among some cases, or infinity if it has none."""
+    assert sample.day is not None, "callers ensure a date"
+    first = np.full(sample.counts.groups, np.inf)
+    np.fmin.at(first, sample.group[among], sample.day[among])
+    return first

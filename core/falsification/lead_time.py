@@ -7,12 +7,13 @@ from ..bench import Bench
 from ..checks.control import strength_for
 from ..estimators.arrays import Flags, Floats
 from ..inference.missing import to_grow, to_reach
-from ..operating.sweep import as_risk, flagged_at
+from ..operating.assumptions import Assumptions
+from ..operating.cutoffs import cutoff_caveats, latest_cutoff
+from ..operating.thresholds import as_risk, cutoff_of_cases, flagged_at
 from ..policy import MIN_GROUPS_WITH_EVENTS, SIGNIFICANCE
 from ..records import Finding, Interval, Record, Volume
 from ..results import FalsificationTest
-from .evidence import Reading, blank_caveat, spelled
-from .history import first_day
+from .evidence import Reading, blank_caveat, first_day, spelled
 
 # A sample that cannot tell this score from random flags is too thin to fail anything.
 MODEST_AUROC = 0.75
@@ -42,14 +43,18 @@ class LeadTime(Record):
     lead_days: LeadDays | None = None
 
 
-def lead_time(bench: Bench, cutoff: float | None) -> FalsificationTest:
+def lead_time(bench: Bench, assumed: Assumptions) -> FalsificationTest:
     """Fail if the cut-off reaches groups by their first event no more often than random flags."""
     sample = bench.sample
-    assert cutoff is not None, "the battery runs this test only with a cut-off"
     assert sample.day is not None, "the battery runs this test only with a date"
     dated = ~np.isnan(sample.day)
     caveats = blank_caveat(str(sample.columns.date), dated)
-    flagged = flagged_at(sample, cutoff) & dated
+    own = cutoff_of_cases(assumed, sample)
+    if own is None:
+        findings = (Finding.of("no_cutoff_then"),)
+        return FalsificationTest(name="lead_time", status="not_run", findings=findings)
+    caveats += cutoff_caveats(own[dated])
+    cutoff, flagged = latest_cutoff(own, sample.day), flagged_at(sample, own) & dated
     if obstacle := _obstacle(bench, cutoff, flagged, dated):
         return obstacle.report("lead_time", LeadTime(cutoff=cutoff), *caveats)
 

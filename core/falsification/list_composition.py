@@ -6,20 +6,21 @@ from ..bench import Bench
 from ..estimators.arrays import Flags, Floats
 from ..estimators.cases import effective_number, whole
 from ..inference.missing import to_reach
-from ..operating.cards import in_top
+from ..operating.assumptions import Assumptions
+from ..operating.point import in_top
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Interval, Record
 from ..results import FalsificationTest
 from .evidence import (
     Reading,
     blank_caveat,
+    first_day,
     no_separation,
     read_share,
     share_kept,
     spelled,
     too_thin,
 )
-from .history import first_day
 
 TOP = 0.05
 
@@ -38,7 +39,7 @@ class ListComposition(Record):
     kept: Interval | None = None
 
 
-def list_composition(bench: Bench, cutoff: float | None = None) -> FalsificationTest:
+def list_composition(bench: Bench, assumed: Assumptions) -> FalsificationTest:
     """Fail if the top of the list is mostly known already, and the novel cases rank poorly."""
     sample, policy = bench.sample, bench.policy
     column = sample.columns.similarity

@@ -1,13 +1,14 @@
-"""What a month costs at each cut-off, and what reviewing saves."""
+"""What each cut-off costs: in a month of reviews, and under a cost matrix."""
 
 import numpy as np
 
 from ..bench import Bench
 from ..estimators.arrays import Floats
-from ..records import Finding, Interval
+from ..records import Finding
+from ..sample import Sample
 from .assumptions import FOR_EXPECTED_COST, Assumptions
-from .records import CostCurve, CostPoint, ExpectedCost
-from .sweep import ROUNDING, Sweep, cheapest, flagged_at, lost_amounts
+from .records import CostCurve, CostPoint, ExpectedCost, Loss, WeightedLoss
+from .thresholds import ROUNDING, Sweep, cheapest, cutoff_of_cases, flagged_at, lost_amounts
 
 # Past this ratio between the stated volume and the sample's own, one of them needs a second look.
 _VOLUME_MISMATCH = 2
@@ -16,57 +17,55 @@ _VOLUME_MISMATCH = 2
 def expected_cost_of(bench: Bench, sweep: Sweep, assumed: Assumptions) -> ExpectedCost:
     """Project the cost of every cut-off to a month, and find the cheapest."""
     price, efficacy, volume, capacity = (getattr(assumed, name) for name in FOR_EXPECTED_COST)
-    assert sweep.caught is not None, "callers ensure a lost amount and the four assumptions"
-    confusion, flagged = sweep.confusion, sweep.confusion.flagged
-    to_month = volume / confusion.cases
-    cost = (price * flagged + sweep.caught[-1] - efficacy * sweep.caught) * to_month
+    sample, lost, cases = bench.sample, lost_amounts(bench.sample), sweep.confusion.cases
+    assert lost is not None, "callers ensure a lost amount and the four assumptions"
     # With some slack, so that a cut-off that exactly fills the capacity fits.
-    most_flagged = capacity * confusion.cases / volume * (1 + ROUNDING)
-    fitting = int(np.searchsorted(flagged, most_flagged, side="right"))
+    most_flagged = capacity * cases / volume * (1 + ROUNDING)
 
-    best, within = cheapest(cost), cheapest(cost[:fitting])
-    chosen = [(best, sweep.cutoff(best)), (within, sweep.cutoff(within))]
-    if assumed.cutoff is not None:
-        chosen.append((sweep.row_at(assumed.cutoff), assumed.cutoff))
-    rows = [row for row, _ in chosen]
-    savings = _monthly_savings(bench, sweep.cutoffs[rows], price, efficacy, volume)
+    def monthly_cost(sweep: Sweep) -> Floats:
+        assert sweep.caught is not None
+        cost: Floats = price * sweep.confusion.flagged + sweep.caught[-1] - efficacy * sweep.caught
+        return cost * (volume / cases)
+
+    cost, flagged = monthly_cost(sweep), sweep.confusion.flagged
+    rows = [cheapest(cost), cheapest(cost[flagged <= most_flagged])]
+    chosen = [(sweep, row, flagged_at(sample, sweep.cutoffs[row])) for row in rows]
+    if (own := _of_every_case(assumed, sample)) is not None:
+        chosen.append((in_use := Sweep.in_use(sample, own), 1, flagged_at(sample, own)))
+        rows.append(sweep.row_at(in_use.cutoffs[1]))
+    saved = (np.where(flags, efficacy * lost - price, 0.0) for *_, flags in chosen)
+    savings = bench.estimator.means(saved, sample.group, sample.weight)
     points = [
         CostPoint(
-            cutoff=cutoff,
-            flagged_share=flagged[row] / confusion.cases,
-            event_share=confusion.tp[row] / confusion.events,
-            monthly_flagged=flagged[row] * to_month,
-            monthly_cost=cost[row],
-            monthly_saving=saving,
-            within_capacity=row < fitting,
+            cutoff=its.cutoff(row),
+            flagged_share=its.confusion.flagged[row] / cases,
+            event_share=its.confusion.tp[row] / its.confusion.events,
+            monthly_flagged=its.confusion.flagged[row] * (volume / cases),
+            monthly_cost=monthly_cost(its)[row],
+            monthly_saving=bench.supported((saving * volume).measured()),
+            within_capacity=its.confusion.flagged[row] <= most_flagged,
         )
-        for (row, cutoff), saving in zip(chosen, savings, strict=True)
+        for (its, row, _), saving in zip(chosen, savings, strict=True)
     ]
     drawn = sweep.thinned(*rows)
     return ExpectedCost(
         monthly_cost_without_review=cost[0],
         best=points[0],
         best_within_capacity=points[1],
-        at_cutoff=points[2] if assumed.cutoff is not None else None,
+        at_cutoff=None if own is None else points[2],
         curve=CostCurve(
             cutoff=tuple(map(sweep.cutoff, drawn)),
-            monthly_flagged=tuple(flagged[drawn] * to_month),
+            monthly_flagged=tuple(flagged[drawn] * (volume / cases)),
             monthly_cost=tuple(cost[drawn]),
         ),
         findings=(*_caveats(points, capacity), *_volume_caveat(bench, volume)),
     )
 
 
-def _monthly_savings(
-    bench: Bench, cutoffs: Floats, price: float, efficacy: float, volume: int
-) -> list[Interval]:
-    """The saving from reviewing the cases that each cut-off flags."""
-    sample = bench.sample
-    lost = lost_amounts(sample)
-    assert lost is not None
-    saved = (np.where(flagged_at(sample, at), efficacy * lost - price, 0.0) for at in cutoffs)
-    savings = bench.estimator.means(saved, sample.group, sample.weight)
-    return [bench.supported((saving * volume).measured()) for saving in savings]
+def _of_every_case(assumed: Assumptions, sample: Sample) -> Floats | None:
+    """The cost of only the cases that had a cut-off could not be compared with the others."""
+    own = cutoff_of_cases(assumed, sample)
+    return None if own is None or np.isnan(own).any() else own
 
 
 def _caveats(points: list[CostPoint], capacity: int) -> list[Finding]:
@@ -93,3 +92,43 @@ def _volume_caveat(bench: Bench, volume: int) -> list[Finding]:
     if max(volume / pace, pace / volume) <= _VOLUME_MISMATCH:
         return []
     return [Finding.of("volume_differs_from_sample", volume=volume, pace=pace)]
+
+
+def weighted_loss_of(sample: Sample, sweep: Sweep, matrix: Assumptions) -> WeightedLoss | None:
+    """Apply a cost matrix, or return None if a miss costs its amount and no amount is known."""
+    if matrix.false_negative_cost == "amount" and sweep.caught is None:
+        return None
+
+    def loss(sweep: Sweep, row: int) -> Loss:
+        total, confusion = _total_loss(sweep, matrix)[row], sweep.confusion
+        return Loss(
+            cutoff=sweep.cutoff(row),
+            flagged=confusion.flagged[row],
+            total=total,
+            per_case=total / confusion.cases,
+        )
+
+    own = _of_every_case(matrix, sample)
+    unpriced = matrix.lacking(("true_positive_cost", "true_negative_cost"))
+    return WeightedLoss(
+        best=loss(sweep, cheapest(_total_loss(sweep, matrix))),
+        flagging_nothing=loss(sweep, 0),
+        at_cutoff=None if own is None else loss(Sweep.in_use(sample, own), 1),
+        findings=(Finding.of("right_decisions_are_free", settings=unpriced),) if unpriced else (),
+    )
+
+
+def _total_loss(sweep: Sweep, matrix: Assumptions) -> Floats:
+    confusion = sweep.confusion
+    if matrix.false_negative_cost == "amount":
+        assert sweep.caught is not None
+        missed = sweep.caught[-1] - sweep.caught
+    else:
+        missed = confusion.fn * (matrix.false_negative_cost or 0)
+    total: Floats = (
+        missed
+        + confusion.fp * (matrix.false_positive_cost or 0)
+        + confusion.tp * (matrix.true_positive_cost or 0)
+        + confusion.tn * (matrix.true_negative_cost or 0)
+    )
+    return total

@@ -6,8 +6,7 @@ In a weighted sample every count is of real cases, except those of `OperatingPoi
 
 from ..policy import FIRST_METHOD, Method
 from ..records import FORMAT_VERSION, Finding, Interval, Record, Volume
-from .assumptions import Assumptions
-from .metrics import Metric
+from .assumptions import Assumptions, Metric
 
 
 class CaptureSlice(Record):
@@ -144,9 +143,16 @@ class OperatingPoint(Record):
     best_thresholds: tuple[BestThreshold, ...] = ()
     """The operator's own metric and constraint first, if given."""
     at_cutoff: Threshold | None = None
+    """With each case under the cut-off of its own day and version. It names the latest one."""
+    at_decline_cutoff: Threshold | None = None
     weighted_loss: WeightedLoss | None = None
     cost: ExpectedCost | None = None
     card_precision: CardPrecision | None = None
     curves: Curves | None = None
     findings: tuple[Finding, ...] = ()
     """Why a part is missing and what to supply, and caveats on the parts that are there."""
+
+    @property
+    def cutoff(self) -> float | None:
+        """The latest cut-off in use."""
+        return self.at_cutoff.cutoff if self.at_cutoff else None

@@ -4,23 +4,27 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 import pandas as pd
-from pydantic import ValidationError
 
 from ...errors import InputError
 from ...io.parsing import Conventions
 from ..bench import Bench
-from ..caveats import declined_caveats
 from ..columns import Columns
 from ..policy import DEFAULT_SEED, Method, Policy, choose_method
 from ..records import Finding
 from ..sample import Sample
-from .assumptions import Assumptions
-from .cards import card_precision_of
-from .cost import expected_cost_of
-from .loss import weighted_loss_of
-from .metrics import Metric
-from .point import has_both_outcomes, measure_operating_point, supports_advice
-from .ranking import TOP_SHARES, average_precision_of, capture_slices, ranking_of
+from .assumptions import Assumptions, Cutoff, Metric
+from .cost import expected_cost_of, weighted_loss_of
+from .point import (
+    TOP_SHARES,
+    average_precision_of,
+    capture_slices,
+    card_precision_of,
+    has_both_outcomes,
+    measure_operating_point,
+    ranking_of,
+    supports_advice,
+    top_caveats,
+)
 from .records import (
     AveragePrecision,
     BestThreshold,
@@ -30,8 +34,7 @@ from .records import (
     OperatingPoint,
     WeightedLoss,
 )
-from .sweep import Sweep, amount_caveats
-from .thresholds import choose, threshold_table_of
+from .thresholds import Sweep, amount_caveats, choose, threshold_table_of
 
 
 def operating_point(
@@ -209,7 +212,7 @@ def weighted_loss(
     false_positive_cost: float,
     true_positive_cost: float | None = None,
     true_negative_cost: float | None = None,
-    cutoff: float | None = None,
+    cutoff: Cutoff | None = None,
     conventions: Conventions | None = None,
 ) -> WeightedLoss | None:
     """Find the cut-off with the least loss under a cost matrix.
@@ -224,7 +227,7 @@ def weighted_loss(
         What a false alarm costs.
     true_positive_cost, true_negative_cost : float, optional
         What right decisions cost. One that is left out adds nothing.
-    cutoff : float, optional
+    cutoff : float or dict, optional
         The cut-off in use, whose loss is given too.
 
     Returns
@@ -251,10 +254,11 @@ def weighted_loss(
     if by_amount:
         _require(columns, "A miss that costs its amount", "amount")
     bench = _bench(frame, columns, conventions)
-    loss = weighted_loss_of(Sweep.of(bench.sample), matrix) if has_both_outcomes(bench) else None
+    sample = bench.sample
+    loss = weighted_loss_of(sample, Sweep.of(sample), matrix) if has_both_outcomes(bench) else None
     if loss is None:
         return None
-    caveats = [*_advice_caveat(bench), *(amount_caveats(bench.sample) if by_amount else ())]
+    caveats = [*_advice_caveat(bench), *(amount_caveats(sample) if by_amount else ())]
     return loss.model_copy(update={"findings": (*loss.findings, *caveats)})
 
 
@@ -266,7 +270,7 @@ def expected_cost(
     review_efficacy: float,
     monthly_volume: int,
     monthly_capacity: int,
-    cutoff: float | None = None,
+    cutoff: Cutoff | None = None,
     seed: int = DEFAULT_SEED,
     conventions: Conventions | None = None,
     method: Method | None = None,
@@ -283,7 +287,7 @@ def expected_cost(
         The share of a flagged event's amount that the review saves.
     monthly_volume, monthly_capacity : int
         The cases that are scored in a month, and those that the team can review.
-    cutoff : float, optional
+    cutoff : float or dict, optional
         The cut-off in use, whose cost is given too.
 
     Returns
@@ -347,7 +351,7 @@ def card_precision(
 
 def _advice_caveat(bench: Bench) -> list[Finding]:
     refused = [] if supports_advice(bench) else [Finding.of("arithmetic_only")]
-    return [*refused, *declined_caveats(bench.counts)]
+    return [*refused, *top_caveats(bench)]
 
 
 def _bench(
@@ -364,10 +368,7 @@ def _bench(
 
 
 def _assume(required: tuple[str, ...], **given: Any) -> Assumptions:
-    try:
-        assumed = Assumptions(**given)
-    except ValidationError as error:
-        raise InputError.from_validation(error) from None
+    assumed = Assumptions.checked(**given)
     if lacking := assumed.lacking(required):
         raise InputError(*(f"{name}: this setting is required; add it" for name in lacking))
     return assumed

@@ -59,7 +59,7 @@ def validate_file(flags: Flags) -> Result:
                 rescore=flags.get("rescore"),
                 method_version=method,
             ),
-            planned_tests(columns, assumptions.cutoff),
+            planned_tests(columns, assumptions),
             fingerprint=fingerprint(table.frame),
             reason=flags.get("reason"),
             now=datetime.now(UTC),
@@ -68,7 +68,7 @@ def validate_file(flags: Flags) -> Result:
             bench,
             declared_by=declared_by,
             rescore=rescore,
-            cutoff=assumptions.cutoff,
+            cutoff=assumptions,
             progress=lambda check: step(f"Running {check}"),
         )
         if rounds and attempt:

@@ -18,7 +18,7 @@ def write_cutoff(cutoff: float | None, point: OperatingPoint, words: Words, spar
     shown = Decimal(repr(cutoff))
     others = point.curves.cutoff if point.curves else ()
     gaps = [abs(other - cutoff) for other in others if other is not None and other != cutoff]
-    if gaps and cutoff != point.assumptions.cutoff:
+    if gaps and cutoff != point.cutoff:
         last_digit = math.floor(math.log10(min(gaps))) - spare
         if last_digit > int(shown.as_tuple().exponent):
             side = ROUND_FLOOR if point.higher_is_riskier else ROUND_CEILING

@@ -45,7 +45,7 @@ def report_files(reports: Sequence[Report], sample: Sample) -> Iterator[tuple[st
 
 def _named_cutoffs(point: OperatingPoint) -> list[float]:
     """Return the cut-offs that the pages round, so that the table can give them exactly."""
-    named = [point.assumptions.cutoff, *(best.threshold.cutoff for best in point.best_thresholds)]
+    named = [point.cutoff, *(best.threshold.cutoff for best in point.best_thresholds)]
     if point.cost:
         named += [point.cost.best.cutoff, point.cost.best_within_capacity.cutoff]
     if point.weighted_loss:

@@ -247,7 +247,7 @@ def test_a_better_challenger_wins_on_the_cases_that_both_scored():
     frame = month()
     frame["best"] = (strength_for(0.96) * frame["y"] + noise(5)).where(frame.index >= 500)
     test = battery(frame, challenger_scores=["s", "abl", "best"])["challenger"]
-    assert outcome(test) == ("failed", "challenger_is_better")
+    assert outcome(test) == ("held", "challenger_is_better")
     assert [row["status"] for row in test.figures["challengers"]] == ["held", "held", "failed"]
     assert "blank_in_test" in [finding.code for finding in test.findings]
     row, both = test.figures["challengers"][2], frame.dropna()

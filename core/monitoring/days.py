@@ -92,6 +92,7 @@ class Progress(Record):
     """How far the days have been judged. `broken` spans serve as no baseline."""
 
     next_day: date
+    ran_on: date = date.min
     first_rows: date | None = None
     normal_since: date | None = None
     broken: tuple[tuple[date, date], ...] = ()
@@ -108,9 +109,9 @@ class Days(Record):
 
     month: str
     places: tuple[Place, ...] = (TOTAL,)
-    packed: dict[str, str] = {}
-    scales: dict[str, Scale] = {}
-    delays: dict[int, int] = {}
+    packed: Mapping[str, str] = {}
+    scales: Mapping[str, Scale] = {}
+    delays: Mapping[int, int] = {}
     progress: Progress | None = None
 
     @property
@@ -185,7 +186,7 @@ class Days(Record):
             places=tuple(summary.places),
             packed={f"{measure}:{name}": _pack(each) for (measure, name), each in tables.items()},
             scales=summary.scales,
-            delays={n + 1: int(late[n]) for n in arrived} | self.delays,
+            delays={n + 1: int(late[n]) for n in arrived} | dict(self.delays),
         )
 
 
@@ -387,9 +388,9 @@ def _numbers(cells: pd.Series) -> Floats:
 
 def _values(cells: pd.Series) -> tuple[Floats, bool]:
     """Return an input as numbers, and whether those are hashes of categories."""
-    if pd.api.types.infer_dtype(cells) in _NUMERIC:
+    if (kind := pd.api.types.infer_dtype(cells)) in _NUMERIC:
         return _numbers(cells), False
-    code, names = pd.factorize(cells.astype(str) if cells.dtype == object else cells)
+    code, names = pd.factorize(cells.map(str) if kind.startswith("mixed") else cells)
     texts = (str(name).strip().encode(errors="replace") for name in names.tolist())
     hashes = np.array([*(zlib.crc32(text) if text else np.nan for text in texts), np.nan])
     return np.where(cells.isna(), np.nan, hashes[code]), True
@@ -424,7 +425,7 @@ def input_drift(days: Days, baseline: Sequence[Days]) -> list[InputDrift]:
 def _blank_share(months: Sequence[Days], name: str) -> float | None:
     blank = np.array([share for days in months for share in days.table("blank", name)[:, 0]])
     cases = np.array([count for days in months for count in days.cases], np.float64)
-    known = np.isfinite(blank * cases)
+    known = np.isfinite(blank) & (cases > 0)
     return float(np.average(blank[known], weights=cases[known])) if known.any() else None
 
 

@@ -25,6 +25,7 @@ _RULES = {
     "level": (0.3, 0.1),
 }
 _BLANK_SCORES = (0.2, 0.03)
+_SCORE_BAND = 1.5
 _FEW_CASES, _FEW_IN_SEGMENT, _MANY_CASES = 0.4, 0.2, 3.0
 _ROWS_EXPECTED, _MAIN_SEGMENT = 20, 0.05
 _DAYS_OF_ODD_VOLUME = 3
@@ -130,7 +131,7 @@ def _is_judged(series: Series) -> bool:
     """Scores are compared within a version, since the next may be on another scale."""
     if series.measure in ("level", "flags"):
         return series.place.version is not None
-    return series.measure in _RULES
+    return series.measure in _RULES and (series.measure == "stuck" or None in series.place)
 
 
 class _Figures(NamedTuple):
@@ -272,12 +273,24 @@ class Baseline:
         whole = Place(series.place.version) if by_version else TOTAL
         divisions: dict[str | None, list[Place]] = {}
         for place in self._places[series[:2]]:
-            if place != whole and (place.version == whole.version or place.column is None):
+            if place != whole and (
+                place.version == whole.version or (place.version and not place.column)
+            ):
                 divisions.setdefault(place.column, []).append(place)
-        return whole, [parts for column, parts in divisions.items() if column or not by_version]
+        # A segment that is the input itself, or a band of the score, moves with any break.
+        left_out = {series.name, *self._score_bands, *([None] if by_version else [])}
+        return whole, [parts for column, parts in divisions.items() if column not in left_out]
+
+    @cached_property
+    def _score_bands(self) -> set[str]:
+        levels: dict[tuple[str | None, str], list[float]] = {}
+        for place in self._places.get(("level", ""), ()):
+            if place.column and not np.isnan(usual := self.usual_of(Series("level", "", place))):
+                levels.setdefault((place.version, place.column), []).append(usual)
+        return {column for (_, column), each in levels.items() if np.ptp(each) > _SCORE_BAND}
 
     def _is_mix(self, found: Departure, day: int) -> bool:
-        """Tell whether a figure moved only because cases moved between segments, or to a new one."""
+        """Tell whether a figure moved only because the mix of segments did."""
         whole, divisions = self._divisions(found.series)
         today = range(day, day + 1)
         value, usual, _ = self._changes(found.series, [whole], today)[:, 0]

@@ -57,7 +57,7 @@ def run_watch(
     """
     stop = min(today, end or today)
     progress = _progress(stored) or Progress(next_day=start)
-    if progress.next_day >= stop:
+    if progress.next_day >= stop or (stored and (today - stop).days > _MONTHLY_DELAY):
         return {}, []
     month = month_of(progress.next_day)
     wanted = month_range(add_months(month, -13), add_months(month_of(stop), -11))
@@ -75,7 +75,7 @@ def run_watch(
             earlier = [months[each] for each in sorted(months) if each < month][-1:]
             scales = {name: scale for each in earlier for name, scale in each.scales.items()}
             span = (since - days.first).days, (until - days.first).days
-            months[month] = changed[month] = days.but(scales=days.scales | scales).with_rows(
+            months[month] = changed[month] = days.but(scales={**days.scales, **scales}).with_rows(
                 frame,
                 day - days.first.toordinal(),
                 cutoff,
@@ -173,10 +173,11 @@ class _Watch:
             wait = 0 if baseline.looks_whole(day) else self._patience(day, end)
             if day + 1 + wait > history.row(today):
                 break
-            morning = min(history.day(day + 1 + max(wait, self.delays.get(day, 0))), today)
+            ready = history.day(day + 1 + max(wait, self.delays.get(day, 0)))
+            morning = min(max(ready, self.progress.ran_on + timedelta(1)), today)
             yield from self._judge_day(day, morning, baseline)
             day += 1
-        self.progress = self.progress.but(next_day=history.day(day))
+        self.progress = self.progress.but(next_day=history.day(day), ran_on=today)
 
     def _patience(self, day: int, end: date | None) -> int:
         """Return the mornings to wait for a day's rows, by how late the source tends to be."""
@@ -184,7 +185,7 @@ class _Watch:
             return 1
         when = self.history.day(day)
         if end is not None and month_of(when) == month_of(end - timedelta(1)):
-            return _MEMORY  # The model may have been switched off before its last month ended.
+            return (date.max - when).days  # The model may have been switched off mid-month.
         delays = [self.delays[each] for each in sorted(self.delays)[-_BASELINE_DAYS:]]
         if sum(delay <= 1 for delay in delays) > max(len(delays) / 2, 2):
             return 1
@@ -231,15 +232,23 @@ class _Watch:
 
     def _is_news(self, found: Departure, day: int) -> bool:
         """Neither the volume that a shift has told of is news, nor the way back from a shift."""
+        measure, name, place = found.series
         for shift in self.progress.open:
-            for mark in (mark for mark in shift.marks if mark.measure == found.series.measure):
-                if mark.name == found.series.name and mark.sign != found.sign:
-                    return found.series.measure == "cases" and found.sign < 0
-                if mark.measure == "cases" and mark.place in (TOTAL, found.series.place):
-                    return mark.value > 0 == found.value and mark.place == found.series.place
-            mending = all(not self._is_off(mark, [day]).any() for mark in shift.marks)
+            for mark in (
+                mark for mark in shift.marks if (mark.measure, mark.name) == (measure, name)
+            ):
+                if mark.sign != found.sign:
+                    part_way = mark.but(limit=mark.value + (mark.limit - mark.value) / 3)
+                    if 0 in self._is_off(part_way, [day]) and (measure, found.sign) != (
+                        "cases",
+                        -1,
+                    ):
+                        return False
+                elif measure == "cases" and mark.place in (TOTAL, place):
+                    return mark.value > 0 == found.value and mark.place == place
+            mended = {n for mark in shift.marks for n in self._is_off(mark, [day])} == {0}
             settled = day - self.history.row(shift.since) >= _DAYS_TO_SETTLE
-            if mending and settled and found.series.measure not in ("blank", "stuck", "cases"):
+            if mended and settled and measure not in ("blank", "stuck", "cases"):
                 return False
         return True
 
@@ -358,6 +367,13 @@ class _Account:
         self.cases = float(self.history.of("cases", self.places)[self.days].sum())
         self.flags, self.usual_flags, covered = self._flags()
         self.usual_flag_rate = self.usual_flags / covered if covered else None
+        if self.lead.series[:2] == ("blank", ""):  # Cases with no score often have no version.
+            rate, cases = (
+                self.history.of(m, self.places)[baseline.days] for m in ("flag_rate", "cases")
+            )
+            if not covered and (rate >= 0).any():
+                self.usual_flag_rate = np.nansum(rate * cases) / cases[rate >= 0].sum()
+            self.usual_flags = (self.usual_flag_rate or 0) * self.cases
 
     def _places(self, found: Departure) -> list[Place]:
         if found.series.measure == "cases":
@@ -401,8 +417,6 @@ class _Account:
         if self.lead.series.measure == "blank":
             value, before = self.baseline.levels(self.lead, self.places, self.days)
             cases *= max(value - before, 0)
-            if not self.lead.is_of_input:  # Cases with no score often have no version either.
-                usual = (self.usual_flag_rate or 0) * self.cases
         yield Finding.of(
             "shift.cases", cases=cases, share=cases / self.history.cases[self.days].sum()
         )

@@ -1,270 +1,374 @@
-"""Evidence of a fall, gathered across months from the events' placements.
+"""Evidence of a fall: recent events against a baseline's, as a whole and in parts.
 
-The figure compared is the mean normal quantile of the placements. It is close to normal even on a
-few events, where the AUROC is not. A month is kept as a few sums, so that any months can be pooled
-without their rows.
+The figure tested is the mean normal quantile of the events' placements. It is close to normal even
+on a few events, where the AUROC is not. Events are not independent: a victim is hit several times,
+and a ring's frauds score alike for days although no column names the ring.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from ..estimators.arrays import Codes, Floats
-from ..estimators.cases import Cases
-from ..estimators.placements import placements
-from ..policy import MIN_EVENTS_TO_MEASURE
-from ..records import Finding, Interval, Record
+from ..estimators.arrays import Codes, Flags, Floats
+from ..policy import MIN_EVENTS_TO_MEASURE, tolerated_drop
+from ..records import Interval
 
-MONTHS_POOLED = 6
-BASELINE_MONTHS = 12
-Z_LIMIT = 2.65
-Z_FOR_EACH_FURTHER_MONTH = 0.15
-"""Without it, one unlucky month would go on firing in each pool that holds it."""
+Label = tuple[str, str]
+"""A column and one of its values, which is empty for a blank."""
+VERSION = ""
+"""Stands for the model version's column in a label."""
+LARGEST: Label = ("", "")
+"""The events whose amount is in the baseline's top tenth."""
 
+Z_95 = float(special.ndtri(0.975))
 # Beyond this, a placement's quantile would rest on a handful of non-events.
 _CLIP = 0.002
 _Z_OF_POWER = float(special.ndtri(0.8))
+# One non-event adds about this variance to the mean quantile, at any AUROC from 0.7 to 0.99.
+_NON_EVENT_VARIANCE = 2.0
+_BASELINE_DAYS, _RECENT_DAYS = 21, 7
+# The groups say something of the spread before the days do.
+_PRIOR_FREEDOM = 6
+_Z_FOR_A_PART = 0.3
+_CHANCE_OF_NAMING = 0.01
 
 
-class Sums(NamedTuple):
-    """Sums over some events, of weight w and quantile x. Those of two sets add up.
+@dataclass(frozen=True, eq=False)
+class Events:
+    """Some months' events. A part of them is the same events with other weights."""
 
-    A pair is two different events of one group, in either order.
-    """
-
-    w: float
-    w_placement: float
-    w_placement2: float
-    wx: float
-    wx2: float
-    wx3: float
-    w2: float
-    pairs: float
-    pairs_x: float
-    pairs_xx: float
-    noise: float
-    """The variance that the non-events add to `wx`."""
+    weight: Floats
+    placed: Floats
+    """The share of the non-events of its month and model version that score under the event."""
+    rank: Floats
+    """The same among all cases, which needs no labels."""
+    amount: Floats
+    flagged: Floats
+    """1 or 0, or NaN where there was no cut-off."""
+    day: Codes
+    delay: Floats
+    """The days until the event was known, or NaN."""
+    ceiling: Floats
+    """The rank above which its month's cases have no outcome, because they were declined."""
+    cases: Floats
+    non_events: Floats
+    """The effective number of non-events that it was placed among."""
+    group: Codes
+    month: Codes
+    members: Mapping[Label, Codes]
 
     @classmethod
-    def pooled(cls, parts: Sequence["Sums"]) -> "Sums":
-        return cls(*map(math.fsum, zip(*parts, strict=True)))
+    def joined(cls, parts: Sequence["Events"]) -> "Events":
+        if len(parts) == 1:
+            return parts[0]
+        starts = np.cumsum([0, *(len(part.day) for part in parts)])
+        members: dict[Label, list[Codes]] = {}
+        for part, start in zip(parts, starts, strict=False):
+            for label, rows in part.members.items():
+                members.setdefault(label, []).append(rows + start)
+        names = [field.name for field in fields(cls) if field.name != "members"]
+        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        sizes = np.diff(starts)
+        arrays["group"] += np.repeat(starts[:-1], sizes)
+        arrays["month"] += np.repeat(np.arange(len(parts)), sizes)
+        return cls(**arrays, members={k: np.concatenate(rows) for k, rows in members.items()})
 
-    @property
-    def events(self) -> float:
+    def times(self, factor: Floats | Flags) -> "Events":
+        return replace(self, weight=self.weight * factor)
+
+    def has(self, label: Label) -> Flags:
+        inside = np.zeros(len(self.day), np.bool_)
+        inside[self.members.get(label, [])] = True
+        return inside
+
+    def ranked(self) -> "Events":
+        """Place the events among all cases, since a young non-event may yet prove to be one."""
+        return replace(self, placed=self.rank, non_events=self.cases)
+
+    def under(self, ceiling: float) -> "Events":
+        """Return the events as they would be if no case above a rank had an outcome."""
+        above = self.rank > ceiling
+        gone = self.ceiling - ceiling
+        if self.placed is not self.rank:
+            gone -= np.bincount(self.month, self.weight * above / self.cases)[self.month]
+        placed = np.minimum(self.placed / np.clip(1 - gone, _CLIP, 1), 1)
+        return replace(self, weight=self.weight * ~above, placed=placed)
+
+    def amount_at(self, share: float) -> float:
+        amounts = self.amount[(self.weight > 0) & (self.amount > 0)]
+        at = int(share * len(amounts))
+        return float(np.partition(amounts, at)[at]) if len(amounts) else 0.0
+
+    def mean(self, values: Floats | Flags) -> float:
+        return float(self.weight @ values) / self.total if self.total else math.nan
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.weight.sum())
+
+    @cached_property
+    def count(self) -> float:
         """The effective number of events."""
-        return self.w**2 / self.w2 if self.w2 else 0.0
+        return self.total**2 / float(self.weight @ self.weight) if self.total else 0.0
 
-    @property
+    @cached_property
     def groups(self) -> float:
         """The effective number of groups with events."""
-        return self.w**2 / (self.w2 + self.pairs) if self.w2 else 0.0
+        held = np.bincount(self.group, self.weight)
+        return self.total**2 / float(held @ held) if self.total else 0.0
 
     @property
     def is_enough(self) -> bool:
-        return self.events > MIN_EVENTS_TO_MEASURE - 1e-6
+        return self.count > MIN_EVENTS_TO_MEASURE - 1e-6
 
-    @property
+    @cached_property
     def auroc(self) -> float:
-        return self.w_placement / self.w
+        return min(self.mean(self.placed), 1.0)
+
+    @cached_property
+    def quantile(self) -> Floats:
+        quantile: Floats = special.ndtri(np.clip(self.placed, _CLIP, 1 - _CLIP))
+        return quantile
+
+    @cached_property
+    def non_event_share(self) -> float:
+        """One over the effective number of non-events behind the mean."""
+        share = np.bincount(self.month, self.weight)[self.month] / self.total
+        return self.mean(share / np.maximum(self.non_events, 1))
+
+    def interval(self) -> Interval:
+        """Return the AUROC, with an interval that counts a group's events together."""
+        auroc = self.auroc
+        if not (self.is_enough and self.groups > 2 and 0 < auroc < 1):
+            return Interval(estimate=auroc, low=None, high=None)
+        by_group = np.bincount(self.group, self.weight * (self.placed - auroc)) / self.total
+        spread = self.mean((self.placed - auroc) ** 2)
+        error = math.sqrt(
+            by_group @ by_group / (1 - 1 / self.groups) + spread * self.non_event_share
+        )
+        margin = special.stdtrit(self.groups - 1, 0.975) * error / (auroc * (1 - auroc))
+        low, high = special.expit(special.logit(auroc) + np.array([-margin, margin]))
+        return Interval(estimate=auroc, low=low, high=high)
 
 
-class Events:
-    """Some events' placements and groups, ready to be summed under any weights."""
-
-    def __init__(self, placed: Floats, group: Codes) -> None:
-        x = _quantiles(placed)
-        self._x, self._group = x, np.unique(group, return_inverse=True)[1]
-        self._terms = np.array([np.ones(len(x)), placed, placed**2, x, x**2, x**2 * x])
-
-    def sums(self, w: Floats, noise: float = 0.0) -> Sums:
-        wx, group = w * self._x, self._group
-        held, held_x = np.bincount(group, w), np.bincount(group, wx)
-        pairs = (held @ held - w @ w, held @ held_x - w @ wx, held_x @ held_x - wx @ wx)
-        return Sums(*map(float, (*self._terms @ w, w @ w, *pairs, noise)))
+def _near(by_day: Floats, days: int) -> float:
+    """Sum the products of each two days' values, discounted linearly to nothing at `days` apart."""
+    moving = np.convolve(by_day, np.ones(days))
+    return float(moving @ moving) / days
 
 
-class Placed(Record):
-    """One month's events, placed among its non-events."""
+class _Side:
+    """One side's sums, with weights that add up to 1."""
 
-    month: str
-    sums: Sums
+    def __init__(self, events: Events) -> None:
+        self.w = w = events.weight / events.total
+        self.mean = float(w @ events.quantile)
+        self.off = events.quantile - self.mean
+        self.own = float(w @ w)
+        self.pairs = max(1 / events.groups - self.own, 0)
+        day = events.day - events.day.min()
+        self._daily, self._daily_off = np.bincount(day, w), np.bincount(day, w * self.off)
+        self.neighbours = max(_near(self._daily, _RECENT_DAYS) - self.own, 1e-12)
 
-
-def place_month(month: str, cases: Cases) -> Placed | None:
-    """Sum up a month's events, or return None unless both outcomes occur."""
-    event, weight = cases.event, cases.weights
-    if event.all() or not event.any():
-        return None
-    placed = placements(cases)[event]
-    # A non-event moves each event's quantile by this much for each step of its placement.
-    slope = np.exp(_quantiles(placed) ** 2 / 2) * (np.abs(placed - 0.5) < 0.5 - _CLIP)
-    steep = weight.copy()
-    steep[event] *= math.sqrt(2 * math.pi) * slope
-    noise = 0.0
-    if pull := steep[event].sum():
-        over = placements(Cases(cases.score, event, cases.group, steep))[~event]
-        share = weight[~event] / weight[~event].sum()
-        influence = np.bincount(cases.group[~event], share * (over - share @ over))
-        noise = float(pull**2 * (influence @ influence))
-    return Placed(month=month, sums=Events(placed, cases.group[event]).sums(weight[event], noise))
+    def over_time(self, days: int) -> tuple[float, float]:
+        """Return the mean's variance from the daily sums (Newey and West's), and its freedom."""
+        days = max(min(days, np.count_nonzero(self._daily) // 4), 1)
+        overlap = _near(self._daily, days)
+        if overlap > 0.6:
+            return 0.0, 0.0
+        return _near(self._daily_off, days) / (1 - overlap), 1.5 * (1 / overlap - 1)
 
 
-def _quantiles(placed: Floats) -> Floats:
-    quantiles: Floats = special.ndtri(np.clip(placed, _CLIP, 1 - _CLIP))
-    return quantiles
+class _Test(NamedTuple):
+    fall: float
+    error: float
+    skew: float
+    freedom: float
 
 
 class Contrast:
     """Recent events against a baseline's.
 
-    The spread comes from the baseline alone, since a fall would widen it. It is scaled to the sizes
-    of the recent bursts.
+    The spread is the baseline's, scaled to the recent bursts and busy days. It is raised to the
+    recent days' own where that is larger, as when one ring makes a few bad days.
     """
 
-    def __init__(self, recent: Sums, baseline: Sums) -> None:
+    def __init__(self, recent: Events, baseline: Events, max_drop: float) -> None:
         self.recent, self.baseline = recent, baseline
-        mean, second = baseline.wx / baseline.w, baseline.wx2 / baseline.w
+        self.drop = baseline.auroc - recent.auroc
+        self.tolerance = tolerated_drop(max_drop, baseline.auroc)
+
+    @cached_property
+    def _test(self) -> _Test:
+        events, now, then = self.baseline, _Side(self.recent), _Side(self.baseline)
+        pulls = then.w * then.off
         # One event more, at chance, so that a flawless baseline does not make one miss a proof.
-        variance = max(second - mean**2 + mean**2 / baseline.events, 1e-9)
-        third = baseline.wx3 / baseline.w - 3 * mean * second + 2 * mean**3
+        variance = max(pulls @ then.off + then.mean**2 * then.own, 1e-9)
         # Until the baseline's own bursts say otherwise, a group's events count as one.
-        shared = baseline.pairs_xx - 2 * mean * baseline.pairs_x + mean**2 * baseline.pairs
-        prior = 4 * baseline.w2 / baseline.events
-        covariance = min(max((shared + prior * variance) / (baseline.pairs + prior), 0), variance)
-        own, theirs = (
-            (variance * side.w2 + covariance * side.pairs + side.noise) / side.w**2
-            for side in (recent, baseline)
-        )
-        self._error = math.sqrt(own + theirs)
-        self._fall = mean - recent.wx / recent.w
-        self._skew = max(third * (theirs**2 - own**2) / variance**2 / self._error**3, 1e-6)
-        self._degrees = max(variance / theirs - 1, 1)
+        by_group, prior = np.bincount(events.group, pulls), 4 * then.own**2
+        shared = (by_group @ by_group - pulls @ pulls + prior * variance) / (then.pairs + prior)
+        shared = min(max(shared, 0), variance)
+        ours, theirs = (variance * side.own + shared * side.pairs for side in (now, then))
+        over_time, freedom = then.over_time(_BASELINE_DAYS)
+        rings = max(over_time - theirs, 0)
+        ours = max(ours + rings * now.neighbours / then.neighbours, now.over_time(_RECENT_DAYS)[0])
+        noise = _NON_EVENT_VARIANCE * (self.recent.non_event_share + events.non_event_share)
+        error = math.sqrt(ours + theirs + rings + noise)
+        third = pulls @ then.off**2
+        skew = third * ((theirs + rings) ** 2 - ours**2) / variance**2 / error**3
+        freedom = min(variance / theirs - 1, freedom + _PRIOR_FREEDOM)
+        return _Test(then.mean - now.mean, error, min(max(skew, 1e-6), 1), max(freedom, 1))
 
-    @property
-    def drop(self) -> float:
-        """The fall in the mean placement, which is the AUROC."""
-        return self.baseline.auroc - self.recent.auroc
-
-    @property
+    @cached_property
     def z(self) -> float:
         """The fall in standard errors, corrected for its skew and for a small baseline."""
-        skew = self._skew
+        fall, error, skew, freedom = self._test
         # Wilson and Hilferty's cube root makes a skewed sum normal.
-        t = 6 / skew * (math.cbrt(1 + skew * self._fall / self._error / 2) - 1) + skew / 6
-        return -float(special.ndtri(max(special.stdtr(self._degrees, -t), 1e-300)))
+        t = 6 / skew * (math.cbrt(1 + skew * fall / error / 2) - 1) + skew / 6
+        return math.copysign(special.ndtri(max(special.stdtr(freedom, -abs(t)), 1e-300)), t)
+
+    def z_over(self, other: "Contrast") -> float:
+        """Return by how many errors the recent events stand over another contrast's."""
+        ours, theirs = self._test, other._test
+        return (theirs.fall - ours.fall) / math.hypot(ours.error, theirs.error)
+
+    def drop_interval(self, z: float = Z_95) -> Interval:
+        auroc, margin = self.recent.auroc, z * self._test.error
+        low, high = (self.drop + auroc - _moved(auroc, step) for step in (margin, -margin))
+        return Interval(estimate=self.drop, low=min(low, self.drop), high=max(high, self.drop))
 
     def visible_drop(self, limit: float) -> float:
         """Return the drop of a binormal score that would pass `limit` four times in five."""
-        skew, level = self._skew, self.baseline.auroc
-        t = float(special.stdtrit(self._degrees, special.ndtr(limit)))
+        _, error, skew, freedom = self._test
+        t = float(special.stdtrit(freedom, special.ndtr(limit)))
         needed = 2 / skew * ((1 + (t - skew / 6) * skew / 6) ** 3 - 1) + _Z_OF_POWER
-        start = special.ndtri(min(level, 1 - _CLIP))
-        return level - float(special.ndtr(start - needed * self._error / math.sqrt(2)))
-
-    def level(self) -> Interval:
-        """Return the baseline's AUROC. Its interval counts a group's events as one."""
-        baseline, auroc = self.baseline, self.baseline.auroc
-        spread = max(baseline.w_placement2 / baseline.w - auroc**2, 0)
-        margin = float(special.ndtri(0.975)) * math.sqrt(spread / baseline.groups)
-        return Interval(estimate=auroc, low=max(auroc - margin, 0), high=min(auroc + margin, 1))
+        level = self.baseline.auroc
+        return max(level - _moved(level, -needed * error), self.tolerance)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """The latest months against some healthy months before them."""
+def _moved(auroc: float, step: float) -> float:
+    """Return a binormal score's AUROC after its events' mean quantile moves by a step."""
+    return float(special.ndtr(special.ndtri(min(max(auroc, _CLIP), 1 - _CLIP)) + step / 2**0.5))
 
-    recent: Sequence[Placed]
-    baseline: Sequence[Placed]
+
+def alike(recent: Events, baseline: Events) -> tuple[Events, Events]:
+    """Where the top scores have no outcome on either side, cut both at the same rank."""
+    ceiling = min(side.ceiling.min(initial=1, where=side.weight > 0) for side in (recent, baseline))
+    return (recent, baseline) if ceiling == 1 else (recent.under(ceiling), baseline.under(ceiling))
+
+
+class View(NamedTuple):
+    """What is compared: all the events, their money, or those of one version or segment."""
+
+    label: Label | None = None
+    money: bool = False
+
+    def contrast(self, recent: Events, baseline: Events, max_drop: float) -> Contrast:
+        if self.money:
+            cap = baseline.amount_at(0.99)
+            recent, baseline = (e.times(np.minimum(e.amount, cap)) for e in (recent, baseline))
+        elif self.label:
+            recent = recent.times(recent.has(self.label))
+            # A version is held to the level of those before it.
+            if self.label[0] != VERSION:
+                baseline = baseline.times(baseline.has(self.label))
+        return Contrast(recent, baseline, max_drop)
+
+
+WHOLE, MONEY = View(), View(money=True)
+
+
+class Fall(NamedTuple):
+    view: View
     contrast: Contrast
-
-    @property
-    def limit(self) -> float:
-        return Z_LIMIT + Z_FOR_EACH_FURTHER_MONTH * (len(self.recent) - 1)
-
-    def finding(self) -> Finding:
-        contrast = self.contrast
-        return Finding.of(
-            "fell_over_months" if len(self.recent) > 1 else "fell_in_month",
-            since=self.recent[0].month,
-            auroc=contrast.recent.auroc,
-            events=round(contrast.recent.events),
-            level=contrast.baseline.auroc,
-            first=self.baseline[0].month,
-            last=self.baseline[-1].month,
-            z=contrast.z,
-        )
+    margin: float
+    """How far `z` is over its limit."""
 
 
-class Sight(Record):
-    """The smallest drop that the months from `first` on would probably have shown."""
-
-    drop: float
-    first: str
-    level: float
-
-    @property
-    def is_blind(self) -> bool:
-        """True if even a fall to chance could have gone unseen."""
-        return self.level - self.drop < 0.5 < self.level - 0.1
-
-    def finding(self, month: str) -> Finding:
-        code = "smallest_drop" if self.first == month else "smallest_drop_pooled"
-        return Finding.of(code, **self.to_dict())
-
-
-class Evidence(NamedTuple):
-    fall: Comparison | None
-    """The comparison that shows a fall most clearly, if any shows one."""
-    sight: Sight | None
-    """None if there were too few events to compare."""
+def falls(recent: Events, baseline: Events, max_drop: float, limit: float) -> Iterator[Fall]:
+    """Yield each view in which the score is down by more than is tolerated, and beyond chance."""
+    if not (recent.is_enough and baseline.is_enough):
+        return
+    limits = {WHOLE: limit, MONEY: limit + _Z_FOR_A_PART}
+    parts = _parts(recent, baseline, tolerated_drop(max_drop, baseline.auroc))
+    # Two versions cost what one further view does, and many segments share that chance.
+    chance = special.ndtr(-limit - _Z_FOR_A_PART) / max(len(recent.members) / 3, 1)
+    limits |= {View(label): -float(special.ndtri(chance)) for label in parts}
+    for view, z in limits.items():
+        found = view.contrast(recent, baseline, max_drop)
+        is_measured = found.recent.is_enough and found.baseline.is_enough
+        if is_measured and found.drop > found.tolerance and found.z > z:
+            yield Fall(view, found, found.z - z)
 
 
-def weigh(latest: Sequence[Placed], healthy: Sequence[Placed], max_drop: float) -> Evidence:
-    """Look for a fall in the last month of `latest`, alone or pooled with those before it.
-
-    Parameters
-    ----------
-    latest : sequence of Placed
-        The months that may be pooled, in order.
-    healthy : sequence of Placed
-        The months that may serve as the baseline, in order.
-    max_drop : float
-        The drop in AUROC that the policy tolerates.
-    """
-    comparisons = list(_comparisons(latest, healthy))
-    if not comparisons:
-        return Evidence(None, None)
-    own, shortest = latest[-1].sums, comparisons[0]
-    falls = [
-        each
-        for each in comparisons
-        if each.contrast.drop > max_drop
-        and each.contrast.z > each.limit
-        # Earlier months alone must not condemn one that stands at the level.
-        and own.auroc < each.contrast.baseline.auroc
-    ]
-    sight = Sight(
-        drop=max(shortest.contrast.visible_drop(shortest.limit), max_drop),
-        first=shortest.recent[0].month,
-        level=shortest.contrast.baseline.auroc,
-    )
-    return Evidence(max(falls, key=lambda each: each.contrast.z, default=None), sight)
-
-
-def _comparisons(latest: Sequence[Placed], healthy: Sequence[Placed]) -> Iterator[Comparison]:
-    """The first healthy months cannot follow a slide down. The last ones know of a later rise."""
-    for count in range(1, min(len(latest), MONTHS_POOLED) + 1):
-        recent = latest[-count:]
-        before = [each for each in healthy if each.month < recent[0].month]
-        pooled = Sums.pooled([each.sums for each in recent])
-        if not before or not pooled.is_enough:
+def _parts(recent: Events, baseline: Events, tolerance: float) -> Iterator[Label]:
+    """Yield the live versions, and the segments that fell far and hold enough for that to count."""
+    for label, rows in recent.members.items():
+        weight = recent.weight[rows]
+        share = weight.sum() / recent.total
+        if not 0 < share < 1 - 1e-9:
             continue
-        baselines = [before[:BASELINE_MONTHS]]
-        baselines += [before[-BASELINE_MONTHS:]] if len(before) > BASELINE_MONTHS else []
-        for months in baselines:
-            if (baseline := Sums.pooled([each.sums for each in months])).is_enough:
-                yield Comparison(recent, months, Contrast(pooled, baseline))
+        if label[0] == VERSION:
+            yield label
+        elif (before := baseline.members.get(label)) is not None and baseline.weight[before].any():
+            level = (
+                baseline.weight[before] @ baseline.placed[before] / baseline.weight[before].sum()
+            )
+            drop = level - weight @ recent.placed[rows] / weight.sum()
+            if drop > 3 * tolerance and share * drop > tolerance / 2:
+                yield label
+
+
+def locate(recent: Events, baseline: Events, new: Sequence[Label] = ()) -> list[Label]:
+    """Name where a fall is, if one place fell more than the rest beyond chance and explains much.
+
+    A second place is named only for what the first leaves unexplained. `new` are the segments that
+    the baseline lacks, which are held to the level of the others.
+    """
+    large = baseline.amount_at(0.9)
+    places = {label: (recent.has(label), baseline.has(label)) for label in recent.members}
+    places[LARGEST] = recent.amount > large, baseline.amount > large
+    limit = -float(special.ndtri(_CHANCE_OF_NAMING / len(places)))
+    named: list[Label] = []
+    total = 0.0
+    while len(named) < 2 and recent.is_enough and baseline.is_enough:
+        found = {
+            label: excess
+            for label, inside in places.items()
+            if (excess := _excess(recent, baseline, *inside, label in new or label[0] == VERSION))
+        }
+        label = max(found, key=found.__getitem__, default=None)
+        if label is None or found[label][0] < limit:
+            break
+        _, part, rest = found[label]
+        total = total or part + max(rest, 0)
+        if part < total / 4:
+            break
+        named.append(label)
+        now, then = places.pop(label)
+        recent = recent.times(~now)
+        baseline = baseline.times(~then) if baseline.times(~then).is_enough else baseline
+    return named
+
+
+def _excess(
+    recent: Events, baseline: Events, now: Flags, then: Flags, may_be_new: bool
+) -> tuple[float, float, float] | None:
+    """Return by how many errors a place fell more than the rest, and the placements each lost."""
+    sides = [(recent.times(now), baseline.times(then)), (recent.times(~now), baseline.times(~then))]
+    if not (sides[0][1].is_enough or may_be_new) or min(side.count for side, _ in sides) < 5:
+        return None
+    sides = [(after, before if before.is_enough else baseline) for after, before in sides]
+    inside, outside = (before.auroc - after.auroc for after, before in sides)
+    if inside <= max(2 * outside, 0):
+        return None
+    x, y = recent.quantile, baseline.quantile
+    falls = [before.mean(y) - after.mean(x) for after, before in sides]
+    variance = max(recent.mean((x - recent.mean(x)) ** 2), 1e-9)
+    error = math.sqrt(variance * sum(1 / each.groups for side in sides for each in side))
+    return (falls[0] - falls[1]) / error, inside * sides[0][0].total, outside * sides[1][0].total

@@ -1,79 +1,38 @@
-"""Whether a month's export resembles those before it: its days, its volume and its event rate.
+"""Whether a month can be judged, given the months before it.
 
-A month that was cut short, or whose outcomes are swapped or mostly missing, passes the entry checks
-when it is looked at alone. Only the earlier months show that something is wrong with it.
+A month that was cut short, or whose outcomes are swapped, passes the entry checks when it is looked
+at alone. One that is merely unusual is judged all the same.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 from statistics import median, median_high, median_low
 
 import numpy as np
-import pandas as pd
 
 from ..bench import Bench
 from ..checks.null_mean import measure_probes, null_mean
 from ..checks.sample_size import Entry, month_entry
-from ..columns import Columns
-from ..records import Finding, Record
+from ..estimators.arrays import Codes, Flags, Floats
+from ..policy import MIN_EVENTS_TO_MEASURE
+from ..records import Finding
 from ..results import Check
-from .calendar import bounds
-from .tables import weights
-
-MONTHS_REMEMBERED = 12
+from ..screening import as_date
+from .evidence import Events, alike
+from .facts import Facts
+from .waves import Calm
 
 # A weekday with fewer rows than this can be empty by chance.
 _ROWS_OF_AN_OPEN_DAY = 5
 _TRICKLE = 0.1
-# Public holidays close a business for up to four working days in a month.
+# Public holidays close a business for up to four working days in a row.
 _DAYS_LACKING = 5
-_VOLUME_RATIO = 1.5
-_SWINGS = 4
-_LOW_RATE = 0.6
+_FEWER = 0.6
 # Real waves of fraud multiply the odds several times, but do not make events the majority.
 _HIGH_ODDS, _HIGH_ODDS_OF_A_MAJORITY = 20, 4
-_BEYOND_CHANCE = 3.3
+_BEYOND_CHANCE = 3.0
 # A few chargebacks are reversed, and leave the list of outcomes.
 _OUTCOMES_WITHDRAWN = 0.05
-
-
-class Profile(Record):
-    """What one month's export holds, over all model versions."""
-
-    month: str
-    rows_by_day: tuple[int, ...]
-    volume: float
-    event_rate: float | None
-    events: int
-    burst: float
-    """The size of the burst that an event belongs to, on average. It widens the chance margin."""
-
-    @classmethod
-    def of(cls, month: str, frame: pd.DataFrame, columns: Columns) -> "Profile":
-        first, end = bounds(month)
-        dated = frame[frame[columns.date].notna()]
-        days = dated[columns.date].dt.day.to_numpy(np.int64)
-        outcome, weight = dated[columns.outcome], weights(dated, columns)
-        known = weight[outcome.notna()].sum()
-        events = dated[outcome == 1]
-        sizes = events[columns.group].value_counts().to_numpy() if columns.group else np.empty(0)
-        return cls(
-            month=month,
-            rows_by_day=np.bincount(days - 1, minlength=(end - first).days).tolist(),
-            volume=weight.sum(),
-            event_rate=weight[outcome == 1].sum() / known if known else None,
-            events=len(events),
-            burst=1 + float(sizes @ (sizes - 1)) / max(len(events), 1),
-        )
-
-    @property
-    def cases_per_row(self) -> float:
-        return self.volume / sum(self.rows_by_day) if self.volume else 1.0
-
-    def weekdays(self) -> list[int]:
-        first = bounds(self.month)[0].weekday()
-        return [(first + day) % 7 for day in range(len(self.rows_by_day))]
 
 
 def month_gate(bench: Bench) -> list[Check]:
@@ -85,7 +44,7 @@ def month_gate(bench: Bench) -> list[Check]:
 
 
 def refusal(month: str, found: Sequence[Finding]) -> Check:
-    """Return check 1 for a month against which `objections` found something."""
+    """Return check 1 for a month that was refused."""
     findings = (*found, Finding.of("confirm_if_real", month=month))
     figures = Entry(valid=False).to_dict()
     return Check(name="sample_size", status="failed", findings=findings, figures=figures)
@@ -96,101 +55,110 @@ def has_lost_rows(part: str, before: int, now: int) -> bool:
     return now < before * (1 - _OUTCOMES_WITHDRAWN if part == "outcomes" else 1)
 
 
-def objections(profile: Profile, earlier: Sequence[Profile], *, mature: bool) -> list[Finding]:
-    """Return the ways in which a month is unlike the `earlier` months that were accepted.
+def screen(
+    month: Calm, earlier: Sequence[Facts], judged: Sequence[Calm], last_year: Facts | None
+) -> tuple[list[Finding], list[Finding]]:
+    """Return why a month cannot be judged, and the caveats on one that can.
 
-    The event rate is judged only when the month's labels are `mature`.
+    `earlier` holds the refused months too, so that a lasting change of opening days is learnt.
     """
-    if not earlier:
-        return []
-    found = [*_days(profile, earlier)] or [*_volume(profile, earlier)]
-    return [*found, *(_event_rate(profile, earlier) if mature else ())]
+    refused, caveats = [*_swapped(month, judged)], []
+    facts, recent = month.facts, [each for each in earlier if each.cases_by_day and each.cases][-3:]
+    if not (recent and facts.cases_by_day):
+        return refused, caveats
+    usual = _usual_week(recent)
+    due, lacking = _lacking(facts, usual)
+    if last_year and last_year.cases_by_day:
+        # A closure keeps its place in the calendar to within a week.
+        then = np.resize(_lacking(last_year, usual)[1], len(lacking))
+        if _longest_run(then, due).size >= _DAYS_LACKING - 2:
+            lacking &= np.convolve(then, np.ones(15), "same") == 0
+    run = facts.days[_longest_run(lacking, due)]
+    habit = median_low(_longest_run(*_lacking(each, usual)[::-1]).size for each in recent)
+    if len(run) - habit >= _DAYS_LACKING:
+        first, last = (str(as_date(day)) for day in run[[0, -1]])
+        refused.append(Finding.of("days_lacking", days=len(run), first=first, last=last))
+    elif len(run) - habit >= 2 and run[-1] == facts.days[due][-1] and facts.cases:
+        last_day = facts.days[np.flatnonzero(facts.rows_by_day)[-1]]
+        caveats.append(Finding.of("month_ends_early", last=str(as_date(last_day))))
+    return refused, caveats
 
 
-def caveats(profile: Profile, earlier: Sequence[Profile]) -> list[Finding]:
-    """Name the last day of a month that ends early, by too few days for it to be refused."""
-    last = max((day for day, rows in enumerate(profile.rows_by_day) if rows), default=0)
-    usual = _usual_day(earlier)
-    missed = sum(day > last for day in _lacking(profile, usual))
-    if not earlier or missed - median(len(_lacking(each, usual)) for each in earlier) < 2:
-        return []
-    return [Finding.of("month_ends_early", last=_day(profile, last))]
+def is_off_season(facts: Facts, earlier: Sequence[Facts], last_year: Facts | None) -> bool:
+    """Tell whether a month has few cases or none, as it had a year before."""
+    busy = max((each.cases for each in earlier[-12:]), default=0)
+    return last_year is not None and max(facts.cases / 2, last_year.cases) < busy / 4
 
 
-def volume_departs(volume: float, earlier: Sequence[float], ratio: float, rows: float) -> bool:
-    """Tell whether a volume is off the recent months' by `ratio`, and by more than they swing.
-
-    `rows` is the size of a usual month in rows, which sets how far chance alone moves it.
-    """
-    usual = median(earlier[-3:])
-    steps = np.diff(np.log(earlier[-7:]))
-    swing = math.sqrt(max(float(np.mean(steps**2)) if len(steps) else 0, 2 / max(rows, 1)))
-    return abs(math.log(volume / usual)) > max(math.log(ratio), _SWINGS * swing)
-
-
-def _day(profile: Profile, index: int) -> str:
-    return (bounds(profile.month)[0] + timedelta(days=index)).date().isoformat()
-
-
-def _usual_day(earlier: Sequence[Profile]) -> dict[int, float]:
+def _usual_week(earlier: Sequence[Facts]) -> Floats:
     """Return the usual number of cases on each weekday."""
-    seen: dict[int, list[float]] = {}
-    for profile in earlier[-3:]:
-        for weekday, rows in zip(profile.weekdays(), profile.rows_by_day, strict=True):
-            seen.setdefault(weekday, []).append(rows * profile.cases_per_row)
-    return {weekday: median_low(cases) for weekday, cases in seen.items()}
+    cases = np.concatenate([each.cases_by_day for each in earlier])
+    weekday = np.concatenate([each.days for each in earlier]) % 7
+    return np.array([median_low(cases[weekday == day]) for day in range(7)])
 
 
-def _lacking(profile: Profile, usual: dict[int, float]) -> list[int]:
-    """Return the days on which the business is usually open, and that have almost no rows."""
-    expected = [usual.get(weekday, 0) / profile.cases_per_row for weekday in profile.weekdays()]
-    return [
-        day
-        for day, rows in enumerate(profile.rows_by_day)
-        if expected[day] >= _ROWS_OF_AN_OPEN_DAY and rows < _TRICKLE * expected[day]
-    ]
+def _lacking(facts: Facts, usual: Floats) -> tuple[Flags, Flags]:
+    """Return the days on which the business is usually open, and those with almost no rows."""
+    rows = np.array(facts.rows_by_day)
+    expected = usual[facts.days % 7] * (rows.sum() / facts.cases if facts.cases else 1)
+    # A month that is quiet throughout is whole.
+    expected = np.minimum(expected, rows.max() or np.inf)
+    due = expected >= _ROWS_OF_AN_OPEN_DAY
+    return due, due & (rows < _TRICKLE * expected)
 
 
-def _days(profile: Profile, earlier: Sequence[Profile]) -> Iterator[Finding]:
-    usual = _usual_day(earlier)
-    lacking = _lacking(profile, usual)
-    if len(lacking) - median_low(len(_lacking(each, usual)) for each in earlier) >= _DAYS_LACKING:
-        first, last = _day(profile, lacking[0]), _day(profile, lacking[-1])
-        yield Finding.of("days_lacking", days=len(lacking), first=first, last=last)
+def _longest_run(lacking: Flags, due: Flags) -> Codes:
+    """Return the longest run of lacking days, which a usual closing day does not break."""
+    days = np.flatnonzero(lacking)
+    run = np.cumsum(due & ~lacking)[days]
+    return days[run == np.bincount(run, minlength=1).argmax()]
 
 
-def _volume(profile: Profile, earlier: Sequence[Profile]) -> Iterator[Finding]:
-    volumes = [each.volume for each in earlier]
-    usual = median(volumes[-3:])
-    rows = sum(earlier[-1].rows_by_day)
-    if profile.volume < usual and volume_departs(profile.volume, volumes, _VOLUME_RATIO, rows):
-        yield Finding.of("volume_lacking", volume=profile.volume, usual=usual)
-
-
-def _event_rate(profile: Profile, earlier: Sequence[Profile]) -> Iterator[Finding]:
-    rate = profile.event_rate
-    rates = [each.event_rate for each in earlier if each.event_rate is not None]
-    seen = sum(each.events for each in earlier)
-    if rate is None or not seen:
+def _swapped(month: Calm, judged: Sequence[Calm]) -> Iterator[Finding]:
+    earlier = [(each.events.total, _non_events(each)) for each in judged if _non_events(each)]
+    events, others = month.events.total, _non_events(month)
+    if not (earlier and month.events.is_enough and sum(m.events.count for m in judged) >= 3):
         return
-    low, high = median_low(rates), median_high(rates)
-    odds = _HIGH_ODDS_OF_A_MAJORITY if rate > 0.5 else _HIGH_ODDS
-    if rate < _LOW_RATE * low:
-        code, usual = "event_rate_fell", low
-    elif high and rate * (1 - high) > odds * high * (1 - rate):
-        code, usual = "event_rate_jumped", high
-    else:
-        return
-    # The events, counted as rows, that this month would hold at the usual rate.
-    expected = usual * profile.volume * seen / _weight_of_events(earlier)
-    burst = sum(each.burst * each.events for each in earlier) / seen
+    odds = max(median_high(e / n for e, n in earlier), 1 / sum(n for _, n in earlier))
+    have_gone = others < median(n for _, n in earlier[-3:]) / 2
+    limit = _HIGH_ODDS_OF_A_MAJORITY if events > others else _HIGH_ODDS if have_gone else math.inf
+    if events / limit > odds * others:
+        rate, usual = events / (events + others), odds / (1 + odds)
+        yield Finding.of("event_rate_jumped", rate=rate, usual=usual, events=round(events))
+
+
+def _non_events(month: Calm) -> float:
+    return sum(tally.non_events for tally in month.facts.tallies)
+
+
+def shortfall(recent: Sequence[Calm], earlier: Sequence[Calm]) -> tuple[float, float]:
+    """Return the recent events as a share of the usual, and the error of its square root.
+
+    The share is that of their number or, if it is larger, of their rate: a peak dilutes the rate,
+    and a quiet season lowers the number. Events that declining hides count on neither side.
+    """
+    now, then = alike(*(Events.joined([m.events for m in side]) for side in (recent, earlier)))
+    counts = np.bincount(then.month, then.weight, len(earlier)) / [m.share for m in earlier]
+    usual, cases = float(np.median(counts)), median(m.facts.cases for m in earlier)
+    traffic = min(sum(m.facts.cases for m in recent) / len(recent) / cases, 1) if cases else 0
+    due = usual * traffic * sum(m.share for m in recent)
+    if not due:
+        return 1, 0
     # A square root makes the variance of a count the same at every level.
-    roots = np.sqrt(np.array(rates) / usual)
-    swing = 1.48 * float(np.median(np.abs(roots - np.median(roots)))) if len(rates) > 2 else 0
-    error = max(math.sqrt(burst / 4 * (1 / expected + 1 / seen)), swing)
-    if abs(math.sqrt(rate / usual) - 1) > _BEYOND_CHANCE * error:
-        yield Finding.of(code, rate=rate, usual=usual, events=profile.events)
+    chance = then.total / then.groups * (1 / due + 1 / then.total) / 4
+    swing = np.median(np.abs(np.sqrt(counts / usual) - 1)) * 1.48 if len(earlier) > 2 else 0
+    return now.total / due, math.sqrt(max(chance, swing**2 / len(recent)))
 
 
-def _weight_of_events(profiles: Sequence[Profile]) -> float:
-    return sum((each.event_rate or 0) * each.volume for each in profiles)
+def fewer_events(month: Calm, usual: Sequence[Calm], last_year: Facts | None) -> list[Finding]:
+    """Say that a month has far fewer events than the `usual` ones, unless it had a year before."""
+    if sum(each.events.count for each in usual) < MIN_EVENTS_TO_MEASURE:
+        return []
+    share, error = shortfall([month], usual)
+    if share > _FEWER or 1 - math.sqrt(share) < _BEYOND_CHANCE * error:
+        return []
+    if last_year and last_year.cases and shortfall([month], [Calm(last_year)])[0] > _FEWER:
+        if shortfall([Calm(last_year)], usual)[0] < _FEWER:
+            return []
+    events = median(each.monthly_events for each in usual)
+    return [Finding.of("events_fewer", month=month.month, events=month.events.total, usual=events)]

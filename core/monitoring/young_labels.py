@@ -6,24 +6,22 @@ are placed among all cases, because a young non-event may be a fraud that is not
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
 from datetime import date
-from functools import cached_property
-from typing import NamedTuple, Self
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
-from ..columns import Columns
-from ..estimators.arrays import Codes, Flags, Floats
-from ..estimators.cases import Cases
-from ..estimators.placements import placements
+from ..estimators.arrays import Floats
 from ..records import FORMAT_VERSION, Finding, Record
-from ..screening import as_date, day_numbers
+from ..screening import as_date
+from .answer import Answer, Comparison, missed_amounts
 from .calendar import month_of
-from .evidence import Contrast, Events, Sums
-from .tables import weights
+from .course import Course, Months, figures_of
+from .evidence import Contrast, Events, Fall, alike, falls
+from .facts import Facts, Rules
+from .waves import Calm, Wave, surge_days, usual_day, waves_in
 
 SPANS = (14, 28, 56, 90)
 """The ages, in days, under which cases are pooled."""
@@ -31,11 +29,12 @@ Z_LIMIT = 3.0
 DAYS_BETWEEN_EXPORTS = 35
 """A source that is refreshed only once a month is never older than this."""
 
+_OLDEST = SPANS[-1]
 _ARRIVAL_SPANS = (7, 14, 28, 56)
-# A seasonal lull can halve the events. A feed that delivers under a third has a fault.
-_TRICKLE = 1 / 3
+# A season or a new control can halve the events. A feed that delivers half of that has a fault.
+_LULL = 0.5
 _CHANCE = 1e-4
-_EPOCH = date(1970, 1, 1)
+_MOST_UNTIMED = 0.25
 
 
 class Look(Record):
@@ -46,6 +45,8 @@ class Look(Record):
     findings: tuple[Finding, ...]
     warns: bool | None = None
     """None if there was nothing to compare."""
+    worsens: bool = False
+    """True if a degradation is open, and the young labels are clearly under its level too."""
     stall: Finding | None = None
     first_day: date | None = None
     last_day: date | None = None
@@ -53,6 +54,10 @@ class Look(Record):
     events: int = 0
     drop: float | None = None
     z: float | None = None
+    variant: str | None = None
+    waves: tuple[Wave, ...] = ()
+    comparison: Comparison | None = None
+    """Its `before` is the baseline as labels of the same ages showed it."""
     judged_through: str = ""
     """The latest month that had a final verdict on that day."""
     already_open: bool = False
@@ -64,262 +69,224 @@ class Look(Record):
         return month_of(self.day)
 
 
-@dataclass(frozen=True, eq=False)
-class Timed:
-    """Scored cases with their days, counted from 1970."""
+class _Stream(NamedTuple):
+    """How the labels of the events up to some rank usually arrive."""
 
-    score: Floats
-    weight: Floats
-    day: Codes
-    event: Flags
-    known: Floats
-    """The day on which an event became known. It is NaN for a non-event, or if it is not given."""
-    group: Codes
-    """Tells the events' groups apart, in each month. It means nothing for a non-event."""
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame, columns: Columns, time_zone: str) -> Self:
-        """Take one month's parsed rows. A blank outcome is one that has not arrived."""
-        weight = weights(frame, columns)
-        frame = frame[frame[columns.score].notna() & frame[columns.date].notna() & (weight > 0)]
-        event = (frame[columns.outcome] == 1).to_numpy(np.bool_)
-        day, events = local_days(frame[columns.date], time_zone).astype(np.int64), frame[event]
-        known, group = np.full(len(frame), np.nan), np.arange(len(frame))
-        known[event] = local_days(events[columns.outcome_at], time_zone)
-        if columns.group:
-            named = pd.factorize(events[columns.group])[0]
-            group[event] = np.where(named < 0, group[event], len(frame) + named)
-        return cls(
-            score=frame[columns.score].to_numpy() * (1.0 if columns.higher_is_riskier else -1.0),
-            weight=weights(frame, columns).to_numpy(np.float64),
-            day=day,
-            event=event,
-            known=np.maximum(known, day),
-            group=group + (day.max(initial=0) << 32),
-        )
-
-    @classmethod
-    def joined(cls, months: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(m, f.name) for m in months]) for f in fields(cls)))
-
-    def placed(self, events: Codes, among: Flags | slice) -> Floats:
-        """Return the share of some cases that score under each of some events."""
-        score, weight = self.score[among], self.weight[among]
-        is_event = np.arange(len(score) + len(events)) >= len(score)
-        both = np.r_[score, self.score[events]], np.r_[weight, self.weight[events]]
-        return placements(Cases(both[0], is_event, np.empty(0, np.int64), both[1]))[len(score) :]
+    code: str
+    top: float
+    pause: float
 
 
-def local_days(moments: pd.Series, time_zone: str) -> Floats:
-    """Return each moment's day in a time zone, counted from 1970, or NaN for a blank."""
-    return day_numbers(moments if moments.dt.tz is None else moments.dt.tz_convert(time_zone))
+class _Mature:
+    """The events of some months whose labels have all but stopped arriving."""
 
+    def __init__(self, months: Months) -> None:
+        self.months = months
+        events = Events.joined([month.events for month in months])
+        timed = ~np.isnan(events.delay)
+        self.is_timed = events.mean(timed) >= 0.5
+        self.events = events.times(timed).ranked()
+        self.delay = np.fmin(events.delay, _OLDEST).astype(np.intp)
+        by_day = np.concatenate([month.cases_by_day for month in months])
+        self.cases, self.days = by_day.sum(), np.count_nonzero(by_day)
+        self.daily = usual_day(months)
 
-@dataclass(frozen=True, eq=False)
-class Labels:
-    """Events with a known time, each with its placement among all cases."""
-
-    placed: Floats
-    weight: Floats
-    group: Codes
-    day: Codes
-    known: Floats
-
-    @classmethod
-    def of(cls, cases: Timed, events: Codes, placed: Floats) -> Self:
-        kept = (cases.weight, cases.group, cases.day, cases.known)
-        return cls(placed, *(each[events] for each in kept))  # type: ignore[arg-type]
+    def by_delay(self, weight: Floats) -> Floats:
+        return np.bincount(self.delay, weight, _OLDEST + 1)[:-1].astype(np.float64)
 
     @cached_property
-    def _events(self) -> Events:
-        return Events(self.placed, self.group)
+    def known_by_age(self) -> Floats:
+        return np.cumsum(self.by_delay(self.events.weight)) / self.events.total
 
     @cached_property
-    def delay(self) -> Codes:
-        return (self.known - self.day).astype(np.int64)
-
-    def sums(self, share: Floats | Flags) -> Sums:
-        """Sum up the events, each counted for a share of its weight."""
-        return self._events.sums(self.weight * share)
-
-
-@dataclass(frozen=True, eq=False)
-class Mature:
-    """The events of some healthy months, whose labels have all but stopped arriving."""
-
-    labels: Labels
-    volume: float
-    events: float
-    """The weight of all events, with or without a time."""
-
-    @classmethod
-    def of(cls, month: Timed) -> Self:
-        timed = np.flatnonzero(~np.isnan(month.known))
-        labels = Labels.of(month, timed, month.placed(timed, slice(None)))
-        return cls(labels, month.weight.sum(), month.weight[month.event].sum())
-
-    @classmethod
-    def joined(cls, months: Sequence[Self]) -> Self:
-        parts = ([getattr(m.labels, f.name) for m in months] for f in fields(Labels))
-        labels = Labels(*map(np.concatenate, parts))
-        return cls(labels, sum(m.volume for m in months), sum(m.events for m in months))
-
-    @cached_property
-    def streams(self) -> dict[str, "Stream"]:
-        """All labels, and those of the low-scored events, by the finding that tells of a stall.
+    def streams(self) -> list[_Stream]:
+        """All labels, and those of the low-scored events.
 
         Review may go on confirming the flagged cases while chargebacks have stopped, and the score
         would then look better than ever.
         """
-        placed = self.labels.placed
-        tops = (
-            {"labels_stalled": np.inf, "low_labels_stalled": np.median(placed)}
-            if len(placed)
-            else {}
-        )
-        return {code: Stream.of(self, float(top)) for code, top in tops.items()}
+        held = self.events.weight > 0
+        rank, known = self.events.rank[held], (self.events.day + self.events.delay)[held]
+        tops = {"labels_stalled": 1.0, "low_labels_stalled": float(np.median(rank))}
+        return [_Stream(code, top, _usual_pause(known[rank <= top])) for code, top in tops.items()]
 
 
-class Stream(NamedTuple):
-    """How the labels of the events up to some placement usually arrive."""
-
-    top: float
-    by_delay: Floats
-    """The events that a case yields after each number of days."""
-    groups_per_event: float
-    pause: float
-
-    @classmethod
-    def of(cls, healthy: Mature, top: float) -> "Stream":
-        labels, among = healthy.labels, healthy.labels.placed <= top
-        whole, young = labels.sums(among), among & (labels.delay < SPANS[-1])
-        by_delay = np.bincount(labels.delay[young], labels.weight[young], SPANS[-1])
-        pause = _usual_pause(labels.known[among])
-        return cls(top, by_delay / healthy.volume, whole.groups / whole.w, pause)
+_mature = lru_cache(maxsize=4)(_Mature)
 
 
-def look(young: Timed, healthy: Mature, today: date, max_drop: float, *, ended: bool) -> Look:
+class _Young:
+    """The events that were known before a day, and the cases that they came from."""
+
+    def __init__(self, months: Sequence[Facts], healthy: _Mature, today: int) -> None:
+        self.months = months
+        known = [f.events.times(f.events.day + f.events.delay < today) for f in months]
+        self.all = Events.joined(known).ranked()
+        self.known_on = self.all.day + self.all.delay
+        # Ages count from the last label, or a feed that is some days behind would flatter the score.
+        self.last = int(self.known_on.max(initial=-1, where=self.all.weight > 0))
+        calm = []
+        for facts, events in zip(months, known, strict=True):
+            share = healthy.known_by_age[np.clip(self.last - facts.days, 0, _OLDEST - 1)]
+            calm.append(Calm(facts, surge_days(facts, events, healthy.daily * share, today)))
+        self.set_apart = [day for month in calm for day in month.set_apart]
+        self.events = self.all.times(~np.isin(self.all.day, self.set_apart))
+        days = np.concatenate([facts.days for facts in months])
+        cases = np.concatenate([month.cases_by_day for month in calm]) * (days < today)
+        self._days, self._cases = days[cases > 0], cases[cases > 0]
+        self.first = int(self._days.min(initial=today))
+        self.newest = max(int(self._days.max(initial=-1)), self.last)
+
+    def older(self, day: int) -> tuple[Floats, Floats]:
+        """Return, for each age on a day, the cases that are at least so old, and their days."""
+        age = day - self._days
+        inside = (age >= 0) & (age < _OLDEST)
+        by_age = (np.bincount(age[inside], w, _OLDEST + 1) for w in (self._cases[inside], None))
+        cases, days = (np.cumsum(each[::-1], dtype=np.float64)[::-1] for each in by_age)
+        return cases, days
+
+
+class _Span(NamedTuple):
+    """The cases under some age, against mature ones as they stood at the same ages."""
+
+    days: int
+    whole: Contrast
+    fallen: list[Fall]
+
+
+def look(
+    young: Sequence[Facts], course: Course | None, today: date, rules: Rules, *, ended: bool
+) -> Look:
     """Compare the events known before `today` with what the healthy months would have shown.
 
     Parameters
     ----------
-    young : Timed
-        The cases whose labels have not matured. Whatever is dated `today` or later is ignored.
-    healthy : Mature
-        The months to compare with.
-    today : date
-        The day of the look.
-    max_drop : float
-        The drop in AUROC that the policy tolerates.
+    young : sequence of Facts
+        The months whose labels have not matured. Whatever is dated `today` or later is ignored.
+    course : Course or None
+        The latest mature month's.
     ended : bool
         True if the model is no longer watched, so that no new cases are due.
     """
-    if healthy.labels.weight.sum() < healthy.events / 2:
-        return Look(day=today, findings=(Finding.of("young_untimed"),))
-    now = (today - _EPOCH).days
-    arrived = np.flatnonzero(young.known < now)
-    last_label = int(young.known[arrived].max(initial=-1))
-    newest = max(int(young.day.max(initial=-1, where=young.day < now)), last_label)
-    # Ages count from the last label, or a feed that is some days behind would flatter the score.
-    labels = _place(young, arrived, last_label)
+    seen = Look(day=today, findings=(Finding.of("young_no_baseline"),))
+    if course is None:
+        return seen
+    seen = seen.model_copy(update={"judged_through": course.month, "already_open": course.is_open})
+    if not (months := _with_rows(course.healthy)):
+        return seen
+    if not (healthy := _mature(months)).is_timed:
+        return seen.but(findings=[Finding.of("young_untimed")])
+    now = (today - as_date(0)).days
+    young = [facts for facts in young if not facts.summary] or [Facts(month=month_of(today))]
+    labels = _Young(young, healthy, now)
+    waves = [*waves_in(labels.all, labels.set_apart, months, rules.currency, young=True)]
+    untimed = sum(f.events.weight @ np.isnan(f.events.delay) for f in young)
+    if untimed > _MOST_UNTIMED * (untimed + labels.all.total):
+        return seen.but(findings=[Finding.of("young_labels_untimed", events=untimed)], waves=waves)
     stall = None
-    if not ended and now - newest > DAYS_BETWEEN_EXPORTS:
-        stall = Finding.of("source_is_old", days=DAYS_BETWEEN_EXPORTS)
-    elif newest >= 0:
-        stall = next(_stalls(labels, healthy, _older(young, newest), newest), None)
-    older, rate = _older(young, last_label), healthy.events / max(healthy.volume, 1e-300)
-    contrasts, limits = {}, {}
-    for span in SPANS if len(arrived) else ():
+    if not ended and now - labels.newest > DAYS_BETWEEN_EXPORTS:
+        if month_of(as_date(now - DAYS_BETWEEN_EXPORTS // 2)) not in course.lulls:
+            stall = Finding.of("source_is_old", days=DAYS_BETWEEN_EXPORTS)
+    elif labels.newest >= 0:
+        stall = next(_stalls(labels, healthy), None)
+    seen = seen.model_copy(update={"stall": stall, "waves": tuple(waves)})
+    if not (spans := [*_spans(labels, healthy, rules.max_drop)]):
+        events = round(labels.events.total)
+        return seen.but(findings=[Finding.of("young_too_few", events=events)], events=events)
+    fired = [span for span in spans if span.fallen]
+    span = max(fired, key=lambda each: max(f.margin for f in each.fallen), default=spans[-1])
+    seen = _told(seen, span, labels, healthy, rules.currency)
+    if fired and (down := _with_rows(course.fallen)) and _mature(down).is_timed:
+        if any(each.fallen for each in _spans(labels, _mature(down), rules.max_drop)):
+            return seen.but(worsens=True, findings=[*seen.findings, Finding.of("young_worsens")])
+    return seen
+
+
+def _with_rows(months: Months) -> Months:
+    return tuple(month for month in months if month.events.total and not month.facts.summary)
+
+
+def _spans(young: _Young, mature: _Mature, max_drop: float) -> Iterator[_Span]:
+    older, _ = young.older(young.last)
+    events, baseline = alike(young.events, mature.events)
+    for days in SPANS:
         # An event that took d days to be known would show only among the cases that are so old.
-        shown = older[np.minimum(healthy.labels.delay, span)] - older[span]
-        sides = labels.sums(last_label - labels.day < span), healthy.labels.sums(shown)
-        if all(side.is_enough for side in sides):
-            contrasts[span] = Contrast(*sides)
-            limits[span] = _as_shown(max_drop * (1 - rate), healthy.labels, shown)
-    if not contrasts:
-        few = Finding.of("young_too_few", events=len(arrived))
-        return Look(day=today, findings=(few,), stall=stall, events=len(arrived))
+        shown = (older[np.minimum(mature.delay, days)] - older[days]) / mature.cases
+        sides = events.times(young.last - events.day < days), baseline.times(shown)
+        if sides[0].is_enough and sides[1].is_enough:
+            rate = mature.events.total / mature.cases
+            # Among all cases an event also meets the other events, and beats half of them.
+            # More events than usual must not pass for a fall.
+            extra = rate / 2 * max(sides[0].total / sides[1].total - 1, 0)
+            fallen = falls(*sides, max_drop, Z_LIMIT)
+            clear = [f for f in fallen if f.contrast.drop - extra > f.contrast.tolerance]
+            yield _Span(days, Contrast(*sides, max_drop), clear)
 
-    def auroc(sums: Sums) -> float:
-        """Among all cases, an event also meets the other events, and beats half of them."""
-        return min(max((sums.auroc - rate / 2) / (1 - rate), 0), 1)
 
-    falls = [s for s, c in contrasts.items() if c.drop > limits[s] and c.z > Z_LIMIT]
-    span = max(falls, key=lambda each: contrasts[each].z, default=max(contrasts))
-    contrast, inside = contrasts[span], last_label - labels.day < span
-    first, last = as_date(max(last_label - span + 1, young.day.min())), as_date(last_label)
-    said = Finding.of(
-        "young_fell" if falls else "young_steady",
-        events=inside.sum(),
-        first=str(first),
-        last=str(last),
-        auroc=auroc(contrast.recent),
-        level=auroc(contrast.baseline),
-    )
-    ages = Finding.of("young_ages", days=span, median=np.median(last_label - labels.day[inside]))
-    sight = Finding.of("young_sight", drop=max(contrast.visible_drop(Z_LIMIT), max_drop))
-    return Look(
-        day=today,
-        findings=(said, ages if falls else sight),
-        warns=bool(falls),
-        stall=stall,
+def _told(seen: Look, span: _Span, young: _Young, healthy: _Mature, currency: str | None) -> Look:
+    whole, start = span.whole, max(young.last - span.days + 1, young.first)
+    first, last = as_date(start), as_date(young.last)
+    months = [facts for facts in young.months if month_of(first) <= facts.month <= month_of(last)]
+    baseline = [month.facts for month in healthy.months]
+    loss = _extra_loss(whole.recent, young, healthy, span.days)
+    answer = Answer(whole, span.fallen, months, baseline, loss)
+    period = {"first": str(first), "last": str(last), "events": whole.recent.total}
+    if span.fallen:
+        opening = Finding.of("when.young", first=str(first))
+        findings = [*answer.sentences(opening, currency), Finding.of("young_so_far", **period)]
+    else:
+        sight = Finding.of("young_sight", drop=whole.visible_drop(Z_LIMIT))
+        findings = [Finding.of("young_no_fall", **period), sight]
+    before, now = (figures_of([], side, side) for side in (whole.baseline, whole.recent))
+    unknown = dict.fromkeys(("event_rate", "flag_rate", "precision"))
+    sizes = {"cases": young.older(young.last)[0][[0, span.days]] @ [1, -1]}
+    return seen.but(
+        findings=findings,
+        warns=bool(span.fallen),
         first_day=first,
         last_day=last,
-        events=int(inside.sum()),
-        drop=contrast.drop / (1 - rate),
-        z=contrast.z,
+        events=round(whole.recent.total),
+        drop=whole.drop,
+        z=whole.z,
+        variant=answer.variant,
+        comparison=answer.comparison(*(each.but(**unknown, **sizes) for each in (before, now))),
     )
 
 
-def _as_shown(drop: float, healthy: Labels, shown: Floats) -> float:
-    """Return how much of a drop in the mature AUROC young labels would show.
-
-    Take the drop as a share of the events that come to score as any case does. They are then known
-    only as fast as low-scored events are, which is slower where review confirms the others.
-    """
-    weight, placed = healthy.weight, healthy.placed
-    low, lead = placed <= np.median(placed), float(np.average(placed, weights=weight)) - 0.5
-    if lead <= drop:
-        return drop
-    lost = drop / lead * np.average(shown[low], weights=weight[low])
-    kept = (1 - drop / lead) * np.average(shown, weights=weight)
-    young_lead = np.average(placed, weights=weight * shown) - 0.5
-    return min(float(young_lead * lost / (lost + kept)), drop)
+def _extra_loss(recent: Events, young: _Young, healthy: _Mature, days: int) -> float | None:
+    """Scale up the losses known so far by how fast the healthy months' became known."""
+    now, before = missed_amounts(recent), missed_amounts(healthy.events)
+    if not (now and before and before.total):
+        return None
+    _, older = young.older(young.last)
+    due = healthy.by_delay(before.weight)[:days] @ (older[:days] - older[days]) / healthy.days
+    usual = before.total / sum(month.share for month in healthy.months)
+    return float(usual * (now.total / due - 1)) if due else None
 
 
-def _place(young: Timed, events: Codes, last: int) -> Labels:
-    """Each event meets cases of about its own age, so that a drifting scale moves no placement."""
-    age = last - young.day
-    events = events[age[events] < SPANS[-1]]
-    placed = np.empty(len(events))
-    for first, end in zip((0, *SPANS), SPANS, strict=False):
-        band = (age >= first) & (age < end)
-        if (inside := band[events]).any():
-            placed[inside] = young.placed(events[inside], band)
-    return Labels.of(young, events, placed)
-
-
-def _older(young: Timed, last: int) -> Floats:
-    """Return, for each age up to the longest span, the volume of young cases at least so old."""
-    age = last - young.day
-    inside = (age >= 0) & (age < SPANS[-1])
-    by_age = np.bincount(age[inside], young.weight[inside], SPANS[-1] + 1).astype(np.float64)
-    return np.cumsum(by_age[::-1])[::-1]
-
-
-def _stalls(labels: Labels, healthy: Mature, older: Floats, newest: int) -> Iterator[Finding]:
+def _stalls(young: _Young, healthy: _Mature) -> Iterator[Finding]:
     """Yield each span of days in which far fewer labels arrived than were due."""
-    oldest = SPANS[-1]
-    for code, usual in healthy.streams.items():
-        counted = (labels.placed <= usual.top) & (newest - labels.day < oldest)
-        for span in (each for each in _ARRIVAL_SPANS if each > usual.pause):
-            due = usual.by_delay @ (
-                older[:-1] - older[np.minimum(np.arange(oldest) + span, oldest)]
+    events, usual = alike(young.events, healthy.events)
+    cases, days = young.older(young.newest)
+    # A peak brings more cases and no more fraud, and a new control leaves fewer events for good.
+    older = np.minimum(cases / healthy.cases, days / healthy.days)
+    older *= min(healthy.daily * healthy.days / healthy.events.total, 1)
+    is_young = young.newest - events.day < _OLDEST
+    for code, top, pause in healthy.streams if usual.total else ():
+        by_delay = healthy.by_delay(usual.weight * (healthy.events.rank <= top))
+        arrived = events.weight * (is_young & (events.rank <= top))
+        for span in (each for each in _ARRIVAL_SPANS if each > pause):
+            due = by_delay @ (older[:-1] - older[np.minimum(np.arange(_OLDEST) + span, _OLDEST)])
+            seen, groups = (
+                arrived @ (young.known_on > young.newest - span),
+                usual.groups / usual.total,
             )
-            seen = labels.weight @ (counted & (labels.known > newest - span))
-            groups = usual.groups_per_event
-            if seen < _TRICKLE * due and special.pdtr(seen * groups, due * groups) < _CHANCE:
-                yield Finding.of(code, seen=seen, due=due, days=span, until=str(as_date(newest)))
+            if (
+                seen < _LULL**2 * due
+                and special.pdtr(seen * groups, _LULL * due * groups) < _CHANCE
+            ):
+                yield Finding.of(
+                    code, seen=seen, due=due, days=span, until=str(as_date(young.newest))
+                )
 
 
 def _usual_pause(known: Floats) -> float:

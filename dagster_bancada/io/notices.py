@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 _CUT = "[…]"
 _LONG_LINE = 400
@@ -98,7 +99,6 @@ def _size(text: str) -> int:
 
 
 def _truncated(text: str, limit: int) -> str:
-    text = text[: max(limit, 0)]
-    while text and _size(text + _CUT) > limit:
-        text = text[:-1]
+    sizes = accumulate(map(_size, text[: max(limit, 0)]))
+    text = text[: sum(size <= limit - _size(_CUT) for size in sizes)]
     return text + _CUT

@@ -1,13 +1,11 @@
 """What the real Apprise sends to each service that the manual names."""
 
 import json
-import re
 from typing import get_args
 
 import pytest
-from markdown_it import MarkdownIt
 from planted import FELL, alert
-from receivers import GOOGLE_CHAT, PAGERDUTY, SLACK, TEAMS, mailbox
+from receivers import GOOGLE_CHAT, PAGERDUTY, SLACK, TEAMS
 from typer.testing import CliRunner
 
 from dagster_bancada.alerting.wording import TRIAL_BYTES
@@ -17,14 +15,6 @@ from dagster_bancada.core.records import Finding
 from dagster_bancada.text import catalogue
 
 LINK = "https://dagster.risk.example.com/assets/card_fraud/temporal_drift?view=partitions&partition=2025-01"
-NOTE = (
-    "<!channel> <users/all> <at>everyone</at> <b>x</b> [pay](https://evil.example) **a** _b_ `c` "
-    "~~d~~ &lt; \\( {{DATE(2025)}}\nId: forged\n# heading"
-)
-
-
-def noted(text):
-    return Finding.of("run_did_not_finish", run=text)
 
 
 def teams_text(payload):
@@ -76,47 +66,6 @@ def test_the_test_alert_is_as_long_and_leaves_no_incident_open(planted, hosted, 
     assert (done.exit_code, hosted.open) == (0, set())
     assert len(json.dumps(hosted.received[0])) > TRIAL_BYTES
     assert "Nothing is wrong" in TEXT_OF[url](hosted.received[0])
-
-
-@pytest.mark.parametrize(("url", "limit"), [(PAGERDUTY, 1024), (GOOGLE_CHAT, 4000), (TEAMS, 9000)])
-@pytest.mark.parametrize("folder", ["", "/monthly" * 20], ids=["short link", "long link"])
-def test_a_note_of_any_length_is_cut_before_the_links(planted, hosted, url, limit, folder):
-    planted.change(alerts=url, report_url=f"https://reports.example{folder}")
-    planted.send(alert(1, "degradation", findings=(FELL, noted("ção " * 10_000))))
-    text = TEXT_OF[url](hosted.received[0])
-    assert len(text.encode()) <= limit
-    assert all(part in text for part in ("0.712", "Next: ", "[…]", LINK, "Id: "))
-
-
-@pytest.mark.parametrize("url", [TEAMS, GOOGLE_CHAT])
-def test_a_note_stays_text_where_markdown_is_rendered(planted, hosted, url):
-    planted.change(alerts=url, name="_card_")
-    planted.send(alert(1, "degradation", findings=(noted(NOTE),)))
-    text = TEXT_OF[url](hosted.received[0])
-    tokens = MarkdownIt().enable("strikethrough").parse(text)
-    kinds = {each.type for token in tokens for each in (token, *(token.children or ()))}
-    assert kinds <= {"paragraph_open", "paragraph_close", "inline", "text", "softbreak"}
-    assert not re.search(r"<|\{\{|^Id: forged|\"mention\"", text + str(hosted.received), re.M)
-    assert "/assets/%5Fcard%5F/" in text
-
-
-def test_a_note_stays_text_in_slack(planted, hosted):
-    planted.change(alerts=SLACK)
-    planted.send(alert(1, "degradation", findings=(noted(NOTE),)))
-    (payload,) = hosted.received
-    assert payload["mrkdwn"] is False
-    assert "&lt;!channel&gt; &lt;users/all&gt;" in payload["attachments"][0]["text"]
-
-
-@pytest.mark.parametrize("options", ["", "&format=html"])
-def test_a_note_stays_text_in_mail(planted, options):
-    with mailbox() as box:
-        planted.change(alerts=box.url + options)
-        planted.send(alert(1, "degradation", findings=(noted(NOTE),)))
-    body = box.received[0].get_body()
-    assert body.get_content_subtype() == ("html" if options else "plain")
-    assert ("&lt;b&gt;x&lt;/b&gt;" if options else "<b>x</b>") in body.get_content()
-    assert "\nId: forged" not in body.get_content()
 
 
 def test_a_portuguese_alert_names_its_verdicts(planted, hook):

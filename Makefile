@@ -10,7 +10,7 @@ COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-head
 export GX_ANALYTICS_ENABLED := false
 export DAGSTER_DISABLE_TELEMETRY := 1
 
-.PHONY: install demo pictures test test-slow lint check-wheel lock lock-dev
+.PHONY: install demo pictures test test-slow test-dbt lint check-wheel lock lock-dev lock-dbt
 
 install: $(READY)
 
@@ -36,16 +36,28 @@ test: $(READY)
 test-slow: $(READY)
 	$(PYTEST) -m slow
 
+.venv-dbt/.ready: requirements/dbt.txt pyproject.toml | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(BIN)/python .venv-dbt
+	$(UV) pip install --quiet --python .venv-dbt/bin/python -r requirements/dbt.txt
+	$(UV) pip install --quiet --python .venv-dbt/bin/python --no-deps --no-build-isolation -e .
+	touch $@
+
+test-dbt: .venv-dbt/.ready
+	.venv-dbt/bin/pytest tests/sources/test_dbt.py
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lock: lock-dev
+lock: lock-dev lock-dbt
 
 lock-dev: | $(UV)
 	$(COMPILE) pyproject.toml --group dev -o requirements/dev.txt
+
+lock-dbt: | $(UV)
+	$(COMPILE) pyproject.toml requirements/dbt.in -o requirements/dbt.txt
 
 check-wheel: $(READY)
 	UV=$(abspath $(UV)) PYTHON=$(abspath $(BIN)/python) bash .ci/check-wheel

@@ -28,7 +28,7 @@ _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _CARD = r"\d(?:[ .-]?\d){12,}"
 _EMAIL = r"[^\s@]@[^\s@]+\.\w"
 _CPF = r"\d{3}\.\d{3}\.\d{3}-\d{2}"
-_PERSONAL = f"{_CARD}|{_EMAIL}|{_CPF}"
+PERSONAL_FORMS = f"{_CARD}|{_EMAIL}|{_CPF}"
 # Whole numbers are codes, not quantities, if one is as long as a card's or most have nine digits.
 _CARD_SIZED, _ACCOUNT_SIZED = 1e12, 1e8
 # The frame records which of its columns are masked, since a part of it has fewer groups.
@@ -139,7 +139,7 @@ def scrub(stored: Any, frame: pd.DataFrame | None, columns: Columns, key: bytes)
     def is_personal(value: str, column: Any) -> bool:
         if frame is not None and value.endswith("…"):
             return True  # Cut short, so it cannot be looked up.
-        return bool(re.search(_PERSONAL, value)) or value in few or _is_an_id(column, columns)
+        return bool(re.search(PERSONAL_FORMS, value)) or value in few or _is_an_id(column, columns)
 
     def collect(part: Any) -> None:
         if isinstance(part, dict) and part.get("kind", "value") == "value":
@@ -224,7 +224,7 @@ def _personal(code: Codes, values: pa.Array, group: Codes, is_an_id: bool) -> Fl
     width = np.int64(group.max(initial=0)) + 1
     pairs = distinct((code * width + group)[code >= 0])
     personal = (np.bincount(pairs // width, minlength=len(values)) < FEWEST_GROUPS) | is_an_id
-    personal |= matching(_PERSONAL, ~personal)
+    personal |= matching(PERSONAL_FORMS, ~personal)
     return personal & ~matching(_MASK, personal)
 
 

@@ -1,11 +1,10 @@
 """The flags that `validate` and `init` share. Each takes the name of the setting that it fills."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
-
-from .number_flags import number
 
 if TYPE_CHECKING:
     from ..frozen import Frozen
@@ -42,6 +41,42 @@ def filled(kind: type[S], flags: Flags, **more: Any) -> S:
         return kind.model_validate({n: flags[n] for n in kind.model_fields if n in flags} | more)
     except ValidationError as error:
         raise InputError.from_validation(error) from None
+
+
+def number(text: str) -> float:
+    """Read a flag's number. A lone point is always a decimal point."""
+    with suppress(ValueError):
+        return float(text)
+    return _as_in_a_file(text, "Write it with no thousands separator, as in 1250 or 12.5.")
+
+
+def whole_number(text: str) -> int:
+    """Read a flag's count. 10.000 is refused, since it could mean ten or ten thousand."""
+    with suppress(ValueError):
+        return int(text)
+    cure = "Write a whole number with digits only, as in 10000."
+    value = _as_in_a_file(text, cure)
+    if not value.is_integer():
+        raise typer.BadParameter(f"{text!r} has decimals. {cure}")
+    return int(value)
+
+
+def number_or_word(text: str) -> str:
+    """Rewrite a number with a decimal comma, for a setting that also takes words."""
+    return str(number(text)) if "," in text else text
+
+
+def _as_in_a_file(text: str, cure: str) -> float:
+    import pandas as pd
+
+    from ..errors import InputError
+    from ..io.parsing import parse_table
+
+    with suppress(InputError):
+        value = parse_table(pd.DataFrame({"flag": [text]}), {"flag": "amount"}).frame["flag"][0]
+        if pd.notna(value):
+            return float(value)
+    raise typer.BadParameter(f"{text!r} is not clearly a number. {cure}")
 
 
 _reading = panel("Reading the file")
@@ -85,6 +120,7 @@ BlankIsNonEvent = Annotated[
     bool, _reading("A blank outcome is a non-event, not unknown.", "--blank-is-non-event")
 ]
 TimeZone = Annotated[str | None, _reading("In which days are counted, such as America/Sao_Paulo.")]
+StoredInUtc = Annotated[bool, _reading("A time with no zone is in UTC.", "--stored-in-utc")]
 Encoding = Annotated[str | None, _reading("Such as utf-8 or cp1252.")]
 Delimiter = Annotated[str | None, _reading("One character, or the word tab.")]
 Escape = Annotated[

@@ -15,6 +15,8 @@ from .console import say, say_aside
 from .flags import column, filled, given
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ..io.reading import ReadOptions
 
 # The names that a column of each role may have, in lower case.
@@ -35,8 +37,8 @@ _REQUIRED = ("score", "outcome", "date")
 _DAYS_WITHOUT_ROWS = 120
 _TEMPLATE = """\
 name: {name}
-data: {data}
-# Chosen by their names; check each one. The file has: {header}
+data:{data}
+# Chosen by their names; check each one. The data has: {header}
 columns:
 {columns}
 {read}start: {start}
@@ -55,7 +57,15 @@ alerts: []
 
 
 def init(
-    file: Annotated[str, typer.Argument(help="A file of scored cases.")],
+    file: Annotated[
+        str,
+        typer.Argument(
+            help="A file of scored cases or, with --table, a database's URL or its variable."
+        ),
+    ],
+    table: Annotated[
+        str | None, typer.Option(help="The database's table, such as risk.scored.")
+    ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The YAML file to write.")] = Path(
         "bancada.yaml"
     ),
@@ -83,35 +93,34 @@ def init(
     unknown_labels: shared.UnknownLabels = None,
     blank_is_non_event: shared.BlankIsNonEvent = False,
     time_zone: shared.TimeZone = None,
+    stored_in_utc: shared.StoredInUtc = False,
     encoding: shared.Encoding = None,
     delimiter: shared.Delimiter = None,
     escape: shared.Escape = None,
     row_names: shared.RowNames = False,
     sheet: shared.Sheet = None,
 ) -> None:
-    """Write a starting YAML for `bancada run` from a file's columns.
+    """Write a starting YAML for `bancada run` from the columns of a file or a table.
 
     Where several columns fit a role, the YAML lists them and does not load until you keep one.
     """
     flags = given(locals())
     from ..core.monitoring.calendar import last_month_ended
     from ..errors import InputError
-    from ..io.reading import ReadOptions, read_header
+    from ..io.reading import ReadOptions
     from ..storage.files import Files
 
     options = filled(ReadOptions, flags)
-    header = read_header(file, options)
+    data = _Table(file, table, options) if table else _File(file, options)
+    header = data.header
     roles = _candidates(header, {role: flags[role] for role in _FITS if role in flags})
     dates = roles["date"]
-    start, end = _span(file, dates[0], options) if len(dates) == 1 else (None, None)
+    start, end = _span(data, dates[0]) if len(dates) == 1 else (None, None)
     if end and end >= last_month_ended(datetime.now(UTC), "UTC", _DAYS_WITHOUT_ROWS):
         end = None
     text = _TEMPLATE.format(
-        name=_quoted(
-            re.sub(r"\W+", "_", Path(file).name.partition(".")[0], flags=re.ASCII).strip("_")[:80]
-            or "model"
-        ),
-        data=_quoted(file if "://" in file else os.path.relpath(file, output.absolute().parent)),
+        name=_quoted(re.sub(r"\W+", "_", data.name, flags=re.ASCII).strip("_")[:80] or "model"),
+        data=data.setting(output.absolute().parent, dates),
         header=", ".join(map(_quoted, header)),
         columns="\n".join(_line(role, names) for role, names in roles.items())
         + "\n"
@@ -121,7 +130,7 @@ def init(
         read=_read_section(options),
         time_zone=options.time_zone or "UTC",
         start=start or " # the first month, such as 2026-01",
-        end=f"end: {end}  # The file's last month. Remove this line if the file will grow."
+        end=f"end: {end}  # The data's last month. Remove this line if more will come."
         if end
         else "# end:",
         declared_by=_quoted(declared_by),
@@ -140,6 +149,64 @@ def init(
         + ("" if declared_by else " and fill in the declaration")
     )
     say(f"Wrote {output}. {to_do}, then: bancada run {output}")
+
+
+class _File:
+    def __init__(self, path: str, options: "ReadOptions") -> None:
+        from ..io.reading import read_header
+
+        self._path, self._options = path, options
+        self.name = Path(path).name.partition(".")[0]
+        self.header = read_header(path, options)
+
+    def dates(self, date: str) -> "pd.Series":
+        from ..io.reading import read_table
+
+        return read_table(self._path, {date: "date"}, self._options).frame[date]
+
+    def setting(self, folder: Path, dates: Sequence[str]) -> str:
+        path = self._path
+        return f" {_quoted(path if '://' in path else os.path.relpath(path, folder))}"
+
+
+class _Table:
+    def __init__(self, url: str, table: str, options: "ReadOptions") -> None:
+        from pydantic import SecretStr
+
+        from ..io.reading.query import describe_table
+        from ..settings import reveal
+
+        self._written, self._url, self._options = url, reveal(SecretStr(url)), options
+        self._table, self._columns = describe_table(self._url, table)
+        self.name, self.header = table.rpartition(".")[2], list(self._columns)
+
+    def dates(self, date: str) -> "pd.Series":
+        """Return the first and the last moment of each day, rather than every row's."""
+        from ..io.reading import read_query
+
+        name = self._columns[date]
+        query = " union all ".join(
+            f"select {end}({name}) as moment from {self._table} group by date({name})"
+            for end in ("min", "max")
+        )
+        return read_query(self._url, query, {"moment": "date"}, self._options).frame["moment"]
+
+    def setting(self, folder: Path, dates: Sequence[str]) -> str:
+        from ..errors import InputError
+        from ..io.reading.query import holds_secret
+        from ..settings.sources import DATABASE_FILE
+
+        if len(dates) != 1:
+            among = ", ".join(dates or self.header)
+            raise InputError(f"The query needs the case's date. Give --date one of: {among}.")
+        url, date = self._written, self._columns[dates[0]]
+        if holds_secret(url):
+            url = "WAREHOUSE_URL"
+            say(f"The URL holds a password, so it was not written. Put it in the variable {url}.")
+        elif file := DATABASE_FILE.fullmatch(url):
+            url = file[1] + os.path.relpath(file[2], folder)
+        query = f"select * from {self._table} where {date} >= :start and {date} < :end"
+        return f"\n  url: {_quoted(url)}\n  query: {_quoted(query)}"
 
 
 def _in_header(header: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -192,15 +259,14 @@ def _read_section(options: "ReadOptions") -> str:
     return yaml.safe_dump({"read": read}, allow_unicode=True, sort_keys=False) if read else ""
 
 
-def _span(file: str, date: str, options: "ReadOptions") -> tuple[str | None, str | None]:
-    """Return the file's first and last months, leaving out dates far from all the others."""
+def _span(data: _File | _Table, date: str) -> tuple[str | None, str | None]:
+    """Return the first and last months, leaving out dates far from all the others."""
     from ..core.monitoring.calendar import month_of
     from ..core.screening import stray_dates
     from ..errors import InputError
-    from ..io.reading import read_table
 
     try:
-        dates = read_table(file, {date: "date"}, options).frame[date].dropna()
+        dates = data.dates(date).dropna()
     except InputError as error:
         say_aside(f"Fill in start yourself. {error}")
         return None, None

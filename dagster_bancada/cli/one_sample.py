@@ -27,8 +27,7 @@ from ..io.reading import ReadOptions, read_table
 from ..pipeline.one_off import Attempt, SampleRounds
 from ..storage.fingerprints import fingerprint
 from .console import progress, say, say_aside, say_json
-from .flags import Flags, filled
-from .number_flags import number_or_word
+from .flags import Flags, filled, number_or_word
 from .report_folder import replace_report
 from .summaries import show_operating_point, show_result
 

@@ -7,8 +7,7 @@ import typer
 
 from . import flags as shared
 from .console import AsJson
-from .flags import column, given, panel
-from .number_flags import number, number_or_word, whole_number
+from .flags import column, given, number, number_or_word, panel, whole_number
 
 _protocol, _output = panel("Protocol"), panel("Output")
 _operating = panel("Operating point (no figure is assumed for you)")
@@ -96,6 +95,7 @@ def validate(
     unknown_labels: shared.UnknownLabels = None,
     blank_is_non_event: shared.BlankIsNonEvent = False,
     time_zone: shared.TimeZone = None,
+    stored_in_utc: shared.StoredInUtc = False,
     encoding: shared.Encoding = None,
     delimiter: shared.Delimiter = None,
     escape: shared.Escape = None,

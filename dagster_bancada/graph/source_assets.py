@@ -115,9 +115,7 @@ def _load(
     return Partitions(values, loaded, missing)
 
 
-def _partitions_of(
-    context: dg.AssetExecutionContext, key: dg.AssetKey
-) -> dg.PartitionsDefinition | None:
+def _partitions_of(context: dg.AssetExecutionContext, key: dg.AssetKey) -> object:
     name = next(name for name in context.op_def.ins if context.asset_key_for_input(name) == key)
     try:
         return context.asset_partitions_def_for_input(name)

@@ -11,17 +11,20 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from ..core.columns import Columns
+from ..core.masking import PERSONAL_FORMS
 from ..core.monitoring import tables
 from ..core.monitoring.calendar import days_after, month_of
 from ..core.policy import Policy
 from ..core.records import Finding
 from ..core.screening import as_date, stray_days
 from ..errors import InputError
-from ..io.parsing import ParsedTable
+from ..io.parsing import ParsedTable, as_table
 from ..io.parsing.cells import Kind
 from ..io.parsing.headers import present
-from ..io.reading import MonthFilter, ReadOptions, read_header, read_query, read_table
-from ..io.reading.files import text_revision
+from ..io.parsing.table import stack_tables
+from ..io.reading import ReadOptions, read_header, read_query, read_table
+from ..io.reading.files import read_days, text_revision
+from ..io.reading.options import DateFilter
 from ..settings import ModelSettings, reveal
 from ..settings.sources import File, SqlQuery, TwoTables, UpstreamAsset, tables_of
 from ..storage.fingerprints import digest
@@ -152,7 +155,7 @@ class Source:
         `known_by` hides the labels that arrived after it.
         """
         kinds = columns.kinds()
-        kinds |= {name: "raw" for name in inputs if name not in kinds}
+        kinds |= {name: "input" for name in inputs if name not in kinds}
         if labels == "none" or self._two_tables:
             of_labels = {columns.outcome, columns.outcome_at} - {columns.date, columns.scored_at}
             kinds = {name: kind for name, kind in kinds.items() if name not in of_labels}
@@ -180,7 +183,9 @@ class Source:
                 caveats.append(Finding.of("rows_chosen_by_other_date", rows=strays))
         frame = frame[self._within(dates, request.period)].reset_index(drop=True)
         if labels == "mature" and (ids := tables.repeated_ids(frame, columns)):
-            shown = ", ".join(ids[:_IDS_SHOWN])
+            # Ids often repeat because the column holds cards or customers, not cases.
+            few = ids[:_IDS_SHOWN]
+            shown = ", ".join(f"…{i[-4:]}" if re.search(PERSONAL_FORMS, i) else i for i in few)
             caveats.append(Finding.of("scores_table_repeats", cases=len(ids), ids=shown))
         return Extract(frame, None, rows.table.notes, tuple(caveats))
 
@@ -270,17 +275,16 @@ def _feed(
 
 
 def _from_file(path: str, options: ReadOptions, request: _Request) -> _Rows:
-    kinds, (first, end) = request.kinds, request.period
+    kinds = request.kinds
     if request.optional:
         kinds = present(kinds, read_header(path, options), request.optional)
     if revision := text_revision(path):
         return _Rows(_whole_file(path, revision, tuple(kinds.items()), options))
-    last = max(first, end - timedelta(days=1))
-    months = MonthFilter(request.date, month_of(first), month_of(last)) if request.date else None
-    return _Rows(read_table(path, kinds, options, months=months), skipped=months is not None)
+    days = DateFilter(request.date, *request.period) if request.date else None
+    return _Rows(read_days(path, kinds, options, days), skipped=days is not None)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _whole_file(
     path: str, revision: tuple[str, ...], kinds: tuple[tuple[str, Kind], ...], options: ReadOptions
 ) -> ParsedTable:
@@ -308,9 +312,11 @@ def _from_asset(
             "model there, or give a file or a query."
         )
     found = upstream(asset, request.period, exact=request.exact)
-    frames = [v if isinstance(v, pd.DataFrame) else v.to_pandas() for v in found.values]
-    table = pd.concat(frames) if frames else pd.DataFrame(columns=list(request.kinds))
-    kinds = present(request.kinds, read_header(table), request.optional)
+    # An empty partition often has no columns, or columns of no type.
+    parts = [table for table in map(as_table, found.values) if len(table)]
+    parts = parts or [pd.DataFrame(columns=list(request.kinds))]
+    kinds = present(request.kinds, read_header(parts[0]), request.optional)
+    table = stack_tables(parts, kinds) if parts[1:] else parts[0]
     caveats: tuple[Finding, ...] = ()
     if missing := found.missing:
         caveats = (

@@ -17,7 +17,7 @@ from pydantic import (
 from ..frozen import Frozen
 from .secrets import SecretUrl, expand_variables
 
-_DATABASE_FILE = re.compile(r"((?:sqlite|duckdb)[+\w]*:///)(?!file:|md:|:memory:)(.+)")
+DATABASE_FILE = re.compile(r"((?:sqlite|duckdb)[+\w]*:///)(?!file:|md:|:memory:)(.+)")
 
 
 def _as_text(given: Any) -> Any:
@@ -97,7 +97,7 @@ def anchored(source: Any, folder: Path) -> Any:
         }
         return source.model_copy(update=tables)
     if isinstance(source, SqlQuery):
-        file = _DATABASE_FILE.fullmatch(source.url.get_secret_value())
+        file = DATABASE_FILE.fullmatch(source.url.get_secret_value())
         url = SecretStr(f"{file[1]}{folder / file[2]}") if file else source.url
         return source.model_copy(update={"url": url})
     if isinstance(source, File):

@@ -1,7 +1,8 @@
-"""Columns of names: outcomes, ids and segments. An id is never rounded or reinterpreted."""
+"""Columns of names: outcomes, ids, segments and inputs."""
 
 import math
 import string
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from .cells import (
     TEXT,
+    as_float64,
     as_mask,
     has_only,
     is_number,
@@ -38,6 +40,7 @@ _FROM_A_FLOAT = r"^(-?\d+)[.,]0$"
 # Leading zeros, or more digits than a float keeps, mark a code rather than a quantity.
 _CODE = r"^0\d+$|^\d{16,}$"
 _LARGEST_QUANTITY = 1e15
+_NEED_WORK = (np.dtype(object), np.dtype(np.float32), np.dtype(np.float16), pd.Float32Dtype())
 
 
 def label_meanings(conventions: Conventions) -> dict[str, float]:
@@ -174,7 +177,7 @@ def parse_segment(
         faults.wrong_type(values, "segments")
         values = pa.nulls(len(values), TEXT)
     if is_number(values):
-        numbers = values.to_numpy(zero_copy_only=False).astype(np.float64)
+        numbers = np.array(as_float64(values).to_numpy(zero_copy_only=False))
         if not (np.abs(numbers) >= _LARGEST_QUANTITY).any():
             return pd.Series(numbers), "numbers"
         values = number_as_text(values)
@@ -184,6 +187,31 @@ def parse_segment(
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.utf8_normalize(text, "NFC")
     return pd.Series(pd.arrays.ArrowStringArray(text)), "text"
+
+
+def parse_input(
+    column: pd.Series | pa.ChunkedArray, decimal: str | None, faults: Faults
+) -> tuple[pd.Series, str]:
+    """Return a model's input as numbers or as text. There may be a hundred, so do little."""
+    if isinstance(column, pd.Series) and column.dtype not in _NEED_WORK:
+        return column, "it is"
+    values = plain_array(column, "amount" if _holds_decimals(column) else "id")
+    if values.type == pa.float32():
+        # The decimals matter only where values are tied, and finding them is slow.
+        sample = values.to_numpy(zero_copy_only=False)[:: len(values) // _SAMPLE + 1]
+        fractions = sample[np.abs(sample - np.rint(sample)) > 0]
+        if len(np.unique(fractions)) < 0.99 * len(fractions):
+            encoded = pc.dictionary_encode(values)
+            values = as_float64(encoded.dictionary).take(encoded.indices)
+    elif faults.origin.delimiter:
+        values = without(values, (*NULL_MARKERS, "NA"))
+        has_points = decimal != "," and faults.origin.delimiter != ";"
+        if has_points and not matches(values[:_SAMPLE], _CODE).any():
+            with suppress(pa.ArrowInvalid):
+                return values.cast(pa.float64()).to_pandas(), "numbers"
+        if found := as_quantities(values, decimal, faults):
+            return pd.Series(found[0]), found[1]
+    return values.to_pandas(), "text" if values.type == TEXT else "it is"
 
 
 def _holds_decimals(column: pd.Series | pa.ChunkedArray) -> bool:

@@ -13,9 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .words import PADDING, Mask
+from ...errors import InputError
+from .words import PADDING, Mask, quoted
 
-Kind = Literal["score", "amount", "weight", "outcome", "id", "date", "instant", "segment", "raw"]
+Kind = Literal[
+    "score", "amount", "weight", "outcome", "id", "date", "instant", "segment", "raw", "input"
+]
 
 TEXT = pa.large_string()
 # MySQL's drivers return a BIT(1) as one byte.
@@ -27,20 +30,19 @@ _DIGITS_TO_NINES = bytes.maketrans(b"012345678", b"999999999")
 def plain_array(column: pd.Series | pa.ChunkedArray, kind: Kind) -> pa.Array:
     """Convert a column to one Arrow array, with categories unpacked and all text of one type."""
     if isinstance(column, pd.Series):
-        column = _from_pandas(column, kind)
+        column = from_pandas(column, kind)
     if pa.types.is_dictionary(column.type):
         column = _unpack_categories(column)
     if isinstance(column.type, pa.BaseExtensionType):  # UUIDs, and pandas' periods and intervals
         cells = _one_chunk(column).to_pandas()
         if isinstance(cells.dtype, pd.PeriodDtype):
             cells = cells.dt.to_timestamp()
-        column = _from_pandas(cells.astype(object), kind)
+        column = from_pandas(cells.astype(object), kind)
     if column.null_count == len(column):
         return pa.nulls(len(column), TEXT)
     if pa.types.is_decimal(column.type):
-        # Arrow's direct cast to a float is not correctly rounded.
         if kind in ("score", "amount"):
-            column = column.cast(TEXT).cast(pa.float64())
+            column = as_float64(column)
         else:
             column = pc.replace_substring_regex(column.cast(TEXT), r"\.0*$|^(0)E-\d+$", r"\1")
     elif column.type in (pa.string(), pa.string_view()):
@@ -48,7 +50,8 @@ def plain_array(column: pd.Series | pa.ChunkedArray, kind: Kind) -> pa.Array:
     elif "binary" in str(column.type):
         column = _from_objects(column.to_pylist(), kind)
     elif column.type == pa.float16():
-        column = column.cast(pa.float32())
+        halves, rows = np.unique(column.to_numpy(zero_copy_only=False), return_inverse=True)
+        column = pa.array(halves.astype(str).astype(np.float32)[rows], from_pandas=True)
     return _one_chunk(column)
 
 
@@ -60,10 +63,12 @@ def _one_chunk(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def _unpack_categories(column: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    return pa.chunked_array([chunk.dictionary_decode() for chunk in chunks], column.type.value_type)
+    # Arrow cannot take from the string views in which Polars keeps its categories.
+    plain = TEXT if column.type.value_type == pa.string_view() else column.type.value_type
+    return pa.chunked_array([c.dictionary.cast(plain).take(c.indices) for c in chunks], plain)
 
 
-def _from_pandas(column: pd.Series, kind: Kind) -> pa.Array | pa.ChunkedArray:
+def from_pandas(column: pd.Series, kind: Kind) -> pa.Array | pa.ChunkedArray:
     if column.dtype != object:
         try:
             return pa.array(column)
@@ -110,6 +115,30 @@ def _number_text(cell: object) -> str:
 
 def is_number(values: pa.Array) -> bool:
     return bool(pa.types.is_integer(values.type) or pa.types.is_floating(values.type))
+
+
+def as_float64(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Return the decimals that were written. A plain cast turns float32's 0.9 into 0.89999998."""
+    if values.type == pa.float32() or pa.types.is_decimal(values.type):
+        values = values.cast(TEXT)
+    return values.cast(pa.float64(), safe=False)
+
+
+def joined(name: str, parts: Sequence[pa.Array | pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Join the pieces of a column that comes from several files or partitions."""
+    # A writer gives any type to a column that is blank throughout its file.
+    parts = [pa.nulls(len(part)) if part.null_count == len(part) else part for part in parts]
+    parts = [_unpack_categories(p) if pa.types.is_dictionary(p.type) else p for p in parts]
+    if len(types := {str(part.type) for part in parts} - {"null"}) > 1:
+        parts = [as_float64(part) if part.type == pa.float32() else part for part in parts]
+    try:
+        tables = [pa.table({name: part}) for part in parts]
+        return pa.concat_tables(tables, promote_options="permissive")[name]
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        raise InputError(
+            f"Column {quoted(name)} has types that do not agree between the files or partitions: "
+            f"{', '.join(sorted(types))}. Write them again with one type."
+        ) from None
 
 
 def number_as_text(values: pa.Array) -> pa.Array:

@@ -52,6 +52,8 @@ class Conventions(Frozen):
         Whether a blank outcome is a non-event. Otherwise it is unknown.
     date_origin : date or str, optional
         The day from which a column of numbers counts days: 1960-01-01 for SAS and Stata.
+    stored_in_utc : bool, default False
+        Whether a time with no zone is in UTC. Otherwise it is in `time_zone`.
 
     Examples
     --------
@@ -74,6 +76,7 @@ class Conventions(Frozen):
     missing_scores: tuple[float, ...] = ()
     blank_is_non_event: bool = False
     date_origin: date | None = None
+    stored_in_utc: bool = False
 
     @field_validator(
         "event_labels", "non_event_labels", "unknown_labels", "missing_scores", mode="before"

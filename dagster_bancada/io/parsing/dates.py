@@ -52,6 +52,12 @@ def parse_dates(
         faults.wrong_type(values, "dates")
         return np.empty(0, "M8[us]"), ""
 
+    # A column of bare days has no time to convert. Shifting it would move each case a day.
+    if conventions.stored_in_utc and (moments > moments.astype("M8[D]")).any():
+        offset = np.zeros(len(moments), "m8[s]") if offset is None else offset
+        offset, how = np.where(np.isnat(offset), np.timedelta64(0, "s"), offset), f"{how} in UTC"
+        if kind == "instant":
+            return moments - offset, how
     if kind == "instant":
         utc = _in_utc(moments, zone) if zone else moments
         if offset is not None:

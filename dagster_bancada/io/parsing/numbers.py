@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .cells import (
     TEXT,
     Shapes,
+    as_float64,
     has_only,
     is_number,
     matches,
@@ -63,7 +64,7 @@ def parse_numbers(
     if values.type == TEXT:
         numbers, how = _from_text(values, kind, declared, faults)
     elif is_number(values) or pa.types.is_boolean(values.type):
-        numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        numbers = as_float64(values).to_numpy(zero_copy_only=False)
         how = "numbers"
     else:
         faults.wrong_type(values, "numbers")
@@ -82,7 +83,7 @@ def parse_scores(values: pa.Array, conventions: Conventions, faults: Faults) -> 
     scores, how = parse_numbers(values, "score", conventions.decimal, faults)
     if not codes:
         return scores, how
-    stored = np.array(codes, np.float32 if values.type == pa.float32() else np.float64)
+    stored = as_float64(pa.array(codes, values.type)) if values.type == pa.float32() else codes
     scores = np.where(np.isin(scores, stored), np.nan, scores)
     return scores, f"{how}, with {' or '.join(written)} for no score"
 

@@ -1,7 +1,9 @@
 """Convert a table's columns to their types, or report all the problems that prevent it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,19 +14,20 @@ from .categories import (
     as_quantities,
     changes_parsed_outcomes,
     parse_ids,
+    parse_input,
     parse_outcomes,
     parse_segment,
 )
-from .cells import TEXT, Kind, matches, plain_array, tidy
+from .cells import TEXT, Kind, from_pandas, joined, matches, plain_array, tidy
 from .conventions import Conventions
 from .dates import parse_dates
 from .headers import Column, find_columns, pick_columns
 from .numbers import parse_numbers, parse_scores, parse_weights
 from .words import Faults, Origin, option, quoted
 
-# If 0 or a blank has a declared meaning, parsing twice would apply it twice. The frame
-# therefore records which of its columns are parsed already.
-_RELABELLED = "bancada_relabelled"
+# If 0, a blank or a time with no zone has a declared meaning, parsing twice would apply it twice.
+# The frame therefore records which of its columns are parsed already.
+_PARSED = "bancada_relabelled"
 _BLANK_HINT = f" None is a non-event. If a blank means one, give {option('blank_is_non_event')}."
 
 
@@ -45,7 +48,7 @@ class ParsedTable:
 
 
 def parse_table(
-    table: pd.DataFrame | pa.Table,
+    table: Any,
     kinds: Mapping[str, Kind],
     conventions: Conventions | None = None,
     *,
@@ -55,7 +58,7 @@ def parse_table(
 
     Parameters
     ----------
-    table : pandas.DataFrame or pyarrow.Table
+    table : a frame of pandas, Polars, Arrow or any library that Arrow can read
         The cells, as text or in any other type.
     kinds : mapping of str to str
         The columns to convert, and the kind of each: "score", "amount", "outcome", "id",
@@ -82,23 +85,24 @@ def parse_table(
     [1299.0, 35.9]
     """
     conventions, origin = conventions or Conventions(), origin or Origin()
+    table = as_table(table)
     columns, problems = _find_columns(table, kinds)
-    relabelled = table.attrs.get(_RELABELLED, ()) if isinstance(table, pd.DataFrame) else ()
+    done_before = table.attrs.get(_PARSED, ()) if isinstance(table, pd.DataFrame) else ()
     parsed, notes = {}, []
     for name, column in columns.items():
         faults = Faults(name, origin)
-        done = name in relabelled and column.dtype == np.float64
+        done = name in done_before and column.dtype in (np.float64, "M8[us]")
         values, how = _parse(column, kinds[name], Conventions() if done else conventions, faults)
         problems += faults.problems
         parsed[name] = values
-        blanks = "" if kinds[name] == "raw" else _blanks(values)
+        blanks = "" if kinds[name] in ("raw", "input") else _blanks(values)
         hint = _BLANK_HINT if kinds[name] == "outcome" and _only_events_and_blanks(values) else ""
         notes.append(f"Column {quoted(name)} was read as {how}{blanks}.{hint}")
     if problems:
         raise InputError(*problems)
     frame = pd.DataFrame(parsed, index=pd.RangeIndex(len(table)), copy=False)
-    if relabelled or changes_parsed_outcomes(conventions):
-        frame.attrs[_RELABELLED] = [name for name, kind in kinds.items() if kind == "outcome"]
+    if done_before or changes_parsed_outcomes(conventions) or conventions.stored_in_utc:
+        frame.attrs[_PARSED] = [name for name, kind in kinds.items() if kind in ("outcome", "date")]
     return ParsedTable(frame, tuple(notes))
 
 
@@ -125,6 +129,37 @@ class Extract:
         return ParsedTable(parsed.frame, (*self.notes, *parsed.notes))
 
 
+def as_table(data: Any) -> pd.DataFrame | pa.Table:
+    """Take the frame of any library that speaks Arrow, such as Polars or DuckDB."""
+    if isinstance(data, pd.DataFrame | pa.Table):
+        return data
+    if hasattr(data, "__arrow_c_stream__"):
+        with suppress(pa.ArrowInvalid):  # A single column is a stream too.
+            return pa.table(data)
+    raise InputError(
+        f"The data is a {type(data).__name__}. Give a pandas or Polars DataFrame, or any table "
+        "that Arrow can read. Collect a lazy frame first."
+    )
+
+
+def stack_tables(tables: Sequence[Any], kinds: Mapping[str, Kind]) -> pd.DataFrame | pa.Table:
+    """Join the mapped columns of several tables, so that their cells are parsed together."""
+    parts = []
+    for table in tables:
+        columns, problems = _find_columns(as_table(table), kinds)
+        if problems:
+            raise InputError(*problems)
+        parts.append(columns)
+    pieces = {name: [part[name] for part in parts] for name in kinds}
+    if all(isinstance(table, pd.DataFrame) for table in tables) and all(
+        piece.dtype == column[0].dtype for column in pieces.values() for piece in column
+    ):
+        return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+    for name, column in pieces.items():
+        column[:] = [from_pandas(p, kinds[name]) if isinstance(p, pd.Series) else p for p in column]
+    return pa.table({name: joined(name, column) for name, column in pieces.items()})
+
+
 def _find_columns(
     table: pd.DataFrame | pa.Table, kinds: Mapping[str, Kind]
 ) -> tuple[dict[str, Column], list[str]]:
@@ -132,10 +167,6 @@ def _find_columns(
         positions, problems = find_columns(table.column_names, kinds)
         columns, repeated = pick_columns(positions, table.column)
         return columns, problems + repeated
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(
-            f"The data is a {type(table).__name__}. Give a pandas DataFrame or an Arrow table."
-        )
     if levels := [name for name in table.index.names if name in kinds and name not in table]:
         table = table.reset_index(levels)
     positions, problems = find_columns([str(title) for title in table.columns], kinds)
@@ -149,6 +180,8 @@ def _parse(
 ) -> tuple[pd.Series, str]:
     if kind == "raw":
         return _carry(column, conventions, faults)
+    if kind == "input":
+        return parse_input(column, conventions.decimal, faults)
     if kind == "segment":
         return parse_segment(column, conventions.decimal, faults)
     values = plain_array(column, "amount" if kind == "weight" else kind)

@@ -10,18 +10,17 @@ import pyarrow.dataset as ds
 from upath import UPath
 
 from ...errors import InputError
-from ..parsing.cells import Kind
+from ..parsing.cells import Kind, joined
 from ..parsing.headers import match_columns
 from ..parsing.table import Extract
-from ..parsing.words import quoted
 from . import limits
 from .folders import Parts, partition_keys
-from .options import MonthFilter
+from .options import DateFilter
 
 # In nanoseconds, the default, an INT96 of 9999-12-31 would overflow into a date in 1816.
 _FORMAT = ds.ParquetFileFormat(coerce_int96_timestamp_unit="us")
 
-# No two clocks are further apart, so the rows of a month in any zone lie within this margin.
+# No two clocks are further apart, so the rows of a day in any zone lie within this margin.
 _ZONE_MARGIN = np.timedelta64(26, "h")
 
 
@@ -40,18 +39,17 @@ class ParquetFiles:
         names = file.physical_schema.names
         return [*names, *(k for k in partition_keys(self._names[file.path]) if k not in names)]
 
-    def read(self, kinds: Mapping[str, Kind], months: MonthFilter | None) -> Extract:
-        """Read the mapped columns. Rows far outside `months` may be skipped."""
+    def read(self, kinds: Mapping[str, Kind], days: DateFilter | None) -> Extract:
+        """Read the mapped columns. Rows far outside `days` may be skipped."""
         limits.check_columns(len(self.header()))
         found, problems = match_columns(self.header(), kinds)
         titles = [self._titles(file, list(found)) for file in self.files]
         pairs = list(zip(self.files, titles, strict=True))
-        if months and (
-            problems
-            or any(needs_all_rows(f.physical_schema, own, kinds, months) for f, own in pairs)
+        if days and (
+            problems or any(needs_all_rows(f.physical_schema, own, kinds, days) for f, own in pairs)
         ):
-            months = None
-        filters = [months and _near(file, own[months.column], months) for file, own in pairs]
+            days = None
+        filters = [days and _near(file, own[days.column], days) for file, own in pairs]
         parts = [
             file.subset(near) if near is not None else file
             for file, near in zip(self.files, filters, strict=True)
@@ -108,9 +106,9 @@ def _int96_zones(file: ds.ParquetFileFragment) -> dict[str, str]:
     return dict.fromkeys(names, "UTC")
 
 
-def _near(file: ds.ParquetFileFragment, title: str, months: MonthFilter) -> ds.Expression:
+def _near(file: ds.ParquetFileFragment, title: str, days: DateFilter) -> ds.Expression:
     stored, date = file.physical_schema.field(title).type, ds.field(title)
-    low, high = pa.array(np.array(days_around(months), "M8[s]")).cast(stored, safe=False)
+    low, high = pa.array(np.array(days_around(days), "M8[s]")).cast(stored, safe=False)
     return ((date >= low) & (date < high)) | date.is_null()
 
 
@@ -123,26 +121,8 @@ def _unpacked_size(file: ds.ParquetFileFragment, titles: dict[str, str]) -> int:
 def _concatenate(tables: list[pa.Table]) -> pa.Table:
     if len(tables) == 1:
         return tables[0]
-    columns = {}
-    for name in tables[0].column_names:
-        # A writer gives any type to a column that is blank throughout its file.
-        parts = [_plain(table[name]) for table in tables]
-        try:
-            joined = [pa.table({name: part}) for part in parts]
-            columns[name] = pa.concat_tables(joined, promote_options="permissive")[name]
-        except (pa.ArrowInvalid, pa.ArrowTypeError):
-            types = ", ".join(sorted({str(part.type) for part in parts} - {"null"}))
-            raise InputError(
-                f"Column {quoted(name)} has types that do not agree between the files: {types}. "
-                "Export them again with one type."
-            ) from None
-    return pa.table(columns)
-
-
-def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if column.null_count == len(column):
-        return pa.chunked_array([pa.nulls(len(column))])
-    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+    names = tables[0].column_names
+    return pa.table({name: joined(name, [table[name] for table in tables]) for name in names})
 
 
 class DeltaRows:
@@ -159,17 +139,17 @@ class DeltaRows:
     def header(self) -> list[str]:
         return list(self.schema.names)
 
-    def read(self, kinds: Mapping[str, Kind], months: MonthFilter | None) -> Extract:
-        """Read the mapped columns. Rows far outside `months` may be skipped."""
+    def read(self, kinds: Mapping[str, Kind], days: DateFilter | None) -> Extract:
+        """Read the mapped columns. Rows far outside `days` may be skipped."""
         limits.check_columns(len(self.schema))
         positions, problems = match_columns(self.header(), kinds)
         if problems:
             raise InputError(*problems)
         titles = {name: self.schema.names[at] for name, at in positions.items()}
         near = None
-        if months and not needs_all_rows(self.schema, titles, kinds, months):
-            date = '"' + titles[months.column].replace('"', '""') + '"'
-            first, end = days_around(months)
+        if days and not needs_all_rows(self.schema, titles, kinds, days):
+            date = '"' + titles[days.column].replace('"', '""') + '"'
+            first, end = days_around(days)
             near = f"({date} >= '{first}' AND {date} < '{end}') OR {date} IS NULL"
         batches, rows, size = [], 0, 0
         with self._explained():
@@ -199,14 +179,14 @@ class DeltaRows:
 
 
 def needs_all_rows(
-    schema: pa.Schema, titles: Mapping[str, str], kinds: Mapping[str, Kind], months: MonthFilter
+    schema: pa.Schema, titles: Mapping[str, str], kinds: Mapping[str, Kind], days: DateFilter
 ) -> bool:
     """Tell whether a number or a date is stored as text, whose convention takes every row."""
     for name, title in titles.items():
         stored = schema.field(title).type if title in schema.names else pa.string()
         is_date = pa.types.is_timestamp(stored) or pa.types.is_date(stored)
         is_number = pa.types.is_primitive(stored) or pa.types.is_decimal(stored)
-        if name == months.column and not is_date:
+        if name == days.column and not is_date:
             return True
         if kinds[name] in ("score", "amount", "weight", "date", "instant") and not (
             is_date or is_number
@@ -215,7 +195,7 @@ def needs_all_rows(
     return False
 
 
-def days_around(months: MonthFilter) -> tuple[np.datetime64, np.datetime64]:
-    """Return a first day and an end that hold the months in every time zone."""
-    start, end = months.bounds()
+def days_around(days: DateFilter) -> tuple[np.datetime64, np.datetime64]:
+    """Return a first day and an end that hold the days in every time zone."""
+    start, end = np.datetime64(days.first, "us"), np.datetime64(days.end, "us")
     return (start - _ZONE_MARGIN).astype("M8[D]"), (end + _ZONE_MARGIN).astype("M8[D]") + 1

@@ -4,25 +4,26 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import PathLike
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 from upath import UPath
 
-from ...errors import InputError
-from ..parsing import ParsedTable, parse_table
+from ...errors import InputError, UnavailableError
+from ..parsing import ParsedTable, as_table, parse_table
 from ..parsing.cells import Kind
 from . import limits
 from .columnar import DeltaRows, ParquetFiles
 from .delimited import header_of_parts, read_delimited, read_parts
 from .folders import Parts, is_delta_table, list_parts, refuse_part_of_table
-from .options import MonthFilter, ReadOptions
+from .options import DateFilter, MonthFilter, ReadOptions
 from .text import open_text
 from .workbook import open_sheet, read_sheet
 
 Location = str | PathLike[str] | UPath
-Source: TypeAlias = Location | pd.DataFrame | pa.Table
+Source: TypeAlias = Any
+"""A location, or anything that `as_table` takes."""
 Columnar = ParquetFiles | DeltaRows
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -39,9 +40,9 @@ def read_table(
 
     Parameters
     ----------
-    source : path, URL, pandas.DataFrame or pyarrow.Table
+    source : path, URL or frame
         A CSV, xlsx or Parquet file, a folder of Parquet or CSV files, a Delta table's folder,
-        or a table in memory.
+        or a frame of pandas, Polars or any library that Arrow can read.
     kinds : mapping of str to str
         The columns to read, and the kind of each: "score", "amount", "outcome", "id", "date",
         "instant", "segment" or "raw". `Columns.kinds` builds this mapping.
@@ -75,17 +76,25 @@ def read_table(
     >>> table.notes[1]
     "Column 'score' was read as numbers with a decimal comma."
     """
-    options = options or ReadOptions()
     if months and kinds.get(months.column) not in ("date", "instant"):
         raise ValueError(f"months are chosen by {months.column!r}, which is not a mapped date")
+    days = None
+    if months:
+        days = DateFilter(months.column, *(pd.Timestamp(at).date() for at in months.bounds()))
+    return read_days(source, kinds, options or ReadOptions(), days)
+
+
+def read_days(
+    source: Source, kinds: Mapping[str, Kind], options: ReadOptions, days: DateFilter | None
+) -> ParsedTable:
+    """Do what `read_table` does, for any run of days."""
     if isinstance(source, str | PathLike | UPath):
         with _reading(source) as path:
-            parsed = _read_path(path, kinds, options, months)
+            parsed = _read_path(path, kinds, options, days)
     else:
-        if isinstance(source, pd.DataFrame | pa.Table):
-            limits.check_rows(len(source))
-        parsed = parse_table(source, kinds, options)
-    return _within(parsed, months) if months else parsed
+        limits.check_rows(len(table := as_table(source)))
+        parsed = parse_table(table, kinds, options)
+    return _within(parsed, days) if days else parsed
 
 
 def read_header(source: Source, options: ReadOptions | None = None) -> list[str]:
@@ -93,7 +102,7 @@ def read_header(source: Source, options: ReadOptions | None = None) -> list[str]
 
     Parameters
     ----------
-    source : path, URL, pandas.DataFrame or pyarrow.Table
+    source : path, URL or frame
         Anything that `read_table` takes.
     options : ReadOptions, optional
         How to read the file. If no sheet is named, a workbook's longest one is used.
@@ -110,7 +119,8 @@ def read_header(source: Source, options: ReadOptions | None = None) -> list[str]
     """
     options = options or ReadOptions()
     if not isinstance(source, str | PathLike | UPath):
-        titles = source.column_names if isinstance(source, pa.Table) else source.columns
+        table = as_table(source)
+        titles = table.column_names if isinstance(table, pa.Table) else table.columns
         return [str(title) for title in titles]
     with _reading(source) as path:
         found = _identify(path)
@@ -137,13 +147,13 @@ def text_revision(source: Location) -> tuple[str, ...] | None:
 
 
 def _read_path(
-    path: UPath, kinds: Mapping[str, Kind], options: ReadOptions, months: MonthFilter | None
+    path: UPath, kinds: Mapping[str, Kind], options: ReadOptions, days: DateFilter | None
 ) -> ParsedTable:
     found = _identify(path)
     if isinstance(found, Columnar):
-        if months:
+        if days:
             # After an error the whole is read, so that the message has the file's own row numbers.
-            extract = found.read(kinds, months)
+            extract = found.read(kinds, days)
             with suppress(InputError):
                 return extract.parse(kinds, options)
         extract = found.read(kinds, None)
@@ -204,6 +214,8 @@ def _reading(source: Location) -> Iterator[UPath]:
         raise InputError(
             f"{path} may not be read. Check its permissions, and that no program has it locked."
         ) from None
+    except (ConnectionError, TimeoutError) as error:
+        raise UnavailableError(f"{path} cannot be reached: {error}") from None
     except (OSError, EOFError, zlib.error, pa.ArrowInvalid) as error:
         raise InputError(
             f"{path} cannot be read: {str(error).strip().rstrip('.')}. "
@@ -211,12 +223,11 @@ def _reading(source: Location) -> Iterator[UPath]:
         ) from None
 
 
-def _within(parsed: ParsedTable, months: MonthFilter) -> ParsedTable:
-    dates = parsed.frame[months.column]
+def _within(parsed: ParsedTable, days: DateFilter) -> ParsedTable:
+    dates = parsed.frame[days.column]
     if dates.dt.tz is not None:
         dates = dates.dt.tz_localize(None)
-    start, end = months.bounds()
-    outside = (dates < start) | (dates >= end)
+    outside = (dates < pd.Timestamp(days.first)) | (dates >= pd.Timestamp(days.end))
     if not outside.any():
         return parsed
     return ParsedTable(parsed.frame[~outside].reset_index(drop=True), parsed.notes)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -64,6 +65,15 @@ class ReadOptions(Conventions):
         if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
             raise ValueError("give one ASCII character, such as ';', or the word tab")
         return delimiter
+
+
+@dataclass(frozen=True)
+class DateFilter:
+    """The days to read: from `first` up to, but not on, `end`."""
+
+    column: str
+    first: date
+    end: date
 
 
 @dataclass(frozen=True)

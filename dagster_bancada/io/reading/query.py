@@ -1,15 +1,18 @@
 """The result of a SQL query."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 
-from ...errors import InputError
+from ...errors import InputError, UnavailableError
 from ..parsing import ParsedTable
 from ..parsing.cells import Kind
 from ..parsing.headers import find_columns, pick_columns, present
@@ -20,9 +23,23 @@ from .options import ReadOptions
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection
 
-_BATCH_ROWS = 50_000
+# A Redshift cluster of one node refuses a larger fetch.
+_BATCH_ROWS = 1_000
 _PASSWORD = re.compile(r"://[^:/@]*:(.*)@")
 _SECRET_PARAMETER = re.compile(r"(?:password|pwd|secret|token|key)=([^&;]+)", re.IGNORECASE)
+# Drivers use the same class of error for a lock and for a misspelt table, so their words decide.
+_MAY_PASS = re.compile(
+    r"\b(lock|locked|deadlock|timeout|timed out|connect|connection|recovery|translate host)\b",
+    re.IGNORECASE,
+)
+_WILL_NOT_PASS = re.compile(r"password|denied|does not exist|no such", re.IGNORECASE)
+_CAST_PARAMETER = re.compile(r"(?<![:\w\\])(:\w+)(?=::)")
+_NUMBERS = {int, float, Decimal, type(None)}
+_FLOATS = {float, np.float64, type(None)}
+_DRIVERS = {
+    "duckdb": "Install duckdb-engine.",
+    "postgresql": "Install dagster-bancada[postgres] and start the URL with postgresql+psycopg2://.",
+}
 
 
 def read_query(
@@ -56,32 +73,76 @@ def read_query(
     ParsedTable
         The columns as `frame`, and `notes` on how each was read.
 
+    Raises
+    ------
+    InputError
+        If the URL, the query or a column is wrong.
+    UnavailableError
+        If the database is locked or out of reach, so that a later try may work.
+
     Examples
     --------
     >>> read_query("sqlite://", "select 0.85 as score", {"score": "score"}).frame
        score
     0   0.85
     """
+    with _connected(url) as connection:
+        extract = _fetch(connection, query, kinds, parameters or {}, optional)
+    return extract.parse(kinds, options or ReadOptions())
+
+
+def describe_table(url: str, table: str) -> tuple[str, dict[str, str]]:
+    """Return a table's name as a query writes it, and the same for each of its columns."""
+    from sqlalchemy import text
+
+    with _connected(url) as connection:
+
+        def written(name: str) -> str:
+            return connection.dialect.identifier_preparer.quote(name).replace(":", "\\:")
+
+        table = ".".join(map(written, table.split(".")))
+        names = connection.execute(text(f"select * from {table} where 1 = 0")).keys()
+        return table, {name: written(name) for name in names}
+
+
+def holds_secret(url: str) -> bool:
+    return any(_secrets(url))
+
+
+@contextmanager
+def _connected(url: str) -> Iterator["Connection"]:
     from sqlalchemy import NullPool, create_engine
-    from sqlalchemy.exc import NoSuchModuleError, SQLAlchemyError
+    from sqlalchemy.exc import (
+        InterfaceError,
+        NoSuchModuleError,
+        OperationalError,
+        SQLAlchemyError,
+    )
 
     address = _address(url)
+    # Any number of readers can share a DuckDB file, but none can share it with a writer.
+    shared = address.get_backend_name() == "duckdb" and _file_of(address)
     try:
-        engine = create_engine(address, poolclass=NullPool)
+        engine = create_engine(
+            address, poolclass=NullPool, connect_args={"read_only": True} if shared else {}
+        )
     except (ImportError, NoSuchModuleError) as error:
-        raise InputError(
-            f"There is no driver for {address.drivername} ({error}). Install it. For Postgres, "
-            "install dagster-bancada[postgres] and start the URL with postgresql+psycopg2://."
-        ) from None
+        cure = _DRIVERS.get(address.get_backend_name(), "Install its SQLAlchemy dialect.")
+        raise InputError(f"There is no driver for {address.drivername} ({error}). {cure}") from None
     except (SQLAlchemyError, ValueError) as error:
         raise InputError(f"The database URL is wrong: {_without_secrets(error, url)}") from None
     try:
         with engine.connect() as connection:
-            extract = _fetch(connection, query, kinds, parameters or {}, optional)
+            yield connection
     except SQLAlchemyError as error:
-        cause = _without_secrets(getattr(error, "orig", None) or error, url)
+        said = getattr(error, "orig", None) or error
+        cause = _without_secrets(said, url)
+        may_pass = _MAY_PASS.search(str(said)) and not _WILL_NOT_PASS.search(str(said))
+        if getattr(error, "connection_invalidated", False) or (
+            isinstance(error, OperationalError | InterfaceError) and may_pass
+        ):
+            raise UnavailableError(f"The database is locked or out of reach: {cause}.") from None
         raise InputError(f"The query failed: {cause}. Check the URL and the query.") from None
-    return extract.parse(kinds, options or ReadOptions())
 
 
 def _address(url: str) -> "URL":
@@ -98,12 +159,17 @@ def _address(url: str) -> "URL":
             "The database URL cannot be read. Write it like "
             "postgresql+psycopg2://user:password@host/database, with %40 for an @ in the password."
         )
-    file = address.database or ":memory:"
-    # SQLite would create the missing file, and then complain of a missing table.
-    is_file = address.get_backend_name() == "sqlite" and not file.startswith((":memory:", "file:"))
-    if is_file and not Path(file).exists():
-        raise InputError(f"There is no SQLite database {file}. Check its name.")
+    # The driver would create the missing file, and then complain of a missing table.
+    if (file := _file_of(address)) and not Path(file).exists():
+        kind = "DuckDB" if address.get_backend_name() == "duckdb" else "SQLite"
+        raise InputError(f"There is no {kind} database {file}. Check its name.")
     return address
+
+
+def _file_of(address: "URL") -> str | None:
+    file = address.database or ":memory:"
+    is_local = address.get_backend_name() in ("sqlite", "duckdb")
+    return file if is_local and not file.startswith((":memory:", "file:", "md:")) else None
 
 
 def _fetch(
@@ -115,13 +181,14 @@ def _fetch(
 ) -> Extract:
     from sqlalchemy import text
 
-    statement = text(query)
+    # SQLAlchemy sees no parameter in :start::date.
+    statement = text(_CAST_PARAMETER.sub(r"(\1)", query))
     named = list(statement.compile().params)
     if unknown := [name for name in named if name not in parameters]:
         known = ", ".join(f":{name}" for name in parameters) or "none"
         raise InputError(
             f"The query names :{unknown[0]}, but its parameters are: {known}. Write \\: for a "
-            "colon that starts no parameter, and CAST(:start AS date) for :start::date."
+            "colon that starts no parameter."
         )
     bound = {name: parameters[name] for name in named}
     if connection.dialect.name == "sqlite":
@@ -130,19 +197,39 @@ def _fetch(
     header = list(result.keys())
     limits.check_columns(len(header))
     positions, problems = find_columns(header, present(kinds, header, optional))
-    # Kept as Python objects: a data frame would turn big integers beside a NULL into floats.
-    cells: dict[int, list[Any]] = {at: [] for found in positions.values() for at in found}
+    types = [str(column[1]).lower() for column in result.cursor.description]
+    kind_at = {at: kinds[name] for name, found in positions.items() for at in found}
+    batches: dict[int, list[np.ndarray]] = {at: [] for at in kind_at}
     count = 0
     for rows in result.partitions(_BATCH_ROWS):
-        count += len(rows)
-        limits.check_rows(count)
-        for at, values in cells.items():
-            values.extend(row[at] for row in rows)
-    columns, repeated = pick_columns(positions, lambda at: pd.Series(cells[at], dtype=object))
-    for name in columns:
-        if kinds[name] == "raw":
-            columns[name] = columns[name].infer_objects()
+        limits.check_rows(count := count + len(rows))
+        cells = list(zip(*rows, strict=True))
+        for at, kind in kind_at.items():
+            batches[at].append(_batch(cells[at], kind))
+    columns, repeated = pick_columns(
+        positions, lambda at: _column(batches[at], kind_at[at], types[at])
+    )
     return Extract(pd.DataFrame(columns), problems=problems + repeated)
+
+
+def _batch(cells: tuple[Any, ...], kind: Kind) -> np.ndarray:
+    """Most cells stay Python objects: as floats, big integers beside a NULL would lose digits."""
+    if kind == "input" and set(map(type, cells)) <= _NUMBERS:
+        return np.array(cells, np.float64)
+    return np.fromiter(cells, object, len(cells))
+
+
+def _column(batches: list[np.ndarray], kind: Kind, stored_as: str) -> pd.Series:
+    cells = np.concatenate(batches or [np.empty(0, object)])
+    column = pd.Series(cells, dtype=cells.dtype)
+    if kind == "raw":
+        return column.infer_objects()
+    # A driver widens a float32. Some give these names to a float64 too, so the values must agree.
+    if stored_as in ("float", "real") and set(map(type, cells[:_BATCH_ROWS])) <= _FLOATS:
+        with np.errstate(over="ignore"):
+            wide, narrow = column.astype(np.float64), column.astype(np.float32)
+        return narrow if wide.equals(narrow.astype(np.float64)) else column
+    return column
 
 
 def _for_sqlite(value: object) -> object:
@@ -152,9 +239,12 @@ def _for_sqlite(value: object) -> object:
     return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
 
 
+def _secrets(url: str) -> list[str]:
+    return [*_PASSWORD.findall(url), *_SECRET_PARAMETER.findall(unquote(url))]
+
+
 def _without_secrets(error: BaseException, url: str) -> str:
     message = str(error)
-    secrets = [*_PASSWORD.findall(url), *_SECRET_PARAMETER.findall(unquote(url))]
-    for secret in filter(None, secrets):
+    for secret in filter(None, _secrets(url)):
         message = message.replace(secret, "***").replace(unquote(secret), "***")
     return " ".join(message.split()).rstrip(".")

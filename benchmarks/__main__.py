@@ -19,6 +19,7 @@ RATES = {
     "nannyml": "peer:measure",
     "public": "public_data:measure",
     "diagnosis": "diagnosis:measure",
+    "advice": "advice:measure",
     "verdicts": "verdicts:measure",
     "coverage": "coverage:measure",
     "data-missing": "data_missing:measure",

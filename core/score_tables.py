@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from .diagnosis.shares import Share
 from .estimators.arrays import Codes, Flags, Floats, share_of
 from .groups import groups_of_rows
+from .operating.uncertainty import Share
 from .records import Interval, Measured, Record
 from .sample import Sample
 

@@ -1,6 +1,7 @@
 """When the AUROC falls: where, why, and what it costs. Start reading at `compare.py`."""
 
+from .compare import diagnose, diagnose_periods
+from .period import Period
 from .records import Diagnosis
-from .tables import diagnose_periods
 
-__all__ = ["Diagnosis", "diagnose_periods"]
+__all__ = ["Diagnosis", "Period", "diagnose", "diagnose_periods"]

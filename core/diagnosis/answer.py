@@ -15,6 +15,8 @@ def answer(diagnosis: Diagnosis) -> tuple[Finding, ...]:
     cutoff = diagnosis.cutoff
     if cutoff and (told or cutoff.shifts):
         told += cutoff.findings
+    if told:
+        told += (note for note in diagnosis.notes if note.code == "top_left_out")
     return tuple(told)
 
 
@@ -30,18 +32,22 @@ def segment_finding(segment: Segment, diagnosis: Diagnosis) -> Finding:
         share=(segment.event_share if of_events else segment.non_event_share)[1],
         earlier=earlier,
         later=later,
-        part=segment.within,
+        part=segment.part,
     )
 
 
 def _where(diagnosis: Diagnosis) -> Iterator[Finding]:
-    named = diagnosis.named
+    named, drop = diagnosis.named, diagnosis.drop.estimate if diagnosis.drop else 0
     if named and diagnosis.cause == "none":
         named = diagnosis.blind  # With no fall to explain, only the surest are worth a sentence.
         yield from [Finding.of("total_hides_a_segment")] if named else []
-    elif named and diagnosis.cause != "mix":
+    elif named and diagnosis.cause != "mix" and 2 * named[0].part >= drop:
         yield Finding.of("fall_is_concentrated", segment=named[0].phrase())
-    yield from (segment_finding(segment, diagnosis) for segment in named[:_MOST_NAMED])
+    for segment in named[:_MOST_NAMED]:
+        if segment.column == named[0].column:
+            yield segment_finding(segment, diagnosis)
+        else:
+            yield Finding.of("segment_fell_too", segment=segment.phrase(), part=segment.part)
     if len(named) > _MOST_NAMED:
         yield Finding.of("more_segments_named", count=len(named) - _MOST_NAMED)
     if diagnosis.where in ("spread", "too_few_events", "no_segments"):
@@ -67,16 +73,21 @@ def _what_moved(split: Split) -> Finding:
         return max((pair[1] - pair[0], side, pair) for side, pair in shares.items())
 
     grown = max(split.segments, key=lambda segment: (growth(segment)[0] > 0, segment.mix))
+    if grown.auroc[0] is None and grown.kind == "value":
+        return Finding.of("new_cases_arrived", segment=grown.phrase(), share=grown.event_share[1])
     _, side, (earlier, later) = growth(grown)
     return Finding.of(f"{side}_moved", segment=grown.phrase(), earlier=earlier, later=later)
 
 
-def expectation_finding(expected: float, earlier: float, later: float | None) -> Finding:
-    """Read the label-free AUROC. `later` is the measured one, if it has fallen."""
-    if later is None:
+def expectation_findings(diagnosis: Diagnosis) -> list[Finding]:
+    """Read the AUROC that the scores alone predict, beside the measured one if that fell."""
+    if diagnosis.auroc is None or diagnosis.expected_auroc is None:
+        return []
+    (earlier, later), expected = diagnosis.auroc, diagnosis.expected_auroc
+    if diagnosis.cause == "none":
         code = "expected_auroc"
     elif earlier - expected >= (earlier - later) / 2:
         code = "expected_auroc_fell_too"
     else:
         code = "expected_auroc_held"
-    return Finding.of(code, expected=expected, earlier=earlier)
+    return [Finding.of(code, expected=expected, earlier=earlier)]

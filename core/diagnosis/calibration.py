@@ -1,36 +1,43 @@
-"""Does a score that is declared a probability predict the right number of events?"""
+"""The score as a probability: whether it predicts the events, and what AUROC it predicts."""
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
+from scipy.optimize import isotonic_regression
 
 from ..estimators.arrays import Floats
+from ..estimators.logistic import fit_logistic
 from ..inference.influence import Influence, Linearized
+from ..operating.uncertainty import Share, sums_by
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Interval
-from .period import PeriodCases
+from .period import Period, PeriodCases
 from .records import Calibration, ReliabilityBin
-from .shares import Share
 
 _BINS, _EVENTS_IN_BIN = 10, 10
-_SUREST = 1e-6  # A probability of 0 or 1 has no log-odds.
+_SUREST = 1e-6  # A probability of 0 or 1 has no log-odds, and rounding takes one this far past.
 # Departures smaller than this factor are not worth a reader's attention.
 _TOLERANCE = 1.1
+_STEPS = 32
 
 
-def measure_calibration(cases: PeriodCases) -> Calibration | Finding:
+def measure_calibration(period: Period) -> Calibration | Finding:
     """Compare the probabilities with the outcomes, or say why that cannot be done.
 
     Where lower is riskier, the score is taken as the probability of a non-event.
     """
+    # Where several versions are live, each claims to give a probability.
+    rows = np.flatnonzero(period.known)
+    rows = rows[np.argsort(period.risk[rows], kind="stable")]
+    cases = PeriodCases(period, rows, period.risk[rows])
     if not cases.can_be_measured:
         return Finding.of("calibration_needs_events", minimum=MIN_EVENTS_TO_MEASURE)
-    rising = cases.sample.columns.higher_is_riskier
+    rising = period.columns.higher_is_riskier
     chance = cases.risk if rising else 1 + cases.risk
-    if chance[0] < 0 or chance[-1] > 1 or not chance[-1]:
+    if chance[0] < -_SUREST or chance[-1] > 1 + _SUREST or chance[-1] <= 0:
         low, high = sorted(cases.risk[[0, -1]] * (1 if rising else -1))
         return Finding.of("calibration_impossible", low=low, high=high)
 
-    weight, event = cases.weight, cases.event
+    chance, weight, event = np.clip(chance, 0, 1), cases.weight, cases.event
     observed, expected = float(weight @ event), float(weight @ chance)
     estimator, ratio = Influence(cases.cases), observed / expected
     slope = (event - ratio * chance) / expected
@@ -58,22 +65,11 @@ def _slope(cases: PeriodCases, chance: Floats, estimator: Influence) -> Interval
     if events[0] >= others[-1] or others[0] >= events[-1]:
         return None
     design = np.stack([np.ones(len(chance)), log_odds])
-    weight, event = cases.weight / (cases.weight @ cases.event), cases.event
-
-    def loss(beta: Floats) -> tuple[float, Floats]:
-        fitted = beta @ design
-        residual = weight * (special.expit(fitted) - event)
-        return float(weight @ (np.logaddexp(0, fitted) - event * fitted)), design @ residual
-
-    def curvature(beta: Floats) -> Floats:
-        fitted = special.expit(beta @ design)
-        hessian: Floats = (design * (weight * fitted * (1 - fitted))) @ design.T
-        return hessian
-
-    fit = optimize.minimize(loss, [0, 1], jac=True, hess=curvature, method="trust-exact", tol=1e-7)
-    residual = (event - special.expit(fit.x @ design)) / (cases.weight @ cases.event)
-    slope = np.linalg.pinv(curvature(fit.x))[1] @ design * residual
-    return estimator.from_cases(float(fit.x[1]), slope, cases.cases).interval()
+    beta = fit_logistic(design, cases.event, np.r_[0.0, 1], cases.cases.in_units().weight, ridge=0)
+    fitted = special.expit(beta @ design)
+    curvature = (design * (cases.weight * fitted * (1 - fitted))) @ design.T
+    slope = np.linalg.pinv(curvature)[1] @ design * (cases.event - fitted)
+    return estimator.from_cases(float(beta[1]), slope, cases.cases).interval()
 
 
 def _bins(cases: PeriodCases, chance: Floats) -> tuple[ReliabilityBin, ...]:
@@ -110,3 +106,36 @@ def _departure(figure: Interval) -> str:
     if figure.is_above(1) and figure.estimate > _TOLERANCE:
         return "over"
     return "under" if figure.is_below(1) and figure.estimate < 1 / _TOLERANCE else "near"
+
+
+def expected_auroc(reference: PeriodCases, later: Period) -> float | None:
+    """Predict the AUROC from the scores, with the reference's chance of an event at each score.
+
+    The prediction moves when the traffic does. It cannot see fraud that has changed its ways.
+    """
+    # Steps at the events' quantiles as well as the cases', since events crowd the top.
+    risks = (reference.risk, reference.risk[reference.sides["events"]])
+    levels = np.arange(1, _STEPS) / _STEPS
+    edges = np.unique([risk[(levels * len(risk)).astype(np.intp)] for risk in risks])
+
+    def by_step(risk: Floats, weight: Floats) -> Floats:
+        return sums_by(np.searchsorted(edges, risk), weight, len(edges) + 1)
+
+    at = reference.sides["events"]
+    cases = by_step(reference.risk, reference.weight)
+    events = by_step(reference.risk[at], reference.weight[at])
+    held = np.flatnonzero(cases)
+    fitted = isotonic_regression(events[held] / cases[held], weights=cases[held]).x
+    chance = np.interp(np.arange(len(cases)), held, fitted)
+    then = _auroc_of_steps(by_step(reference.period.risk, reference.period.weight), chance)
+    now = _auroc_of_steps(by_step(later.risk, later.weight), chance)
+    if then is None or now is None:
+        return None
+    # The fit flatters its own rows, so only the change that it predicts is used.
+    return float(np.clip(reference.auroc + now - then, 0, 1))
+
+
+def _auroc_of_steps(cases: Floats, chance: Floats) -> float | None:
+    events, others = cases * chance, cases * (1 - chance)
+    pairs = events.sum() * others.sum()
+    return float(events @ (np.cumsum(others) - others / 2) / pairs) if pairs else None

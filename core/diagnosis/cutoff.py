@@ -1,11 +1,17 @@
 """What production's cut-off flags and catches in two periods, and whether that has shifted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+import numpy as np
+
+from ..estimators.arrays import Flags, Floats
+from ..operating import Assumptions
+from ..operating.cutoffs import latest_cutoff
+from ..operating.uncertainty import Change, Error, Share, change
 from ..records import Finding, Interval
-from .period import PeriodCases, Scores
-from .records import AtCutoff, Change
-from .shares import Share, change
+from .period import Period
+from .records import AtCutoff
 
 MAX_FLAG_RATIO = 1.5
 _MAX_RECALL_FALL = 0.1
@@ -13,118 +19,98 @@ _MAX_RECALL_FALL = 0.1
 _ALERT_TAIL = 0.001
 
 
-def watch_flag_rate(
-    earlier: Scores,
-    later: Scores,
-    cutoffs: tuple[float, float],
-    *,
-    higher_is_riskier: bool = True,
-    max_ratio: float = MAX_FLAG_RATIO,
-) -> AtCutoff | None:
-    """Compare the share of cases that the cut-off flags, which needs no labels.
+@dataclass(frozen=True, eq=False)
+class _Flagged:
+    """A period under some cut-offs."""
 
-    Parameters
-    ----------
-    earlier, later : Scores
-        The reference's scores, and the month's.
-    cutoffs : tuple of float
-        The score from which production flags a case in either period, in its own direction.
-    higher_is_riskier : bool
-        The score's direction.
-    max_ratio : float
-        A flag rate that rises or falls by more than this factor, beyond chance, is a shift.
+    period: Period
+    limit: Floats
+    compared: Flags
+    """The rows whose outcome counts."""
 
-    Returns
-    -------
-    AtCutoff or None
-        None if either period has no scores.
-    """
-    cutoff, direction = cutoffs[1], 1 if higher_is_riskier else -1
-    before, after = (
-        Share.of(period.risk >= limit * direction, period.weight, period.group)
-        for period, limit in zip((earlier, later), cutoffs, strict=True)
-    )
-    if before is None or after is None:
-        return None
-    moved = change(before, after, _ALERT_TAIL).change
-    rose = moved.is_above(0) and after.value > before.value * max_ratio
-    fell = moved.is_below(0) and after.value < before.value / max_ratio
-    code = "flag_rate_rose" if rose else "flag_rate_steady"
-    if fell:
-        code = "flag_rate_fell" if after.value else "flags_nothing_now"
-    told = (Finding.of(code, cutoff=cutoff, earlier=before.value, later=after.value),)
-    shifts = told if rose or fell else ()
-    return AtCutoff(cutoff=cutoff, flag_rate=change(before, after), shifts=shifts, findings=told)
+    def shares(self) -> dict[str, Share | None]:
+        rows, flagged, covered = self.period, self.period.risk >= self.limit, ~np.isnan(self.limit)
+        events = rows.event & covered & self.compared
+        return {
+            "flag_rate": rows.share(flagged, covered),
+            "recall": rows.share(flagged, events),
+            "precision": rows.share(rows.event, flagged & self.compared),
+            "amount_caught": rows.share(flagged, events, rows.lost),
+        }
+
+    def monthly_loss(self) -> tuple[float, Error]:
+        rows = self.period
+        return rows.total(rows.lost * (rows.risk < self.limit) / rows.months)
 
 
 def at_cutoff(
-    earlier: PeriodCases,
-    later: PeriodCases,
-    cutoffs: tuple[float, float],
-    currency: str | None,
+    periods: tuple[Period, Period],
+    compared: tuple[Flags, Flags],
+    assumed: Assumptions,
     max_ratio: float,
 ) -> AtCutoff | None:
-    """Add to the flag rate the figures that need labels. A fall in recall is a shift too."""
-    rising = later.sample.columns.higher_is_riskier
-    flags = watch_flag_rate(
-        earlier.scores, later.scores, cutoffs, higher_is_riskier=rising, max_ratio=max_ratio
-    )
-    if flags is None:
+    """Compare two periods, with each case under the cut-off of its own day and version."""
+    later = periods[1]
+    latest = [period.limit(assumed, later.last_day) for period in periods]
+    own = [period.limit(assumed) for period in periods]
+    own[0] = np.where(np.isnan(own[0]), latest[0], own[0])  # For days before the first cut-off.
+    before, after = map(_Flagged, periods, own, compared)
+    was, now = before.shares(), after.shares()
+    figures = {name: change(a, b) for name in was if (a := was[name]) and (b := now[name])}
+    if "flag_rate" not in figures:
         return None
-    cutoff, (was, now) = cutoffs[1], (limit if rising else -limit for limit in cutoffs)
-
-    def compared(
-        figure: Callable[[PeriodCases, float], Share | None], *tail: float
-    ) -> Change | None:
-        before, after = figure(earlier, was), figure(later, now)
-        return change(before, after, *tail) if before and after else None
-
-    shifts, strict, caught = flags.shifts, compared(_recall, _ALERT_TAIL), compared(_amount_caught)
-    if strict and strict.change.is_below(0) and strict.change.estimate < -_MAX_RECALL_FALL:
-        recalls = {"earlier": strict.earlier.estimate, "later": strict.later.estimate}
-        shifts += (Finding.of("recall_fell", cutoff=cutoff, **recalls),)
-    figures = AtCutoff(
+    cutoff = latest_cutoff(own[1], later.day) * later.direction + 0.0
+    shifts = list(_shifts(was, now, max_ratio))
+    if shifts:
+        # A planned change is no shift, so it must also show where one cut-off serves both periods.
+        shared = [np.where(np.isin(a, b), a, np.nan) for a, b in (latest, latest[::-1])]
+        alike = (each.shares() for each in map(_Flagged, periods, shared, compared))
+        real = {name for name, _ in _shifts(*alike, max_ratio)}
+        shifts = [(name, code) for name, code in shifts if name in real]
+    losses = None
+    if "amount_caught" in figures and all(period.months for period in periods):
+        losses = before.monthly_loss(), after.monthly_loss()
+    found = AtCutoff(
         cutoff=cutoff,
-        flag_rate=flags.flag_rate,
-        recall=compared(_recall),
-        precision=compared(_precision),
-        amount_caught=caught,
-        extra_monthly_loss=_extra_loss(caught.change, later) if caught else None,
-        shifts=shifts,
+        **figures,
+        monthly_loss=losses and (losses[0][0], losses[1][0]),
+        extra_monthly_loss=losses and _difference(*losses),
+        shifts=tuple(_told(code, cutoff, figures[name]) for name, code in shifts),
     )
-    return figures.model_copy(update={"findings": tuple(_in_words(figures, currency))})
+    return found.model_copy(update={"findings": tuple(_in_words(found, assumed.currency))})
+
+
+def _shifts(
+    earlier: dict[str, Share | None], later: dict[str, Share | None], max_ratio: float
+) -> Iterator[tuple[str, str]]:
+    """Yield the name of each figure that has shifted, with the code that says so."""
+    if (was := earlier["flag_rate"]) and (now := later["flag_rate"]):
+        moved = change(was, now, _ALERT_TAIL).change
+        if moved.is_above(0) and now.value > was.value * max_ratio:
+            yield "flag_rate", "flag_rate_rose"
+        if moved.is_below(0) and now.value < was.value / max_ratio:
+            yield "flag_rate", "flag_rate_fell" if now.value else "flags_nothing_now"
+    if (was := earlier["recall"]) and (now := later["recall"]):
+        moved = change(was, now, _ALERT_TAIL).change
+        if moved.is_below(0) and moved.estimate < -_MAX_RECALL_FALL:
+            yield "recall", "recall_fell"
+
+
+def _difference(earlier: tuple[float, Error], later: tuple[float, Error]) -> Interval:
+    return (earlier[1] + later[1]).around(later[0] - earlier[0])
+
+
+def _told(code: str, cutoff: float, share: Change) -> Finding:
+    return Finding.of(
+        code, cutoff=cutoff, earlier=share.earlier.estimate, later=share.later.estimate
+    )
 
 
 def _in_words(figures: AtCutoff, currency: str | None) -> Iterator[Finding]:
     yield from figures.shifts
-    if (recall := figures.recall) and all(each.code != "recall_fell" for each in figures.shifts):
-        shares = {"earlier": recall.earlier.estimate, "later": recall.later.estimate}
-        yield Finding.of("recall_at_cutoff", cutoff=figures.cutoff, **shares)
-    if (loss := figures.extra_monthly_loss) and loss.estimate > 0:
-        code = "extra_loss" if loss.is_above(0) else "extra_loss_in_doubt"
-        unit = f"{currency} " if currency else ""
-        yield Finding.of(code, loss=loss.estimate, low=loss.low, high=loss.high, unit=unit)
-
-
-def _recall(cases: PeriodCases, limit: float) -> Share | None:
-    at = cases.sides["events"]
-    return Share.of(cases.risk[at] >= limit, cases.weight[at], cases.group[at])
-
-
-def _precision(cases: PeriodCases, limit: float) -> Share | None:
-    at = cases.risk >= limit
-    return Share.of(cases.event[at], cases.weight[at], cases.group[at])
-
-
-def _amount_caught(cases: PeriodCases, limit: float) -> Share | None:
-    at = cases.sides["events"]
-    return Share.of(cases.risk[at] >= limit, cases.losses, cases.group[at])
-
-
-def _extra_loss(caught: Interval, later: PeriodCases) -> Interval | None:
-    if not later.months or caught.low is None or caught.high is None:
-        return None
-    lost = float(later.losses.sum()) / later.months
-    return Interval(
-        estimate=-caught.estimate * lost + 0.0, low=-caught.high * lost, high=-caught.low * lost
-    )
+    if figures.recall and not figures.recall_fell:
+        yield _told("recall_at_cutoff", figures.cutoff, figures.recall)
+    if (loss := figures.extra_monthly_loss) and figures.monthly_loss and loss.estimate > 0:
+        code = "missed_losses_rose" if loss.is_above(0) else "missed_losses_vary"
+        earlier, later = figures.monthly_loss
+        yield Finding.of(code, earlier=earlier, later=later, currency=currency, **loss.to_dict())

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ..operating.uncertainty import Change
 from ..records import FORMAT_VERSION, Finding, Interval, Record
 
 SegmentKind = Literal[
@@ -42,13 +43,18 @@ class Segment(Label):
     auroc: tuple[float | None, float | None]
     """Of the segment's events against all non-events, or the reverse: see `Split.side`."""
     mix: float
-    """The part of the drop that is due to the segment's growing or shrinking."""
+    """The part of the drop that is due to the segment's growing or shrinking, or being new."""
     within: float
     """The part that is due to its own cases ranking worse."""
     beyond_chance: bool = False
     """Whether it fell by more than the other segments, allowing for every segment looked at."""
     blind: bool = False
     """Whether, on stricter evidence, it has also lost half of its lead over a random score."""
+
+    @property
+    def part(self) -> float:
+        """The part of the drop that is due to how its cases rank, even if it is new."""
+        return self.within + (self.mix if self.auroc[0] is None else 0)
 
 
 class Split(Record):
@@ -64,28 +70,27 @@ class Split(Record):
     """Set if the column stands in for the score or for time. It then has no mix, and no name."""
 
 
-class Change(Record):
-    """A share in two periods. `change` is the later one less the earlier one."""
-
-    earlier: Interval
-    later: Interval
-    change: Interval
-
-
 class AtCutoff(Record):
     """What production's cut-off does in both periods. Only `flag_rate` needs no labels."""
 
     cutoff: float
+    """The latest. Each case is judged under the cut-off of its own day and version."""
     flag_rate: Change
     recall: Change | None = None
     precision: Change | None = None
     amount_caught: Change | None = None
+    monthly_loss: tuple[float, float] | None = None
+    """The events' amount that passes unflagged in a month, earlier and later."""
     extra_monthly_loss: Interval | None = None
-    """The events' amount that passes unflagged in a month, beyond the earlier period's share."""
+    """The later one less the earlier one."""
     shifts: tuple[Finding, ...] = ()
     """Why `cutoff_shift` is raised. Empty if it is not."""
     findings: tuple[Finding, ...] = ()
     """The figures in words, with the cost."""
+
+    @property
+    def recall_fell(self) -> tuple[Finding, ...]:
+        return tuple(shift for shift in self.shifts if shift.code == "recall_fell")
 
 
 class ReliabilityBin(Record):
@@ -119,7 +124,7 @@ class Diagnosis(Record):
     drop: Interval | None = None
     where: Where = "none"
     named: tuple[Segment, ...] = ()
-    """The segments that fell beyond chance, with the largest part of the drop first."""
+    """The segments that fell beyond chance. Each `within` leaves out what those before explain."""
     cause: Cause = "none"
     column: str | None = None
     """The column that best explains the change."""

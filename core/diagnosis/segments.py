@@ -15,7 +15,8 @@ import pyarrow.compute as pc
 from ...io.parsing.cells import plain_array, tidy
 from ...io.parsing.words import NULL_MARKERS
 from ..estimators.arrays import Codes, Flags, Floats
-from .period import PeriodCases
+from ..masking import FEWEST_GROUPS
+from .period import UNKNOWN, PeriodCases
 from .records import Label
 
 # A column with this few values keeps them all. In any other, a value needs events to stand alone.
@@ -44,6 +45,9 @@ class Partition:
         kept = tuple(label for label, keep in zip(labels, used, strict=True) if keep)
         return cls(kept, (number[codes[0]], number[codes[1]]))
 
+    def take(self, among: Sequence[Flags]) -> "Partition":
+        return Partition(self.labels, (self.codes[0][among[0]], self.codes[1][among[1]]))
+
     @property
     def column(self) -> str:
         return self.labels[0].column
@@ -68,25 +72,26 @@ class Partition:
 
 
 def partitions(earlier: PeriodCases, later: PeriodCases) -> Iterator[Partition]:
-    """Yield a partition by each segment column, the source, the amount, and new groups."""
-    periods, columns = (earlier, later), later.sample.columns
-    found = []
-    for name in dict.fromkeys((*columns.segments, columns.source, columns.amount)):
+    """Yield a partition by each segment column, source, amount, live version and new groups."""
+    periods, columns = (earlier, later), later.period.columns
+    found, version = [], columns.model_version if len(later.period.versions[1]) > 1 else None
+    for name in dict.fromkeys((*columns.segments, columns.source, columns.amount, version)):
         if name and not _unrecorded(name, periods):
             found.append(_by_column(name, periods))
-    if columns.group and columns.group not in columns.segments and all(map(_has_history, periods)):
+    has_history = all((cases.period.history != UNKNOWN).any() for cases in periods)
+    if columns.group and columns.group not in columns.segments and has_history:
         found.append(_by_history(columns.group, periods))
     return (partition for partition in found if len(partition.labels) > 1)
 
 
 def _unrecorded(name: str, periods: Sequence[PeriodCases]) -> bool:
     """Tell whether a period has no value at all in the column, as when it was added later."""
-    frames = (period.sample.frame for period in periods)
+    frames = (cases.period.frame for cases in periods)
     return any(name not in frame or frame[name].isna().all() for frame in frames)
 
 
 def _by_column(name: str, periods: tuple[PeriodCases, PeriodCases]) -> Partition:
-    cells = [period.sample.frame[name] for period in periods]
+    cells = [cases.period.frame[name] for cases in periods]
     if all(map(_holds_numbers, cells)):
         numbers = [
             each.to_numpy(np.float64, na_value=np.nan)[period.rows]
@@ -162,7 +167,9 @@ def _by_band(
     """Divide at the earlier period's quartiles. Equal numbers stay together."""
     values, times = np.unique(numbers[1][periods[1].event], return_counts=True)
     heavy = times >= max(_FEWEST_EVENTS, _HEAVY_NUMBER * times.sum())
-    alone = values[heavy & np.isfinite(values)]
+    busy = values[heavy & np.isfinite(values)]
+    # A number that few groups have may be a customer's own.
+    alone = [n for n in busy if len(set(periods[1].group[numbers[1] == n])) >= FEWEST_GROUPS]
     sample, weight = _thinned(numbers[0]), _thinned(periods[0].weight)
     banded = np.isfinite(sample)
     edges = np.empty(0)
@@ -198,47 +205,10 @@ def _written(number: float) -> str:
     return f"{number:.15g}"
 
 
-def _has_history(period: PeriodCases) -> bool:
-    """Where non-events were thinned, a group's earlier rows would mostly be its earlier events."""
-    if period.sample.day is None or np.isnan(period.sample.day).all():
-        return False
-    usual = [np.median(_thinned(period.weight[side])) for side in period.sides.values()]
-    return bool(usual[0] == usual[1]) and not _returning_unknown(period).all()
-
-
-def _calendar_months(period: PeriodCases) -> Codes:
-    """Count each of the sample's cases' months from its first. A blank date gives -1."""
-    day = period.sample.day
-    assert day is not None, "callers ensure a date"
-    first, last = int(np.nanmin(day)), int(np.nanmax(day))
-    months = np.arange(first, last + 1).astype("datetime64[D]").astype("datetime64[M]")
-    number = np.append((months - months[0]).astype(np.intp), -1)
-    return number[np.nan_to_num(day - first, nan=-1).astype(np.intp)]
-
-
-def _returning_unknown(period: PeriodCases) -> Flags:
-    return _calendar_months(period)[period.chosen] < (period.groups_before is None)
-
-
 def _by_history(name: str, periods: tuple[PeriodCases, PeriodCases]) -> Partition:
-    """Look back one month from every case, so that "new" means the same in both periods."""
     labels = [
         Label(column=name, value="returning", kind="returning"),
         Label(column=name, value="new", kind="new"),
         Label(column=name, value="history unknown", kind="no_history"),
     ]
-    return Partition.of_used(labels, [_history(name, period) for period in periods])
-
-
-def _history(name: str, period: PeriodCases) -> Codes:
-    sample, month = period.sample, _calendar_months(period)
-    visit = sample.group.astype(np.int64) * (month.max() + 3) + month
-    returning = np.isin(visit[period.chosen] - 1, visit[month >= 0])
-    month, ids = month[period.chosen], sample.frame[name]
-    if period.groups_before is not None:
-        codes, distinct = pd.factorize(ids)
-        was_seen = np.zeros(len(distinct) + 1, np.bool_)  # The last place takes all strangers.
-        was_seen[distinct.get_indexer(period.groups_before.dropna().unique())] = True
-        returning |= (month == 0) & was_seen[codes[period.rows]]
-    unknown = (month < (period.groups_before is None)) | ids.isna().to_numpy()[period.rows]
-    return np.where(unknown, 2, ~returning)
+    return Partition.of_used(labels, [cases.period.history[cases.rows] for cases in periods])

@@ -1,18 +1,32 @@
 """The drop between two periods, divided exactly into a mix part and a within part by segment.
 
 The earlier period is reweighted to the later one's mix, both of events and of non-events. What
-that alone takes off its AUROC is the mix part. The remainder is the within part.
+that alone takes off its AUROC is the mix part. So is what a new segment takes off beyond
+the others' fall. The remainder is the within part.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from ..estimators.arrays import Codes, Floats
+from ..estimators.arrays import Codes, Flags, Floats
+from ..operating.uncertainty import Error, means_by
+from ..records import Interval
 from .period import PeriodCases
+from .records import Cause
 from .segments import Partition
-from .spread import Error, means_by
+
+_LEVEL = 0.025
+_HALF_A_MONTH = 15
+# Shares of the policy's largest drop, under which a part is not worth a sentence.
+_SMALLEST_MIX, _SMALLEST_DECAY = 0.25, 0.5
+# The share of the drop from which the mix is named beside a decay.
+_MINOR_PART = 0.25
+# With less than this share of the events in known segments, the values were only renamed.
+_FEW_OLD_EVENTS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,17 +139,33 @@ class Decomposition:
         strangers = np.where(new, others.share * (auroc - others.mean), 0)
         return replace(events, later=later, strangers=strangers)
 
+    @cached_property
+    def new(self) -> Flags:
+        """Mark the values that the earlier period lacks. A new model version is no new case."""
+        absent = (self.events.earlier.share == 0) & (self.non_events.earlier.share == 0)
+        new: Flags = absent & [label.kind == "value" for label in self.partition.labels]
+        is_version = self.partition.column == self.later.period.columns.model_version
+        return new & (not is_version and self.events.later.share @ ~new > _FEW_OLD_EVENTS)
+
+    @cached_property
+    def novelty(self) -> Floats:
+        """What each new segment takes off the AUROC, beyond a fall like the others'."""
+        share, within = self.events.later.share, self.events.within
+        usual = within @ ~self.new / (share @ ~self.new)
+        return np.where(self.new, within - share * usual, 0)
+
     @property
     def mix(self) -> float:
-        return self.earlier.auroc - self.remixed_auroc
+        return self.earlier.auroc - self.remixed_auroc + float(self.novelty.sum())
 
     @property
     def within(self) -> float:
-        return self.remixed_auroc - self.later.auroc
+        return self.remixed_auroc - self.later.auroc - float(self.novelty.sum())
 
     @cached_property
     def mix_by_segment(self) -> Floats:
-        return self.events.mix(self.earlier.auroc) + self.non_events.mix(self.earlier.auroc)
+        moved = (sides.mix(self.earlier.auroc) for sides in (self.events, self.non_events))
+        return sum(moved, self.novelty)
 
     @cached_property
     def errors(self) -> tuple[Error, Error]:
@@ -147,7 +177,9 @@ class Decomposition:
         usual *= remixed.weight / remixed.weight.sum()
         share = after.weight / after.weight.sum()
         moved = share * (events.usual[after.code] - self.remixed_auroc)
-        fell = share * (events.usual[after.code] - self.later.placement[after.at] - self.within)
+        fall, new = events.usual[after.code] - self.later.placement[after.at], self.new[after.code]
+        moved += share * new * (fall - events.fall[after.code])
+        fell = share * ~new * (fall - self.within) / (share @ ~new)
         # The non-events' shares are known far better than the events', so groups are ignored.
         shares = others.later.share @ (others.usual - self.remixed_auroc) ** 2
         mix = (
@@ -166,3 +198,61 @@ class Decomposition:
     @property
     def periods(self) -> tuple[PeriodCases, PeriodCases]:
         return self.earlier, self.later
+
+
+def mixed_by(splits: Sequence[Decomposition], max_drop: float) -> Decomposition | None:
+    """Return the column whose change of mix lowers the AUROC most, if any does beyond chance."""
+    mixed = [
+        split
+        for split in splits
+        if split.mix > max(_SMALLEST_MIX * max_drop, split.errors[0].margin(_LEVEL / len(splits)))
+    ]
+    return max(mixed, key=lambda split: split.mix, default=None)
+
+
+def follows_time(split: Decomposition) -> bool:
+    """Tell whether the segments that grew seem harder mostly because they came later.
+
+    A decay that began in the earlier period would otherwise pass for a change of mix.
+    """
+    day, events = split.earlier.period.day[split.earlier.rows], split.events
+    before = events.earlier
+    dates = np.nan_to_num(day[before.at]).astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    halves = 2 * months.astype(np.int64) + ((dates - months).astype(np.int64) >= _HALF_A_MONTH)
+    when, spans = pd.factorize(halves)
+    at_the_time = means_by(when, before.placement, before.weight, len(spans))[when]
+    then, now = (np.average(at_the_time, weights=side.weight) for side in (before, events.remixed))
+    return bool(then - now > split.mix / 2)
+
+
+def has_fallen(drop: Interval, max_drop: float) -> bool:
+    return drop.is_above(0) and drop.estimate > _SMALLEST_DECAY * max_drop
+
+
+def _has_fallen_within(split: Decomposition, max_drop: float) -> bool:
+    return has_fallen(split.errors[1].around(split.within), max_drop)
+
+
+def cause_of(
+    drop: Interval,
+    splits: Sequence[Decomposition],
+    mixed: Decomposition | None,
+    max_drop: float,
+    *,
+    blind: bool,
+    fallen: bool | None,
+) -> Cause:
+    """Name the cause. `blind` says that a segment has stopped working, which no mix excuses."""
+    if fallen is False or drop.estimate <= _SMALLEST_DECAY * max_drop:
+        return "none"
+    if mixed is None or mixed.mix < _MINOR_PART * drop.estimate:
+        if not (fallen or has_fallen(drop, max_drop)):
+            return "unclear" if drop.estimate > max_drop else "none"
+        # Few events cannot prove a change of mix, so a decay must show without its help.
+        large = [split for split in splits if split.mix >= _MINOR_PART * drop.estimate]
+        is_decay = blind or all(_has_fallen_within(split, max_drop) for split in large)
+        return "within" if is_decay else "unclear"
+    if blind or _has_fallen_within(mixed, max_drop):
+        return "both"
+    return "mix" if mixed.within <= min(mixed.mix, max_drop) else "unclear"

@@ -1,5 +1,6 @@
-"""Where to set the cut-off, and what it is worth. Start reading at `point.py`."""
+"""Where to set the cut-off, and what it is worth. Start reading at `point.py` and `advice.py`."""
 
+from .advice import Advice, missed_events
 from .assumptions import Assumptions
 from .records import OperatingPoint
 from .tables import (
@@ -14,6 +15,7 @@ from .tables import (
 )
 
 __all__ = [
+    "Advice",
     "Assumptions",
     "OperatingPoint",
     "average_precision",
@@ -21,6 +23,7 @@ __all__ = [
     "capture",
     "card_precision",
     "expected_cost",
+    "missed_events",
     "operating_point",
     "threshold_table",
     "weighted_loss",

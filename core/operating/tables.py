@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...io.parsing import Conventions
 from ..bench import Bench
 from ..columns import Columns
-from ..policy import DEFAULT_SEED, Method, Policy, choose_method
+from ..policy import DEFAULT_SEED, Method, Policy
 from ..records import Finding
 from ..sample import Sample
 from .assumptions import Assumptions, Cutoff, Metric
@@ -69,7 +69,7 @@ def operating_point(
     111
     """
     return measure_operating_point(
-        _bench(frame, columns, conventions, seed, method, policy), assumptions
+        Bench.of(frame, columns, policy, seed, conventions, method), assumptions
     )
 
 
@@ -105,7 +105,7 @@ def capture(
     shares = tuple(shares)
     if not all(0 < share <= 1 for share in shares):
         raise InputError("shares: each must be over 0 and at most 1; the top 5% is 0.05.")
-    bench = _bench(frame, columns, conventions, seed, method)
+    bench = Bench.of(frame, columns, None, seed, conventions, method)
     if not has_both_outcomes(bench):
         return ()
     return capture_slices(bench, ranking_of(bench, shares), shares)
@@ -137,7 +137,7 @@ def average_precision(
     >>> average_precision(population("high"), columns).multiple.is_above(1)
     True
     """
-    bench = _bench(frame, columns, conventions, seed, method)
+    bench = Bench.of(frame, columns, None, seed, conventions, method)
     if not has_both_outcomes(bench):
         return None
     return average_precision_of(bench, ranking_of(bench))
@@ -200,7 +200,7 @@ def best_threshold(
     """
     metric = _assume(("best_by",), best_by=best_by, constraint=constraint).best_by
     assert metric is not None
-    bench = _bench(frame, columns, conventions)
+    bench = Bench.of(frame, columns, conventions=conventions)
     return choose(Sweep.of(bench.sample), metric, constraint) if has_both_outcomes(bench) else None
 
 
@@ -253,7 +253,7 @@ def weighted_loss(
     by_amount = matrix.false_negative_cost == "amount"
     if by_amount:
         _require(columns, "A miss that costs its amount", "amount")
-    bench = _bench(frame, columns, conventions)
+    bench = Bench.of(frame, columns, conventions=conventions)
     sample = bench.sample
     loss = weighted_loss_of(sample, Sweep.of(sample), matrix) if has_both_outcomes(bench) else None
     if loss is None:
@@ -311,7 +311,7 @@ def expected_cost(
     }
     assumed = _assume(tuple(stated), **stated, cutoff=cutoff)
     _require(columns, "Expected cost", "amount")
-    bench = _bench(frame, columns, conventions, seed, method)
+    bench = Bench.of(frame, columns, None, seed, conventions, method)
     sweep = Sweep.of(bench.sample)
     if not has_both_outcomes(bench) or sweep.caught is None:
         return None
@@ -352,19 +352,6 @@ def card_precision(
 def _advice_caveat(bench: Bench) -> list[Finding]:
     refused = [] if supports_advice(bench) else [Finding.of("arithmetic_only")]
     return [*refused, *top_caveats(bench)]
-
-
-def _bench(
-    frame: Any,
-    columns: Columns,
-    conventions: Conventions | None,
-    seed: int = DEFAULT_SEED,
-    method: Method | None = None,
-    policy: Policy | None = None,
-) -> Bench:
-    policy = policy or Policy()
-    method = choose_method(method, policy)
-    return Bench(Sample.from_table(frame, columns, conventions), policy, seed, method)
 
 
 def _assume(required: tuple[str, ...], **given: Any) -> Assumptions:

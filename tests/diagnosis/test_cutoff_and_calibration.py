@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from dagster_bancada.core import Columns
 from dagster_bancada.core.diagnosis import diagnose_periods
-from dagster_bancada.core.diagnosis.shares import Share
+from dagster_bancada.core.operating.uncertainty import Share
 from dagster_bancada.core.operating import Assumptions
 
 ROLES = {"score": "score", "outcome": "outcome", "group": "customer"}
@@ -21,7 +21,7 @@ def at_cutoff(earlier, later, **more):
 def test_the_figures_at_the_cutoff_are_scikit_learn_s(periods):
     earlier, later = (table.assign(w=0.5 + table.customer % 4) for table in periods)
     later = later.assign(score=later.score - later.outcome)
-    found, caught = at_cutoff(earlier, later, weight="w"), []
+    found, missed = at_cutoff(earlier, later, weight="w"), []
     for name, table in (("earlier", earlier), ("later", later)):
         truth, flags, lost = table.outcome, table.score >= 2, table.w * table.amount
         expected = {
@@ -33,10 +33,10 @@ def test_the_figures_at_the_cutoff_are_scikit_learn_s(periods):
         for figure, value in expected.items():
             share = getattr(getattr(found, figure), name)
             assert share.low < share.estimate == pytest.approx(value, abs=1e-9)
-        caught.append(expected["amount_caught"])
-    extra = (caught[0] - caught[1]) * (lost @ truth) / (31 / (365.25 / 12))
-    assert 0 < found.extra_monthly_loss.low < found.extra_monthly_loss.estimate
-    assert found.extra_monthly_loss.estimate == pytest.approx(extra)
+        missed.append(lost[(truth == 1) & ~flags].sum() / table.day.dt.month.nunique())
+    assert found.monthly_loss == pytest.approx(missed)
+    assert found.extra_monthly_loss.low < found.extra_monthly_loss.estimate
+    assert found.extra_monthly_loss.estimate == pytest.approx(missed[1] - missed[0])
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, computed_field
 
 from ..text import Language, say
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Record(BaseModel):

@@ -1,19 +1,19 @@
 """What people decided about a model's months. A name is a declaration, not an authentication."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal, get_args
 
-from ..records import Interval, Record
-from .months import MonthResult
+from ..records import Finding, Record
+from .course import Level
 
 Ruling = Literal["approve", "conditional", "reject"]
 SignatureState = Literal["current", "superseded", "replaced"]
 
 
 class Decision(Record):
-    number: int
+    number: int = 0
     """Its place among the model's decisions of the same kind, from 1."""
     month: str
     by: str
@@ -21,92 +21,72 @@ class Decision(Record):
     recorded_at: datetime
 
 
-class SeenDegradation(Record):
-    """A degradation as it stood when a person took it."""
-
-    through: str
-    """Its latest month."""
-    auroc: Interval | None
-    """Its latest measured level, which later months must fall under to count as worse."""
-
-
-class AcceptedLevel(Record):
-    """The months after a fall that become the reference of their model version."""
-
-    first: str
-    last: str
-    model_version: str | None
-    auroc: Interval
-
-
 class Acknowledgement(Decision):
     """Who took a month's alerts, and what they decided."""
 
     alerts: tuple[str, ...]
-    """The kinds of the alerts that the month had raised."""
-    degradation: SeenDegradation | None = None
+    """The kinds of the month's incidents and alerts."""
+    through: str | None = None
+    """The latest month of the degradation that was open, if one was."""
+    level: Level | None = None
+    """That degradation's level, as the person saw it."""
+    accepted: bool = False
+    """True if that level becomes the baseline."""
     until: date | None = None
     expires_at: datetime | None = None
     """The end of the day `until`, in the model's time zone."""
-    accepted: AcceptedLevel | None = None
 
-    def has_expired(self, at: datetime | None) -> bool:
-        return bool(at and self.expires_at and at >= self.expires_at)
+    def has_expired(self, at: datetime) -> bool:
+        return self.expires_at is not None and at >= self.expires_at
+
+    def finding(self) -> Finding:
+        if self.accepted and (level := self.level):
+            period = {"first": level.first, "last": level.last}
+            return Finding.of("accepted_by", by=self.by, auroc=level.auroc.estimate, **period)
+        if self.until:
+            return Finding.of("acknowledged_until", by=self.by, until=str(self.until))
+        return Finding.of("acknowledged", by=self.by)
 
 
 class Signature(Decision):
-    """A validator's decision about one result."""
+    """A validator's decision about one judgement."""
 
     decision: Ruling
     result: int
-    """The result's number within its month."""
+    """The judgement's number within its month."""
     fingerprint: str
-    """A hash of the result and its falsification tests, as they were stored."""
     standing: str
     """The month's standing when it was signed."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Decisions:
     """A model's decisions, oldest first."""
 
-    acknowledgements: Sequence[Acknowledgement] = ()
-    signatures: Sequence[Signature] = ()
-    fingerprints: Mapping[str, str] = field(default_factory=dict)
-    """Of the latest result of each month that has a signature."""
+    acknowledgements: list[Acknowledgement] = field(default_factory=list)
+    signatures: list[Signature] = field(default_factory=list)
 
     def acknowledgements_of(self, month: str) -> list[Acknowledgement]:
         return [each for each in self.acknowledgements if each.month == month]
 
-    def signatures_of(self, month: str) -> list[tuple[Signature, SignatureState]]:
-        return [(each, self.state_of(each)) for each in self.signatures if each.month == month]
+    def signatures_of(
+        self, month: str, fingerprints: Collection[str | None]
+    ) -> list[tuple[Signature, SignatureState]]:
+        """Return a month's signatures, given the fingerprints of its latest judgement.
 
-    def current_signatures(self, month: str) -> list[Signature]:
-        return [each for each, state in self.signatures_of(month) if state == "current"]
+        Another judgement supersedes an approval. An objection stands until its author signs again.
+        """
+        signed = [each for each in self.signatures if each.month == month]
+        last = {each.by.casefold(): each for each in signed}
 
-    def state_of(self, signature: Signature) -> SignatureState:
-        """Another result supersedes a signature. A later one under the same name replaces it."""
-        if signature.fingerprint != self.fingerprints.get(signature.month):
-            return "superseded"
-        is_replaced = any(
-            each.number > signature.number
-            and (each.fingerprint, each.by.casefold())
-            == (signature.fingerprint, signature.by.casefold())
-            for each in self.signatures
-        )
-        return "replaced" if is_replaced else "current"
+        def state(each: Signature) -> SignatureState:
+            if each.fingerprint not in fingerprints and each.decision != "reject":
+                return "superseded"
+            return "current" if last[each.by.casefold()] is each else "replaced"
 
-    def ruling(self, month: str) -> Ruling | None:
-        """Return the gravest current decision, so that an approval hides no objection."""
-        made = {each.decision for each in self.current_signatures(month)}
-        return max(made, key=get_args(Ruling).index, default=None)
-
-    def unsigned(self, results: Mapping[str, MonthResult]) -> Iterator[str]:
-        """Yield the months that lost their signature, and the latest final one if it has none."""
-        final = [month for month, result in results.items() if not result.provisional]
-        for month in sorted({*final[-1:], *(each.month for each in self.signatures)}):
-            if not self.current_signatures(month):
-                yield month
+        return [(each, state(each)) for each in signed]
 
 
-NO_DECISIONS = Decisions()
+def gravest(signatures: Collection[Signature]) -> Ruling | None:
+    """Return the decision that leads, so that an approval hides no objection."""
+    return max((each.decision for each in signatures), key=get_args(Ruling).index, default=None)

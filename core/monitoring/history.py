@@ -1,92 +1,175 @@
-"""Everything on record about a model's months, from which standings and alerts follow."""
+"""What is on record about a model. Records are appended, and the timeline follows from them alone."""
 
-from collections.abc import Iterable, Mapping
-from datetime import datetime
-from functools import cached_property
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
 
-from ..diagnosis.records import Diagnosis
-from .acknowledged import Hold, holds
-from .decisions import NO_DECISIONS, Decisions
-from .early_warnings import EarlyWarning, current_stall, early_warnings
-from .episodes import Course, Episode, follow
-from .months import MonthResult, Observation, ScoreShift
-from .standing import Standing, standing_of_month
+from ..columns import Columns
+from ..diagnosis import Diagnosis
+from ..operating import Assumptions, OperatingPoint
+from ..operating.advice import Advice
+from ..operating.cutoffs import CutoffChange
+from ..records import Finding, Record
+from ..results import Check, Counts, Period, Result
+from ..score_tables import ScoreTables
+from .decisions import Decisions
+from .evidence import Comparison
+from .facts import Facts, Figures
+from .rounds import Protocol, ProtocolVersion
+from .watch import Shift
 from .young_labels import Look
 
 
+class MonthRows(Record):
+    """One month's archived rows. `model_version` is the version that the month mostly used."""
+
+    month: str
+    fingerprint: str
+    content: str
+    """The fingerprint of the columns that can move a verdict."""
+    model_version: str | None = None
+    wave_days: tuple[date, ...] = ()
+    """The days of an attack, which a window leaves out."""
+
+
+class Load(Record):
+    """A month as it was read from the source. A month keeps them all, and the last one stands."""
+
+    number: int = 0
+    rows: MonthRows
+    columns: Columns
+    """The mapping of the archived rows."""
+    settings: str
+    """A hash of the settings that the facts depend on."""
+    rows_by_day: tuple[int, ...]
+    outcome_rows: int | None = None
+    is_labelled: bool
+    """False if only the scores were read."""
+    is_mature: bool
+    checks: tuple[Check, ...] = ()
+    """Checks 1 and 2 on the month alone."""
+    counts: Counts | None = None
+    caveats: tuple[Finding, ...] = ()
+    facts: Facts
+    recorded_at: datetime
+    quiet: bool = False
+
+    @property
+    def month(self) -> str:
+        return self.rows.month
+
+    @property
+    def usable(self) -> bool:
+        return all(check.status != "failed" for check in self.checks)
+
+
+class Window(Record):
+    """The months that a verdict is about. A month that is refused is judged alone."""
+
+    first: str
+    last: str
+    rows: tuple[MonthRows, ...]
+    left_out: tuple[MonthRows, ...] = ()
+
+
+class Judgement(Record):
+    """A month's verdict, with all that its pages show. A month keeps them all; the last stands."""
+
+    model: str
+    month: str
+    number: int = 0
+    fingerprint: str = ""
+    """A hash of `figures_in` this record as it was stored. A signature is bound to it."""
+    former_fingerprint: str | None = None
+    """The one that its pages showed in format 1."""
+    result: Result
+    month_refused: bool
+    provisional: bool
+    model_version: str | None
+    window: Window
+    alone: Period
+    protocol: Protocol
+    protocol_version: int
+    round: int
+    assumptions: Assumptions
+    course: str | None = None
+    """The month's course when it was judged. `comparison` and `answer` go with it."""
+    comparison: Comparison | None = None
+    answer: tuple[Finding, ...] = ()
+    diagnosis: Diagnosis | None = None
+    operating: OperatingPoint | None = None
+    advice: Advice | None = None
+    tables: ScoreTables | None = None
+    package_version: str
+    numpy_version: str | None = None
+    recorded_at: datetime
+    quiet: bool = False
+    """Loaded as history: its alerts are recorded, and sent to nobody."""
+
+    @property
+    def fingerprints(self) -> tuple[str | None, ...]:
+        return self.fingerprint, self.former_fingerprint
+
+
+_BOOKKEEPING = {"number", "fingerprint", "recorded_at", "quiet", "protocol_version"}
+_BOOKKEEPING |= {"package_version", "numpy_version", "format_version"}
+
+
+def figures_in(judgement: dict[str, Any]) -> Any:
+    """Return a stored judgement without its wording, and without when and how it was filed."""
+    return _unworded({name: judgement[name] for name in judgement.keys() - _BOOKKEEPING})
+
+
+def _unworded(stored: Any) -> Any:
+    if isinstance(stored, dict):
+        return {name: _unworded(value) for name, value in stored.items() if name != "message"}
+    return [_unworded(each) for each in stored] if isinstance(stored, list) else stored
+
+
+class WeeklyLook(Record):
+    number: int = 0
+    look: Look
+    judged_through: str = ""
+    """The latest month that had a final verdict on that day."""
+    figures: dict[str, Figures] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Of each young month, on the labels that had arrived."""
+    quiet: bool = False
+
+
+class DailyShift(Record):
+    number: int = 0
+    shift: Shift
+    quiet: bool = False
+
+
+class RunOutcome(Record):
+    """A run that failed, or the first one to succeed after it."""
+
+    number: int = 0
+    work: str
+    """A month, or the name of a job that is about no single month."""
+    month: str
+    run: str
+    failed: bool
+    quiet: bool = False
+
+
+@dataclass
 class History:
-    """The latest result of each month, and what was measured beside the results.
+    """A model's records: the latest of each month, and all of the other kinds in order."""
 
-    `lookbacks` observe the months that have no final verdict. They let a later month know of an
-    earlier fall, in whatever order the months are run. `now` tells which acknowledgements have
-    expired.
-    """
+    protocols: list[ProtocolVersion] = field(default_factory=list)
+    cutoffs: list[CutoffChange] = field(default_factory=list)
+    loads: dict[str, Load] = field(default_factory=dict)
+    judgements: dict[str, Judgement] = field(default_factory=dict)
+    decisions: Decisions = field(default_factory=Decisions)
+    looks: list[WeeklyLook] = field(default_factory=list)
+    shifts: list[DailyShift] = field(default_factory=list)
+    runs: list[RunOutcome] = field(default_factory=list)
+    archived: set[tuple[str, str]] = field(default_factory=set)
+    """The month and the fingerprint of each file of rows."""
+    damaged: set[str] = field(default_factory=set)
+    """The months whose latest load or judgement cannot be read."""
 
-    def __init__(
-        self,
-        results: Iterable[MonthResult],
-        shifts: Iterable[ScoreShift] = (),
-        lookbacks: Iterable[Observation] = (),
-        *,
-        decisions: Decisions = NO_DECISIONS,
-        now: datetime | None = None,
-        diagnoses: Mapping[str, Diagnosis] | None = None,
-        looks: Iterable[Look] = (),
-    ) -> None:
-        self.decisions, self.now = decisions, now
-        self.results = {each.month: each for each in sorted(results, key=lambda r: r.month)}
-        self.diagnoses = diagnoses or {}
-        self.looks = sorted(looks, key=lambda look: look.day)
-        self.shifts = {shift.month: shift for shift in shifts}
-        self.observations = {seen.month: seen for seen in lookbacks}
-        for month, result in self.results.items():
-            if not (result.provisional and month in self.observations):
-                self.observations[month] = result.observation
-
-    @cached_property
-    def courses(self) -> dict[str, Course]:
-        return follow(self.observations.values(), self.decisions.acknowledgements)
-
-    @cached_property
-    def holds(self) -> dict[str, Hold]:
-        judged_at = {month: result.recorded_at for month, result in self.results.items()}
-        return holds(self.decisions.acknowledgements, self.courses, self.observations, judged_at)
-
-    @property
-    def final_months(self) -> list[str]:
-        return [month for month, result in self.results.items() if not result.provisional]
-
-    @property
-    def open_episode(self) -> Episode | None:
-        """The degradation that is open after the latest final verdict."""
-        return self.standings[self.final_months[-1]].episode if self.final_months else None
-
-    @property
-    def open_hold(self) -> Hold | None:
-        """The acknowledgement of the open degradation, as it stands now."""
-        hold = self.holds.get(self.final_months[-1]) if self.open_episode else None
-        return hold and hold.at(self.now)
-
-    @cached_property
-    def early_warnings(self) -> list[EarlyWarning]:
-        return early_warnings(self.looks, {m: self.courses[m] for m in self.final_months})
-
-    @cached_property
-    def standings(self) -> dict[str, Standing]:
-        """The standing of each month that has a result or an early notice, in month order."""
-        stall = current_stall(self.looks)
-        noticed = {each.month for each in self.early_warnings if each.state == "pending"}
-        noticed |= {stall.first.month} if stall else set()
-        return {
-            month: standing_of_month(
-                month,
-                self.results.get(month),
-                self.courses[month] if month in self.results else None,
-                self.shifts.get(month),
-                hold=self.holds.get(month),
-                diagnosis=self.diagnoses.get(month),
-                warnings=self.early_warnings,
-                stalled=stall.first if stall else None,
-            )
-            for month in sorted({*self.results, *self.shifts, *noticed})
-        }
+    def has_rows(self, rows: MonthRows) -> bool:
+        return (rows.month, rows.fingerprint) in self.archived

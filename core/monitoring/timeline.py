@@ -1,0 +1,274 @@
+"""The fold: from what is on record to each month's standing, the incidents and the baseline.
+
+It is pure, and what it concludes is never stored as a fact. Everything else only shows it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+from ..records import Finding
+from .calendar import add_months, month_range
+from .course import Course, Rules, follow
+from .decisions import Signature, SignatureState, gravest
+from .facts import Facts, Figures
+from .history import History, Judgement, MonthRows, Window
+from .incidents import Alert, Incident, Sighting, alerts_of
+from .rules import Known, firing
+from .shift import ScoreShift, score_shift
+from .standing import Concern, Standing, verdict_concern
+
+T = TypeVar("T")
+
+_MONTHS_OF_EVIDENCE = 12
+
+
+@dataclass
+class Memo:
+    """Spares a fold the months whose inputs are the very objects that an earlier fold was given."""
+
+    _kept: dict[object, tuple[Sequence[object], object, Any]] = field(default_factory=dict)
+
+    def get(self, key: object, same: Sequence[object], equal: object, make: Callable[[], T]) -> T:
+        kept = self._kept.get(key)
+        if not (kept and [*map(id, kept[0])] == [*map(id, same)] and kept[1] == equal):
+            kept = self._kept[key] = (same, equal, make())
+        made: T = kept[2]
+        return made
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A model's history as it stands at `now`, which is `today` in the model's time zone."""
+
+    history: History
+    rules: Callable[[str], Rules]
+    now: datetime
+    today: date
+    memo: Memo = field(default_factory=Memo)
+
+    @cached_property
+    def courses(self) -> dict[str, Course]:
+        """The course of each month that was read with mature labels, judged or not."""
+        decided = self.history.decisions.acknowledgements
+        accepted = {each.through: each.level for each in decided if each.accepted}
+        courses: list[Course] = []
+        for month, load in sorted(self.history.loads.items()):
+            if load.is_mature:
+                rules, level = self.rules(month), accepted.get(month)
+                made = self.memo.get(
+                    ("course", month),
+                    (load, level, *courses[-1:]),
+                    rules,
+                    lambda: follow(load.facts, courses, rules, usable=load.usable, accepted=level),  # noqa: B023 (called at once)
+                )
+                courses.append(made)
+        return {course.month: course for course in courses}
+
+    @cached_property
+    def shifts(self) -> dict[str, ScoreShift]:
+        """Each loaded month's scores against the baseline's, which needs no labels."""
+        shifts: dict[str, ScoreShift] = {}
+        earlier: list[Facts] = []
+        course = shift = None
+        for month, load in sorted(self.history.loads.items()):
+            rules, baseline = self.rules(month), course.baseline if course else ()
+            shift = shifts[month] = self.memo.get(
+                ("shift", month),
+                (load, course, shift),
+                rules,
+                lambda: score_shift(load.facts, earlier, baseline, rules),  # noqa: B023 (called at once)
+            )
+            earlier.append(load.facts)
+            course = self.courses.get(month, course)
+        return shifts
+
+    @cached_property
+    def judgements(self) -> dict[str, Judgement]:
+        return dict(sorted(self.history.judgements.items()))
+
+    @cached_property
+    def final(self) -> dict[str, Judgement]:
+        return {month: each for month, each in self.judgements.items() if not each.provisional}
+
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        found = (self.history, self.final, self.courses, self.shifts)
+        return firing(Known(*found, self.rules, self.now, self.today))
+
+    @property
+    def open_incidents(self) -> list[Incident]:
+        return [incident for incident in self.incidents if incident.end is None]
+
+    @cached_property
+    def alerts(self) -> list[Alert]:
+        return alerts_of(self.incidents)
+
+    def baseline(self, before: str = "9999-12") -> Sequence[Facts]:
+        """Return the healthy months that a month is compared with, by default the next one."""
+        earlier = [course for month, course in self.courses.items() if month < before]
+        return earlier[-1].baseline if earlier else ()
+
+    def figures(self, month: str) -> Figures | None:
+        """Return a month's own figures. A young month has those of the labels known so far."""
+        load = self.history.loads.get(month)
+        looks = [] if load and load.is_labelled else self.history.looks[-1:]
+        young = [each.figures[month] for each in looks if month in each.figures]
+        return young[0] if young else load.facts.figures if load else None
+
+    def window(self, months: Sequence[str]) -> Window:
+        """Return the window over some months as their loads stand. One never loaded is absent."""
+        loaded = [month for month in months if month in self.history.loads]
+        loaded = loaded[-1:] if self.is_refused(months[-1]) else loaded
+        kept = [month for month in loaded if month == months[-1] or not self.is_refused(month)]
+        return Window(
+            first=loaded[0],
+            last=months[-1],
+            rows=tuple(map(self.rows, kept)),
+            left_out=tuple(self.rows(month) for month in loaded if month not in kept),
+        )
+
+    def rows(self, month: str) -> MonthRows:
+        course, rows = self.courses.get(month), self.history.loads[month].rows
+        days = [
+            date.fromordinal(day)
+            for wave in (course.waves if course and not self.is_refused(month) else ())
+            for day in range(wave.first.toordinal(), wave.last.toordinal() + 1)
+        ]
+        return rows.but(wave_days=tuple(days)) if days else rows
+
+    def is_refused(self, month: str) -> bool:
+        course = self.courses.get(month)
+        return not self.history.loads[month].usable or bool(course and course.refused)
+
+    @cached_property
+    def overtaken(self) -> list[str]:
+        """The months whose verdict rests on rows, or on a course, that have changed since.
+
+        A verdict whose rows are gone cannot be made again, so it stands.
+        """
+        return [
+            month
+            for month, judged in self.final.items()
+            if self._is_overtaken(judged)
+            and all(
+                (load := self.history.loads.get(rows.month)) is None
+                or self.history.has_rows(load.rows)
+                for rows in judged.window.rows
+            )
+        ]
+
+    def _is_overtaken(self, judged: Judgement) -> bool:
+        course, window = self.courses.get(judged.month), judged.window
+        if course is None or judged.month_refused != self.is_refused(judged.month):
+            return True
+        if judged.course not in (None, course.state) and course.state != "accepted":
+            return True
+        earlier = (*window.rows[:-1], *window.left_out)
+        return any(
+            rows.month in self.history.loads
+            and (now := self.rows(rows.month), self.is_refused(rows.month))
+            and (now.content, now.wave_days) != (rows.content, rows.wave_days)
+            for rows in (*window.rows, *window.left_out)
+        ) or any(
+            rows.month in self.history.loads
+            and self.is_refused(rows.month) != (rows in window.left_out)
+            for rows in earlier
+        )
+
+    def is_settled(self, month: str) -> bool:
+        """Tell whether good news about a month can be trusted: its evidence is whole and current."""
+        first = max(add_months(month, -_MONTHS_OF_EVIDENCE), min(self.final, default=month))
+        through = min(month, max(self.final, default=first))
+        unsettled = {*self.overtaken, *self.history.damaged}
+        unsettled |= {*month_range(first, through)} - {*self.final} if self.final else set()
+        return not any(first <= each <= month for each in unsettled)
+
+    def signatures(self, month: str) -> list[tuple[Signature, SignatureState]]:
+        judged = self.judgements.get(month)
+        return self.history.decisions.signatures_of(month, judged.fingerprints if judged else ())
+
+    def current_signatures(self, month: str) -> list[Signature]:
+        return [each for each, state in self.signatures(month) if state == "current"]
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """The standing of each month of which anything is known, in order."""
+        seen: dict[str, list[tuple[Incident, Sighting]]] = {}
+        for incident in self._of_the_score:
+            for month, sighting in incident.months.items():
+                # A mature month speaks for itself.
+                if not (incident.kind == "early_warning" and (incident.end or month in self.final)):
+                    seen.setdefault(month, []).append((incident, sighting))
+        months = sorted({*self.judgements, *self.history.loads, *seen})
+        return {month: self._standing(month, seen.get(month, [])) for month in months}
+
+    @cached_property
+    def standing(self) -> Standing:
+        """Where the score stands today: each open incident and objection, on the latest verdict."""
+        month = max(self.final, default=None)
+        own = self.standings[month] if month else Standing(month=None, verdict=None, concerns=())
+        lasting = [
+            (each, each.latest)
+            for each in self._of_the_score
+            if each.end is None and (each.latest.month >= (month or "") or each.kind in _UNDATED)
+        ]
+        signed = sorted({each.month for each in self.history.decisions.signatures})
+        concerns = self._concerns(lasting, signed)
+        concerns += [each for each in own.concerns if each.kind == "level_accepted"]
+        concerns += [] if month else [Concern(kind="awaiting_verdict")]
+        return own.but(concerns=tuple(concerns))
+
+    @property
+    def _of_the_score(self) -> list[Incident]:
+        return [incident for incident in self.incidents if incident.kind != "run_failed"]
+
+    def _standing(self, month: str, seen: Sequence[tuple[Incident, Sighting]]) -> Standing:
+        judged, course = self.judgements.get(month), self.courses.get(month)
+        concerns = self._concerns(seen, [month])
+        if judged is None:
+            concerns.append(Concern(kind="awaiting_verdict"))
+        elif judged.provisional:
+            young = Concern(kind="provisional", findings=(Finding.of("provisional"),))
+            concerns = [*verdict_concern(judged.result), *concerns, young]
+        is_open = course is not None and course.state in ("degraded", "unrecovered")
+        return Standing(
+            month=month,
+            verdict=judged.result.verdict if judged else None,
+            concerns=tuple(concerns),
+            episode=course.episode if course and is_open and judged else None,
+            notes=tuple(self._notes(month)),
+            ruling=gravest(self.current_signatures(month)),
+        )
+
+    def _concerns(
+        self, seen: Sequence[tuple[Incident, Sighting]], signed: Sequence[str]
+    ) -> list[Concern]:
+        """An objection comes after a degradation, which it is usually about, and before the rest."""
+        concerns = [
+            Concern(kind=each.state or incident.kind, findings=each.findings, variant=each.variant)
+            for incident, each in seen
+        ]
+        objections = tuple(
+            Finding.of("rejected_by", by=each.by, month=month, note=each.note)
+            for month in signed
+            for each in self.current_signatures(month)
+            if each.decision == "reject"
+        )
+        if objections:
+            place = sum(incident.kind == "degradation" for incident, _ in seen)
+            concerns.insert(place, Concern(kind="rejected", findings=objections))
+        return concerns
+
+    def _notes(self, month: str) -> Iterator[Finding]:
+        for each in self.incidents:
+            if each.kind in ("degradation", "early_warning") and each.end and each.end.month == month:
+                yield from each.end.findings[:1]
+            elif each.kind == "degradation" and each.taken and not each.end:
+                yield from [each.taken.finding()] if each.taken.month <= month in each.months else []
+
+
+# These are about today, whichever month they began in.
+_UNDATED = ("degradation", "sudden_shift", "early_warning", "labels_stalled")

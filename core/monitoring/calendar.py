@@ -33,15 +33,17 @@ def month_range(first: str, last: str) -> list[str]:
     return [add_months(first, offset) for offset in range(count)]
 
 
-def trailing_window(month: str, length: int, start: str) -> list[str]:
-    return month_range(max(add_months(month, 1 - length), start), month)
-
-
 def bounds(month: str) -> tuple[datetime, datetime]:
     """The month's first moment and the next month's, on the wall clock."""
     return datetime.fromisoformat(f"{month}-01"), datetime.fromisoformat(
         f"{add_months(month, 1)}-01"
     )
+
+
+def days_of(month: str) -> tuple[date, date]:
+    """The month's first day, and the next month's."""
+    first, end = bounds(month)
+    return first.date(), end.date()
 
 
 def days_after(month: str, days: int) -> date:

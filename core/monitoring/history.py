@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
 
 from ..columns import Columns
 from ..diagnosis import Diagnosis
@@ -12,12 +16,16 @@ from ..operating.cutoffs import CutoffChange
 from ..records import Finding, Record
 from ..results import Check, Counts, Period, Result
 from ..score_tables import ScoreTables
+from .calendar import days_of
 from .decisions import Decisions
 from .evidence import Comparison
 from .facts import Facts, Figures
 from .rounds import Protocol, ProtocolVersion
 from .watch import Shift
 from .young_labels import Look
+
+# A few chargebacks are reversed, and leave the list of outcomes.
+_OUTCOMES_WITHDRAWN = 0.05
 
 
 class MonthRows(Record):
@@ -61,6 +69,25 @@ class Load(Record):
     @property
     def usable(self) -> bool:
         return all(check.status != "failed" for check in self.checks)
+
+    def would_lose(self, rows_by_day: Sequence[int], outcome_rows: int | None) -> bool:
+        """Tell whether another reading of the month has lost rows that this one must keep.
+
+        Rows that were read young, or refused, may be corrected: no verdict vouches for them.
+        """
+        if self.has_rolled_off(rows_by_day, outcome_rows):
+            return True
+        outcomes = (self.outcome_rows or 0) * (1 - _OUTCOMES_WITHDRAWN)
+        has_fewer_outcomes = outcome_rows is not None and outcome_rows < outcomes
+        has_fewer = sum(rows_by_day) < sum(self.rows_by_day) or has_fewer_outcomes
+        return has_fewer and self.is_mature and self.usable
+
+    def has_rolled_off(self, rows_by_day: Sequence[int], outcome_rows: int | None) -> bool:
+        """Tell whether the source has dropped the month, or its first days, as exports do."""
+        had, has = np.flatnonzero(self.rows_by_day), np.flatnonzero(rows_by_day)
+        if not len(had) or sum(rows_by_day) >= sum(self.rows_by_day):
+            return outcome_rows == 0 and bool(self.outcome_rows) and self.is_mature
+        return not len(has) or bool(has[0] > had[0])
 
 
 class Window(Record):
@@ -173,3 +200,11 @@ class History:
 
     def has_rows(self, rows: MonthRows) -> bool:
         return (rows.month, rows.fingerprint) in self.archived
+
+
+def rows_by_day(month: str, frame: pd.DataFrame, columns: Columns, zone: str) -> tuple[int, ...]:
+    """Count a month's scored rows on each of its days."""
+    first, end = days_of(month)
+    dates = frame[columns.date][frame[columns.score].notna()].dropna()
+    days = (dates if dates.dt.tz is None else dates.dt.tz_convert(zone)).dt.day.to_numpy(np.int64)
+    return tuple(np.bincount(days - 1, minlength=(end - first).days).tolist())

@@ -120,12 +120,12 @@ class Alert(Record):
     incident: str
     """The incident's key, such as `degradation.2026-01`."""
     resolves: bool = False
-    turn: int = 1
-    """Its place among the month's alerts of this kind."""
+    tag: str = ""
+    """Tells it from the month's other alerts of this kind."""
 
     @property
     def key(self) -> str:
-        return f"{self.month}.{self.kind}" + (f"-{self.turn}" if self.turn > 1 else "")
+        return f"{self.month}.{self.kind}" + (self.tag and f"-{self.tag}")
 
     @property
     def incident_kind(self) -> str:
@@ -135,12 +135,13 @@ class Alert(Record):
 def alerts_of(incidents: Sequence[Incident]) -> list[Alert]:
     """Return the alerts that some incidents raise, in month order."""
     present = {(each.kind, month) for each in incidents for month in each.months}
-    turns: Counter[tuple[str, str]] = Counter()
+    turns: Counter[tuple[str, ...]] = Counter()
     alerts = []
     for incident in incidents:
         for seen in _paging(incident, present):
             kind, resolves = seen.name or incident.kind, seen is incident.end
-            turns[seen.month, kind] += 1
+            turns[story := (seen.month, kind, incident.subject)] += 1
+            turn = str(turns[story]) if turns[story] > 1 else ""
             alerts.append(
                 Alert(
                     month=seen.month,
@@ -151,7 +152,7 @@ def alerts_of(incidents: Sequence[Incident]) -> list[Alert]:
                     variant=seen.variant,
                     incident=incident.key,
                     resolves=resolves,
-                    turn=turns[seen.month, kind],
+                    tag="-".join(filter(None, (incident.subject, turn))),
                 )
             )
     return sorted(alerts, key=lambda alert: alert.month)
@@ -169,7 +170,7 @@ def _paging(incident: Incident, present: set[tuple[str, str]]) -> Iterator[Sight
     kind, raised, heard = KINDS[incident.kind], False, False
     for seen in incident.sightings if kind.severity else ():
         is_silenced = any((cause, seen.month) in present for cause in kind.silenced_by)
-        if seen.pages and not is_silenced and (seen.is_news or not (heard or raised & seen.quiet)):
+        if seen.pages and not is_silenced and (seen.is_news or not (heard or (raised and seen.quiet))):
             yield seen
             raised, heard = True, heard or not seen.quiet
     if incident.end and incident.end.pages and (raised or incident.taken):

@@ -50,11 +50,12 @@ def news(timeline: Timeline, told: Sequence[AlertEvent], loud_from: str = "") ->
 
 
 def _raised(timeline: Timeline, last: Mapping[str, AlertEvent]) -> Iterator[tuple[Alert, bool]]:
-    rank = get_args(Severity).index
+    rank, still_open = get_args(Severity).index, {each.key for each in timeline.open_incidents}
     for alert in timeline.alerts:
         told = last.get(alert.key)
         if told and not told.withdrawn and told.alert.resolves == alert.resolves:
-            if rank(alert.severity) > rank(told.alert.severity):
+            is_unheard = told.alert.quiet and not alert.quiet and alert.incident in still_open
+            if is_unheard or rank(alert.severity) > rank(told.alert.severity):
                 yield alert, False
         elif not (alert.resolves and _rests_on_months(alert)) or timeline.is_settled(alert.month):
             yield alert, False

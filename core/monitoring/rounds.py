@@ -13,7 +13,7 @@ from ..columns import Columns
 from ..policy import BATTERY_VALUES, FIRST_METHOD, MAX_ROUNDS, Method, Policy
 from ..records import FORMAT_VERSION, Record
 from ..results import FalsificationName
-from .calendar import Month
+from .calendar import Month, add_months, month_range
 
 _BATTERY_ROLES = {"source", "ablated_score", "similarity", "challenger_scores"}
 _BATTERY_ROLES |= {"segments", "score_is_probability"}  # The diagnosis moves no verdict either.
@@ -54,6 +54,11 @@ class Protocol(Record):
     def _without_battery(cls, columns: Columns) -> Columns:
         """The falsification tests cannot move a verdict, so their columns cost no round."""
         return Columns(**columns.model_dump(exclude=_BATTERY_ROLES))
+
+    def window_of(self, month: str) -> list[str]:
+        """Return the months of the window that ends with this one. It is shorter at the start."""
+        first = add_months(month, 1 - (self.window_months or 1))
+        return month_range(max(first, min(self.start or month, month)), month)
 
     def with_battery_of(self, columns: Columns) -> Columns:
         return Columns(**self.columns.model_dump() | columns.model_dump(include=_BATTERY_ROLES))

@@ -208,8 +208,7 @@ def _of_diagnoses(known: Known) -> Iterator[Incident]:
         if (found := judged.diagnosis) and found.against == "reference":
             is_own = not known.is_fallen(month)
             blind = found.findings if found.blind and is_own else ()
-            shifts = found.cutoff.shifts if found.cutoff and is_own else ()
-            fell = tuple(each for each in shifts if each.code == "recall_fell")
+            fell = found.cutoff.recall_fell if found.cutoff and is_own else ()
             segments.append(Sighting(month, blind, judged.quiet))
             recall.append(Sighting(month, fell, judged.quiet))
     yield from _runs_of_months("segment_blind", segments)
@@ -220,7 +219,8 @@ def _of_diagnoses(known: Known) -> Iterator[Incident]:
 def _score_shifts(known: Known) -> Iterator[Incident]:
     scores, flags = list[Sighting](), list[Sighting]()
     for month, shift in known.shifts.items():
-        quiet, pages = known.history.loads[month].quiet, not known.is_closed_again(month)
+        judged, pages = known.final.get(month), not known.is_closed_again(month)
+        quiet = known.history.loads[month].quiet and (judged is None or judged.quiet)
         if shift.shifted is not None:
             scores.append(Sighting(month, shift.findings if shift.shifted else (), quiet, pages))
             flags.append(Sighting(month, shift.cutoff_shifts, quiet))

@@ -16,6 +16,7 @@ from .decisions import Signature, SignatureState, gravest
 from .facts import Facts, Figures
 from .history import History, Judgement, MonthRows, Window
 from .incidents import Alert, Incident, Sighting, alerts_of
+from .rounds import Protocol
 from .rules import Known, firing
 from .shift import ScoreShift, score_shift
 from .standing import Concern, Standing, verdict_concern
@@ -118,17 +119,26 @@ class Timeline:
         young = [each.figures[month] for each in looks if month in each.figures]
         return young[0] if young else load.facts.figures if load else None
 
-    def window(self, months: Sequence[str]) -> Window:
-        """Return the window over some months as their loads stand. One never loaded is absent."""
-        loaded = [month for month in months if month in self.history.loads]
-        loaded = loaded[-1:] if self.is_refused(months[-1]) else loaded
-        kept = [month for month in loaded if month == months[-1] or not self.is_refused(month)]
+    def window(self, month: str, protocol: Protocol) -> Window:
+        """Return a month's window as the loads stand. It lacks a month whose rows are not there."""
+        months = [each for each in protocol.window_of(month) if each == month or self.has_rows(each)]
+        months = [month] if self.is_refused(month) else months
+        kept = [each for each in months if each == month or not self.is_refused(each)]
         return Window(
-            first=loaded[0],
-            last=months[-1],
+            first=months[0],
+            last=month,
             rows=tuple(map(self.rows, kept)),
-            left_out=tuple(self.rows(month) for month in loaded if month not in kept),
+            left_out=tuple(self.rows(each) for each in months if each not in kept),
         )
+
+    def has_rows(self, month: str) -> bool:
+        load = self.history.loads.get(month)
+        return load is not None and load.is_labelled and self.history.has_rows(load.rows)
+
+    def can_judge_again(self, judged: Judgement) -> bool:
+        """A verdict stands for good once some of its rows are gone, as after retention."""
+        loads = self.history.loads
+        return all(r.month not in loads or self.has_rows(r.month) for r in judged.window.rows)
 
     def rows(self, month: str) -> MonthRows:
         course, rows = self.courses.get(month), self.history.loads[month].rows
@@ -145,38 +155,19 @@ class Timeline:
 
     @cached_property
     def overtaken(self) -> list[str]:
-        """The months whose verdict rests on rows, or on a course, that have changed since.
+        """The months whose verdict rests on rows, or on a course, that have changed since."""
+        final = self.final.items()
+        return [m for m, judged in final if self.can_judge_again(judged) and self._differs(judged)]
 
-        A verdict whose rows are gone cannot be made again, so it stands.
-        """
-        return [
-            month
-            for month, judged in self.final.items()
-            if self._is_overtaken(judged)
-            and all(
-                (load := self.history.loads.get(rows.month)) is None
-                or self.history.has_rows(load.rows)
-                for rows in judged.window.rows
-            )
-        ]
-
-    def _is_overtaken(self, judged: Judgement) -> bool:
-        course, window = self.courses.get(judged.month), judged.window
+    def _differs(self, judged: Judgement) -> bool:
+        course = self.courses.get(judged.month)
         if course is None or judged.month_refused != self.is_refused(judged.month):
             return True
         if judged.course not in (None, course.state) and course.state != "accepted":
             return True
-        earlier = (*window.rows[:-1], *window.left_out)
-        return any(
-            rows.month in self.history.loads
-            and (now := self.rows(rows.month), self.is_refused(rows.month))
-            and (now.content, now.wave_days) != (rows.content, rows.wave_days)
-            for rows in (*window.rows, *window.left_out)
-        ) or any(
-            rows.month in self.history.loads
-            and self.is_refused(rows.month) != (rows in window.left_out)
-            for rows in earlier
-        )
+        windows = (judged.window, self.window(judged.month, judged.protocol))
+        then, now = ([(r.month, r.content, r.wave_days) for r in each.rows] for each in windows)
+        return then != now
 
     def is_settled(self, month: str) -> bool:
         """Tell whether good news about a month can be trusted: its evidence is whole and current."""

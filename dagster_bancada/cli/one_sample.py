@@ -25,7 +25,7 @@ from ..core.validation import judge, require_declaration
 from ..errors import InputError
 from ..io.reading import ReadOptions, read_table
 from ..pipeline.one_off import Attempt, SampleRounds
-from ..storage.fingerprints import fingerprint
+from ..storage.rows import fingerprint
 from .console import progress, say, say_aside, say_json
 from .flags import Flags, filled, number_or_word
 from .report_folder import replace_report

@@ -8,7 +8,7 @@ from ..pipeline.freshness import stale_months, unfinished_months
 from ..pipeline.loading import Loader
 from ..pipeline.model import Model
 from ..pipeline.waiting import waits
-from ..storage.fingerprints import digest
+from ..storage.rows import digest
 from .alert_sensors import SECONDS_BETWEEN_TICKS, alert_sensors
 from .jobs import Jobs
 from .layout import QUIET_TAG, Layout

@@ -7,7 +7,7 @@ from ..core.monitoring.history import History
 from ..core.monitoring.months import MonthResult
 from ..core.monitoring.screening import MONTHS_REMEMBERED
 from ..errors import InputError, ProtocolError
-from ..storage.fingerprints import digest
+from ..storage.rows import digest
 from .loading import Loader
 from .model import Model
 from .windows import MonthWindow

@@ -1,235 +1,245 @@
-"""Archiving a month's rows and gating the month alone. A month never loaded is not an empty one."""
+"""From the source to a month's archived rows and its facts. Rows are never replaced by fewer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
-from typing import TypeVar
 
 import pandas as pd
 
-from ..core.monitoring.months import MonthRows
-from ..core.monitoring.screening import Profile, has_lost_rows
-from ..core.monitoring.tables import join_outcomes, main_version, of_version, scored_volume
+from ..core.columns import Columns, with_decisions
+from ..core.masking import masked
+from ..core.monitoring.calendar import add_months, days_of
+from ..core.monitoring.facts import Facts
+from ..core.monitoring.history import Load, MonthRows, rows_by_day
+from ..core.monitoring.tables import main_version, of_version
+from ..core.operating.cutoffs import cutoff_of_rows, cutoffs_in
 from ..core.records import Finding
 from ..errors import InputError
-from ..frozen import Frozen
-from ..settings import TwoTables
-from ..storage.fingerprints import digest, fingerprint
-from .extracts import Extract, extract_outcomes, extract_scores
-from .feeds import Feed, Part, own_feed
+from ..storage.ledger import derives_from_rows
+from ..storage.rows import digest, fingerprint
 from .gates import gate_month
-from .handover import Load, Stored
-from .model import Model, Setup
-from .waiting import WaitingError
+from .model import Model
+from .samples import archived, widened
+from .sources import Extract
 
-T = TypeVar("T")
+# A baseline of twelve months, and the six that may be pooled against it.
+_MONTHS_COMPARED = 18
 
 
 class LostRowsError(InputError):
-    """The source holds fewer rows for a month than those that a verdict rests on."""
+    """The source holds fewer rows for a month than those that were archived."""
 
 
-class Loader:
-    """Loads months under one column mapping. Only the methods named `load_` read the source.
-
-    `feeds` are the upstream assets' values, if any.
-    """
-
-    def __init__(
-        self,
-        model: Model,
-        setup: Setup,
-        feeds: dict[Part, Feed] | None = None,
-        *,
-        accept_lost_rows: bool = False,
-    ) -> None:
-        self.model, self.setup, self.columns = model, setup, setup.columns
-        data = model.settings.data
-        self._two_tables = data if isinstance(data, TwoTables) else None
-        sources = (data.scores, data.outcomes) if isinstance(data, TwoTables) else (data, data)
-        own = (own_feed(source, model.read_options) for source in sources)
-        declared = isinstance(data, TwoTables) and (data.absent_is_non_event, data.listed_is_event)
-        self.reading = digest(_chosen(model.read_options), declared)
-        self._feeds: dict[Part, Feed | None] = {"scores": next(own), "outcomes": next(own)}
-        self._feeds |= {**model.feeds, **(feeds or {})}
-        self._accept_lost_rows = accept_lost_rows
-        self._mapping = (_chosen(self.columns), model.settings.time_zone)
-
-    @property
-    def parts(self) -> tuple[Part, ...]:
-        return ("scores", "outcomes") if self._two_tables else ("scores",)
-
-    @property
-    def reads_alone(self) -> bool:
-        return all(self._feeds.values())
-
-    def can_read(self, part: Part) -> bool:
-        return self.reads_alone if part == "outcomes" else self._feeds[part] is not None
-
-    def peek(self, month: str) -> Iterator[tuple[Part, Extract]]:
-        """Read the month from the source, and store nothing."""
-        scores = self._extract(month, "scores")
-        yield "scores", scores
-        if self._two_tables:
-            yield "outcomes", self._extract(month, "outcomes", scores.frame)
-
-    def differs_at_source(self, month: str) -> bool:
-        """Tell whether loading the month again would change its rows."""
-        changed = False
-        for part, extract in self.peek(month):
-            self._refuse_lost_rows(month, part, extract)
-            before = self.stored(month, part)
-            changed |= before is None or before.fingerprint != fingerprint(extract.frame)
-        return changed
-
-    def load_part(self, month: str, part: Part) -> Extract:
-        scores = self.rows_of(month, "scores") if part == "outcomes" else None
-        extract = self._extract(month, part, scores)
-        self._refuse_lost_rows(month, part, extract)
-        stored = Stored(
-            reading=self.reading,
-            fingerprint=self.model.ledger.rows.add(month, extract.frame),
-            rows=len(extract.frame),
-            caveats=extract.caveats,
-            read_at=self.model.now,
-        )
-        if part == "scores":
-            stored = self.with_volume(stored, extract.frame)
-        self.put_stored(month, part, stored)
-        return extract
-
-    def join_and_gate(self, month: str) -> tuple[Load, pd.DataFrame]:
-        stored, frame = self._require(month, "scores"), self.rows_of(month, "scores")
-        identity, caveats = stored.fingerprint, stored.caveats
-        if self._two_tables:
-            stored, outcomes = self._require(month, "outcomes"), self.rows_of(month, "outcomes")
-            absence = self._two_tables.absent_is_non_event
-            frame = join_outcomes(frame, outcomes, self.columns, absent_is_non_event=absence)
-            identity, caveats = self.model.ledger.rows.add(month, frame), caveats + stored.caveats
-        version = main_version(frame, self.columns)
-        own = of_version(frame, self.columns, version, main=version)
-        if others := len(frame) - len(own):
-            events = frame[self.columns.outcome].sum() - own[self.columns.outcome].sum()
-            caveats += (Finding.of("other_versions_rows", rows=others, events=int(events)),)
-        checks, counts = gate_month(self.model, month, own, self.columns)
-        judged = list(self.setup.protocol.columns.kinds())
-        rows = MonthRows(
-            month=month,
-            fingerprint=identity,
-            model_version=version,
-            reading=stored.reading,
-            core_fingerprint=fingerprint(frame[judged]) if len(judged) < frame.shape[1] else None,
-        )
-        load = Load(
-            rows=rows,
-            checks=checks,
-            counts=counts,
-            caveats=caveats,
-            read_at=stored.read_at,
-            profile=Profile.of(month, frame, self.columns),
-        )
-        self.put_load(load)
-        return load, frame
-
-    def loaded(self, month: str) -> Load | None:
-        load = self.model.shelves.loads.get(month, self._label(month, "gate"))
-        return load if load and self._is_current(month, load.read_at) else None
-
-    def has_rows(self, month: str) -> bool:
-        load = self.loaded(month)
-        return load is not None and self.model.ledger.rows.has(month, load.rows.fingerprint)
-
-    def stored(self, month: str, part: Part) -> Stored | None:
-        return self.model.shelves.extracts.get(month, self._label(month, part))
-
-    def has_part(self, month: str, part: Part) -> bool:
-        stored = self.stored(month, part)
-        return (
-            stored is not None
-            and self._is_current(month, stored.read_at)
-            and self.model.ledger.rows.has(month, stored.fingerprint)
-        )
-
-    def rows_of(self, month: str, part: Part) -> pd.DataFrame:
-        return self.model.ledger.rows.read(month, self._require(month, part).fingerprint)
-
-    def with_volume(self, stored: Stored, scores: pd.DataFrame) -> Stored:
-        version = main_version(scores, self.columns)
-        volume = scored_volume(scores, self.columns)
-        return stored.model_copy(update={"model_version": version, "volume": volume})
-
-    def put_stored(self, month: str, part: Part, stored: Stored) -> None:
-        self.model.shelves.extracts.put(stored, month, self._label(month, part))
-
-    def put_load(self, load: Load) -> None:
-        month = load.rows.month
-        self.model.shelves.loads.put(load, month, self._label(month, "gate"))
-
-    def _require(self, month: str, part: Part) -> Stored:
-        if stored := self.stored(month, part):
-            return stored
-        raise WaitingError(month)
-
-    def _extract(self, month: str, part: Part, scores: pd.DataFrame | None = None) -> Extract:
-        feed, scores_feed = self._feeds[part], self._feeds["scores"]
-        if feed is None or scores_feed is None:
-            raise WaitingError(month)
-        if scores is None:
-            return extract_scores(self.model, month, self.columns, feed)
-        return extract_outcomes(self.model, month, self.columns, scores, feed, scores_feed)
-
-    def _refuse_lost_rows(self, month: str, part: Part, extract: Extract) -> None:
-        before, rows = self.stored(month, part), len(extract.frame)
-        if self._accept_lost_rows or before is None:
-            return
-        emptied = part == "scores" and before.rows and not rows
-        shrunk = before.reading == self.reading and has_lost_rows(part, before.rows, rows)
-        if emptied or (shrunk and self._bears_a_verdict(month)):
-            raise LostRowsError(
-                f"The source has {rows:,} rows of {part} for {month}, where it had "
-                f"{before.rows:,}. What was archived stands. Restore the rows or, if they were "
-                "removed on purpose, run the month with --accept-lost-rows (in Dagster, the run "
-                "tag bancada/accept_lost_rows=true)."
-            )
-
-    def _bears_a_verdict(self, month: str) -> bool:
-        load = self.loaded(month)
-        results = self.model.ledger.latest_results().values()
-        judged = any(each.month >= month and not each.provisional for each in results)
-        return judged and (load is None or load.usable)
-
-    def _is_current(self, month: str, read_at: datetime) -> bool:
-        """Labels read before they matured do not stand for the month once it has."""
-        return not self.model.last_mature(read_at) < month <= self.model.last_mature()
-
-    def _label(self, month: str, part: str) -> str:
-        """A load stands only for its mapping and months and, for its gate, the month's policy."""
-        policy = [_chosen(self.model.setup(month).protocol.policy)] if part == "gate" else []
-        return f"{part}-{digest(*self._mapping, *policy)}"
-
-
-def _chosen(settings: Frozen) -> object:
-    """Without defaults, so that a setting added in a later release changes no key."""
-    return settings.model_dump(mode="json", exclude_defaults=True)
-
-
-def under_each_mapping(
+def load_month(
     model: Model,
     month: str,
-    step: Callable[[Loader], T],
-    feeds: dict[Part, Feed] | None = None,
     *,
+    labelled: bool = True,
+    quiet: bool = False,
     accept_lost_rows: bool = False,
-) -> T:
-    """Do a step for the month's own mapping, and for those of later windows that may hold it."""
-    own = model.setup(month)
-    outcome = step(Loader(model, own, feeds, accept_lost_rows=accept_lost_rows))
-    later = {
-        setup.columns: setup for setup in map(model.setup_of, model.versions[own.version.number :])
-    }
-    for columns, setup in later.items():
-        if columns != own.columns:
-            # An old month may lack a newer column. The window that needs it will say so.
-            with suppress(InputError, WaitingError):
-                step(Loader(model, setup, feeds, accept_lost_rows=accept_lost_rows))
-    return outcome
+) -> Load:
+    """Read a month, and append its load unless nothing has changed.
+
+    A month that a rolling export no longer holds keeps the rows that it has.
+    """
+    before, columns = _last_load(model, month), model.setup(month).columns
+    extract = read_month(model, month, columns, labelled=labelled)
+    held = _held(model, month, extract)
+    if before is None or accept_lost_rows or not before.would_lose(*held):
+        return _append(model, month, extract, labelled=labelled, quiet=quiet)
+    is_enough = before.is_mature or (month > model.last_mature() and not labelled)
+    if not (is_enough and before.has_rolled_off(*held)):
+        raise LostRowsError(_lost(model, before, extract))
+    return _from_archive(model, before)
+
+
+def read_month(model: Model, month: str, columns: Columns, *, labelled: bool = True) -> Extract:
+    extract = model.source.read(
+        columns,
+        *days_of(month),
+        labels="mature" if labelled else "none",
+        known_by=model.now if model.is_replay else None,
+    )
+    frame = with_decisions(widened(extract.frame, columns), columns)
+    return Extract(frame, extract.outcome_rows, extract.notes, extract.caveats)
+
+
+def differs_at_source(model: Model, month: str) -> bool:
+    """Tell whether loading a month again would change its rows. Nothing is stored."""
+    before = model.history.loads.get(month)
+    extract = read_month(model, month, model.setup(month).columns)
+    held = _held(model, month, extract)
+    if before and before.would_lose(*held):
+        if before.has_rolled_off(*held):
+            return False
+        raise LostRowsError(_lost(model, before, extract))
+    return before is None or before.rows.fingerprint != fingerprint(extract.frame)
+
+
+def catch_up(model: Model, month: str, *, labelled: bool = True) -> Iterator[Load]:
+    """Load the earlier months that a month is compared with, and yield each one that was read.
+
+    One bad month must not stop the next. A verdict names those that could not be read.
+    """
+    window = model.setup(month).protocol.window_of(month) if labelled else []
+    for each in model.months_through(add_months(month, -1)):
+        load, is_mature = model.history.loads.get(each), each <= model.last_mature()
+        is_compared = each >= add_months(month, -_MONTHS_COMPARED)
+        if (
+            load is None
+            or (labelled and is_mature and not load.is_mature)
+            or (labelled and is_compared and load.settings != _settings(model, each))
+            or (each in window and not (load.is_labelled and _is_whole(model, load.rows)))
+        ):
+            with suppress(InputError):
+                try:
+                    yield load_month(model, each, labelled=is_mature or each in window, quiet=True)
+                except LostRowsError:
+                    if load and load.is_mature:
+                        _from_archive(model, load)
+        model.ledger.rows.keep_in_memory(window)
+
+
+def facts_of(model: Model, month: str, frame: pd.DataFrame, columns: Columns) -> Facts:
+    return Facts.of(
+        month,
+        masked(frame, columns, model.ledger.rows.mask_key),
+        columns,
+        time_zone=model.settings.time_zone,
+        cutoff=cutoff_of_rows(model.assumptions, frame, columns),
+    )
+
+
+def _held(model: Model, month: str, extract: Extract) -> tuple[tuple[int, ...], int | None]:
+    return _days(model, month, extract.frame), extract.outcome_rows
+
+
+def _days(model: Model, month: str, frame: pd.DataFrame) -> tuple[int, ...]:
+    return rows_by_day(month, frame, model.setup(month).columns, model.settings.time_zone)
+
+
+def _lost(model: Model, before: Load, extract: Extract) -> str:
+    month, had = before.month, sum(before.rows_by_day)
+    has, part = sum(_days(model, month, extract.frame)), "scored rows"
+    if has >= had:
+        has, had, part = extract.outcome_rows or 0, before.outcome_rows or 0, "outcomes"
+    return (
+        f"The source has {has:,} {part} for {month}, where it had {had:,}. What was archived "
+        "stands. Restore the rows or, if they were removed on purpose, run that month with "
+        f"--from {month} --accept-lost-rows (in Dagster, the tag bancada/accept_lost_rows=true)."
+    )
+
+
+def _last_load(model: Model, month: str) -> Load | None:
+    """A damaged load must not lift the guard, so the one before it, or the verdict, stands in."""
+    if load := model.history.loads.get(month):
+        return load
+    if earlier := model.ledger.readable(Load, month) if month in model.history.damaged else []:
+        return earlier[-1]
+    judged = model.history.judgements.get(month)
+    if judged and not judged.provisional and _is_whole(model, rows := judged.window.rows[-1]):
+        frame = archived(model.ledger, rows, model.setup(month).columns)
+        return _append(model, month, Extract(frame, None, (), ()), labelled=True, quiet=True)
+    return None
+
+
+def _is_whole(model: Model, rows: MonthRows) -> bool:
+    return model.history.has_rows(rows) and model.ledger.rows.has(rows.month, rows.fingerprint)
+
+
+def _from_archive(model: Model, before: Load) -> Load:
+    """Bring a month's facts up to date with the settings, on the rows that were archived."""
+    month, columns = before.month, model.setup(before.month).columns
+    is_current = before is model.history.loads.get(month)
+    if is_current and (before.settings == _settings(model, month) or not _is_whole(model, before.rows)):
+        return before
+    load = before.model_copy(update={"settings": _settings(model, month), "recorded_at": model.now})
+    if _is_whole(model, before.rows) and _roles(columns) == _roles(before.columns):
+        facts = facts_of(model, month, archived(model.ledger, before.rows, columns), columns)
+        load = load.model_copy(update={"facts": facts})
+    return model.append(load, model.history.loads, month)
+
+
+def _roles(columns: Columns) -> tuple[str | None, ...]:
+    return columns.score, columns.outcome, columns.date
+
+
+def _append(model: Model, month: str, extract: Extract, *, labelled: bool, quiet: bool) -> Load:
+    setup, frame, before = model.setup(month), extract.frame, model.history.loads.get(month)
+    columns, judged = setup.columns, list(setup.protocol.columns.kinds())
+    model.record_cutoffs()
+    identity = model.ledger.rows.add(month, frame)
+    model.history.archived.add((month, identity))
+    model.move_to(model.now)
+    is_mature, settings = labelled and month <= model.last_mature(), _settings(model, month)
+    read_as = (identity, settings, labelled, is_mature)
+    if before and read_as == (
+        before.rows.fingerprint,
+        before.settings,
+        before.is_labelled,
+        before.is_mature,
+    ):
+        return before
+    version, caveats = main_version(frame, columns), extract.caveats
+    own = of_version(frame, columns, version, main=version)
+    if labelled and (others := len(frame) - len(own)):
+        events = frame[columns.outcome].sum() - own[columns.outcome].sum()
+        caveats += (Finding.of("other_versions_compared", rows=others, events=int(events)),)
+    checks, counts = gate_month(model, month, own) if labelled else ((), None)
+    content = fingerprint(frame[judged]) if len(judged) < frame.shape[1] else identity
+    load = Load(
+        rows=MonthRows(month=month, fingerprint=identity, content=content, model_version=version),
+        columns=columns,
+        settings=settings,
+        rows_by_day=_days(model, month, frame),
+        outcome_rows=extract.outcome_rows,
+        is_labelled=labelled,
+        is_mature=is_mature,
+        checks=checks,
+        counts=counts,
+        caveats=caveats,
+        facts=facts_of(model, month, frame, columns),
+        recorded_at=model.now,
+        quiet=quiet or bool(before and before.quiet and before.rows.content == content),
+    )
+    model.history.damaged.discard(month)
+    return model.append(load, model.history.loads, month)
+
+
+def _settings(model: Model, month: str) -> str:
+    """Without defaults, so that a setting added in a later release changes no hash."""
+    setup = model.setup(month)
+    parts = (setup.columns, setup.protocol.policy)
+    chosen = (part.model_dump(mode="json", exclude_defaults=True) for part in parts)
+    return digest(*chosen, model.source.reading, cutoffs_in(model.assumptions, *days_of(month)))
+
+
+def oldest_kept(model: Model) -> str:
+    """Return the first month whose rows the retention keeps. The next window keeps its own."""
+    settings, judged = model.settings, model.history.judgements
+    if settings.retention_months is None or not judged:
+        return ""
+    ended = add_months(f"{model.today:%Y-%m}", -settings.retention_months)
+    return min(ended, add_months(max(judged), 1 - settings.window_months))
+
+
+def remove_old_rows(model: Model) -> list[str]:
+    """Remove the rows past the retention, and return their months. Facts and verdicts stay.
+
+    A window's length of the baseline keeps its rows, for the diagnosis. A threshold table or a page
+    of Data Docs goes with the oldest month that it was made from.
+    """
+    if not (oldest := oldest_kept(model)):
+        return []
+    pages, judged = model.ledger.pages, model.history.judgements
+    for page in filter(derives_from_rows, pages.names()):
+        month = page[:7]
+        is_of_window = month in judged and "/data-docs/month/" not in page
+        if (judged[month].window.first if is_of_window else month) < oldest:
+            pages.remove(page)
+    kept = {each.month for each in model.timeline.baseline()[-model.settings.window_months :]}
+    months = sorted({month for month, _ in model.history.archived if month < oldest} - kept)
+    for month in months:
+        model.ledger.rows.remove(month)
+    model.history.archived -= {rows for rows in model.history.archived if rows[0] in months}
+    model.move_to(model.now)
+    return months

@@ -1,22 +1,31 @@
-"""A model's settings joined to its history: which months are due, and under which protocol."""
+"""A model's settings joined to its records and its source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
+from typing import TypeVar
 from urllib.parse import quote
+from zoneinfo import ZoneInfo
 
 from ..core.columns import Columns
 from ..core.falsification import planned_tests
-from ..core.monitoring.calendar import last_month_ended, month_range
-from ..core.monitoring.decisions import Acknowledgement
+from ..core.monitoring.calendar import days_of, last_month_ended, month_range
+from ..core.monitoring.course import Rules
+from ..core.monitoring.history import History
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, needs_new_version, version_covering
+from ..core.monitoring.timeline import Memo, Timeline
+from ..core.operating import Assumptions
+from ..core.operating.cutoffs import CutoffChange, in_force, next_change
 from ..core.policy import Policy, choose_method
-from ..io.reading import ReadOptions
+from ..core.records import Record
+from ..errors import ProtocolError
 from ..settings import ModelSettings
-from ..storage.ledger import Ledger
-from .feeds import Feed, Part
-from .handover import Shelves
+from ..storage.ledger import Ledger, ScratchLedger
+from .migration import migrate
+from .sources import Source
+
+R = TypeVar("R", bound=Record)
 
 
 def now() -> datetime:
@@ -36,51 +45,75 @@ class Setup:
 
 
 class Model:
-    """Made anew for each step, since it remembers the time and the protocols that it first saw.
-
-    Without `with_gx`, checks 1 and 2 are computed directly, and leave no Data Docs. `feeds`
-    stand in for the sources that the settings name.
-    """
+    """Reads the history once, and keeps it up to date with what it appends itself."""
 
     def __init__(
         self,
         settings: ModelSettings,
         at: datetime | None = None,
         *,
-        with_gx: bool = True,
-        feeds: Mapping[Part, Feed] | None = None,
+        source: Source | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
-        self.settings = settings
-        self.ledger = Ledger(settings.storage, settings.name)
-        self.shelves = Shelves(self.ledger)
-        self.now = at or now()
-        self.with_gx = with_gx
-        self.feeds = feeds or {}
+        self.settings, self.now = settings, at or now()
+        self.source = source or Source(settings)
+        self.ledger = ledger or Ledger(settings.storage, settings.name)
+        self.memo = Memo()
         self._setups: dict[int, Setup] = {}
+        self._rules: dict[str, Rules] = {}
 
     @property
-    def read_options(self) -> ReadOptions:
-        return self.settings.read.model_copy(update={"time_zone": self.settings.time_zone})
+    def is_replay(self) -> bool:
+        """True in a backtest, which hides the labels not yet known, and writes no pages."""
+        return isinstance(self.ledger, ScratchLedger)
+
+    @cached_property
+    def history(self) -> History:
+        if self.is_replay:
+            return History()
+        migrate(self.ledger, self.settings)
+        return self.ledger.read()
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.history, self.rules, self.now, self.today, self.memo)
+
+    def append(self, record: R, to: list[R] | dict[str, R], month: str = "") -> R:
+        """Store a record, and add it to the part of the history that it belongs `to`."""
+        stored = self.ledger.append(record, month)
+        if isinstance(to, dict):
+            to[month] = stored
+        else:
+            to.append(stored)
+        self.move_to(self.now)
+        return stored
+
+    def move_to(self, moment: datetime) -> None:
+        self.now = moment
+        vars(self).pop("timeline", None)
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(ZoneInfo(self.settings.time_zone)).date()
+
+    def last_mature(self, days_ago: int = 0) -> str:
+        settings = self.settings
+        days = settings.label_maturity_days + days_ago
+        return last_month_ended(self.now, settings.time_zone, days)
+
+    def months_through(self, last: str) -> list[str]:
+        return month_range(self.settings.start, min(last, self.settings.end or last))
+
+    def ended_months(self, days_ago: int = 0) -> list[str]:
+        return self.months_through(last_month_ended(self.now, self.settings.time_zone, days_ago))
 
     def report_link(self, page: str) -> str:
         if base := self.settings.report_url:
             return f"{base}/{quote(page)}"
         return self.ledger.pages.path(page).as_uri()
 
-    def last_mature(self, at: datetime | None = None) -> str:
-        settings = self.settings
-        return last_month_ended(at or self.now, settings.time_zone, settings.label_maturity_days)
-
-    def months_through(self, last: str) -> list[str]:
-        return month_range(self.settings.start, min(last, self.settings.end or last))
-
-    def ended_months(self) -> list[str]:
-        return self.months_through(last_month_ended(self.now, self.settings.time_zone))
-
     def setup(self, month: str) -> Setup:
-        return self.setup_of(version_covering(month, self.versions))
-
-    def setup_of(self, version: ProtocolVersion) -> Setup:
+        version = version_covering(month, self.versions)
         if version.number not in self._setups:
             columns = version.protocol.with_battery_of(self.settings.columns)
             self._setups[version.number] = Setup(version, columns)
@@ -88,18 +121,63 @@ class Model:
 
     @cached_property
     def versions(self) -> list[ProtocolVersion]:
-        """Those recorded, and the one that the settings are about to add."""
-        recorded = self.ledger.versions()
+        """The protocols on record, and the one that the settings are about to add."""
+        recorded = self.history.protocols
         pending = self._pending_version(recorded)
-        return [*recorded, pending] if pending else recorded
+        return [*recorded, pending] if pending else [*recorded]
 
     @cached_property
-    def acknowledgements(self) -> list[Acknowledgement]:
-        return self.ledger.acknowledgements()
+    def protocol_fault(self) -> str | None:
+        """Why the settings fail each run, if they change the protocol with no amendment."""
+        try:
+            self.setup(self.settings.start)
+        except ProtocolError as error:
+            return str(error)
+        return None
+
+    def rules(self, month: str) -> Rules:
+        """Settings that are refused must not also stop the alerts, so those on record apply."""
+        if month not in self._rules:
+            versions = self.history.protocols if self.protocol_fault else self.versions
+            settings, protocol = self.settings, version_covering(month, versions).protocol
+            pin = protocol.reference
+            self._rules[month] = Rules(
+                max_drop=protocol.policy.max_drop,
+                max_psi=settings.max_psi,
+                max_volume_ratio=settings.max_volume_ratio,
+                max_flag_ratio=settings.max_flag_ratio,
+                currency=settings.operating.currency,
+                pinned=(pin.first, pin.last) if pin else None,
+                confirmed=month in settings.confirmed_months,
+            )
+        return self._rules[month]
+
+    @cached_property
+    def assumptions(self) -> Assumptions:
+        """The operator's figures, with each cut-off from the day on which it applied."""
+        changes, pending = self.history.cutoffs, self._pending_cutoff()
+        return in_force([*changes, pending] if pending else changes, self.settings.operating)
 
     def record_protocol(self) -> None:
-        while pending := self._pending_version(self.ledger.versions()):
-            self.ledger.add_version(pending)
+        recorded = self.history.protocols
+        while pending := self._pending_version(recorded):
+            if not self.ledger.create(pending, pending.number):
+                pending = self.ledger.whole(ProtocolVersion)[len(recorded)]
+            recorded.append(pending)
+
+    def record_cutoffs(self) -> None:
+        """Put a changed cut-off on record before any case is counted under it."""
+        recorded = self.history.cutoffs
+        while pending := self._pending_cutoff():
+            if not self.ledger.create(pending, len(recorded) + 1):
+                pending = self.ledger.whole(CutoffChange)[len(recorded)]
+            recorded.append(pending)
+
+    def _pending_cutoff(self) -> CutoffChange | None:
+        judged = [month for month, each in self.history.judgements.items() if not each.provisional]
+        through = days_of(max(judged))[1] - timedelta(days=1) if judged else None
+        changes, asked = self.history.cutoffs, self.settings.operating
+        return next_change(changes, asked, now=self.now, today=self.today, judged_through=through)
 
     def _pending_version(self, recorded: Sequence[ProtocolVersion]) -> ProtocolVersion | None:
         settings = self.settings
@@ -116,16 +194,12 @@ class Model:
             window_months=settings.window_months,
             reference=settings.reference,
         )
-        if not needs_new_version(recorded, protocol, settings.amendment, self._judged_under):
+        if not needs_new_version(recorded, protocol, settings.amendment, self.ledger.rounds):
             return None
         return ProtocolVersion(
             number=len(recorded) + 1,
             protocol=protocol,
-            planned_tests=planned_tests(settings.columns, settings.operating.cutoff),
+            planned_tests=planned_tests(settings.columns, settings.operating),
             amendment=settings.amendment if recorded else None,
             recorded_at=self.now,
         )
-
-    def _judged_under(self) -> dict[str, list[Protocol]]:
-        ledger = self.ledger
-        return {month: ledger.tried(month) for month in ledger.tried_months()}

@@ -10,7 +10,7 @@ from ..core.records import Record
 from ..core.results import FalsificationName, Result
 from ..errors import ProtocolError
 from ..storage.files import Files
-from ..storage.fingerprints import digest
+from ..storage.rows import digest
 
 
 class Attempt(Record):

@@ -9,7 +9,7 @@ from ..core.monitoring.reference import can_serve, holds_a_fall, is_sound, objec
 from ..core.monitoring.rounds import MonthSpan
 from ..core.records import Finding
 from ..errors import InputError
-from ..storage.fingerprints import digest
+from ..storage.rows import digest
 from .gates import bench_of, rescore_of
 from .handover import Unfit
 from .model import Model

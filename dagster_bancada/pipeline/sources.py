@@ -27,7 +27,7 @@ from ..io.reading.files import read_days, text_revision
 from ..io.reading.options import DateFilter
 from ..settings import ModelSettings, reveal
 from ..settings.sources import File, SqlQuery, TwoTables, UpstreamAsset, tables_of
-from ..storage.fingerprints import digest
+from ..storage.rows import digest
 
 Kinds = Mapping[str, Kind]
 Labels = Literal["none", "young", "mature"]

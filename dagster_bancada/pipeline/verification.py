@@ -10,7 +10,7 @@ from ..core.monitoring.screening import Profile, month_gate, objections, refusal
 from ..core.protocol import gate_is_open, read_in_order
 from ..core.records import plain
 from ..core.validation import judge
-from ..storage.fingerprints import fingerprint
+from ..storage.rows import fingerprint
 from ..storage.ledger import Ledger
 from .drift import against_reference, month_alone
 from .gates import bench_of, rescore_of

@@ -15,7 +15,7 @@ from ..core.monitoring.tables import of_version, stack_window
 from ..core.records import Finding, Interval
 from ..core.results import FalsificationName
 from ..errors import NotReadyError
-from ..storage.fingerprints import digest
+from ..storage.rows import digest
 from ..storage.ledger import Ledger
 from .gates import bench_of, gate_window, rescore_of
 from .handover import Gate, Load

@@ -20,6 +20,7 @@ from ..core.columns import Columns
 from ..core.diagnosis.cutoff import MAX_FLAG_RATIO
 from ..core.monitoring.calendar import Month
 from ..core.monitoring.rounds import Amendment, MonthSpan
+from ..core.operating.cutoffs import require_columns
 from ..core.operating import Assumptions
 from ..core.policy import DEFAULT_SEED, Method, Mode, Policy, choose_method
 from ..core.validation import require_declaration
@@ -69,6 +70,7 @@ class ModelSettings(Frozen):
     reference: MonthSpan | None = None
     amendment: Amendment | None = None
     confirmed_months: Annotated[tuple[Month, ...], BeforeValidator(_as_list)] = ()
+    inputs: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     read: ReadOptions = Field(default_factory=ReadOptions)
     operating: Assumptions = Field(default_factory=Assumptions)
     max_psi: float = Field(default=0.25, gt=0)
@@ -143,6 +145,9 @@ class ModelSettings(Frozen):
             raise ValueError("mode and policy.mode differ; keep one")
         if self.read.time_zone not in (None, self.time_zone):
             raise ValueError("read.time_zone: set time_zone at the top level instead")
+        if told := {self.columns.score, self.columns.outcome, self.columns.outcome_at} & {*self.inputs}:
+            raise ValueError(f"inputs: {told.pop()!r} is the score or tells the outcome; remove it")
+        require_columns(self.operating, self.columns)
         choose_method(self.method, Policy.model_validate(self.policy))
         return self
 

@@ -15,8 +15,8 @@ from typing import IO
 
 from ..core.records import FORMAT_VERSION, Record
 from ..errors import InputError, NewerFormatError, StorageError
-from .ledger import Ledger
-from .pages import derives_from_rows
+from .ledger import Ledger, derives_from_rows
+
 
 MANIFEST = "manifest.json"
 _CHUNK = 2**20

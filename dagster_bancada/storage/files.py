@@ -1,5 +1,6 @@
 """A folder or an object-store prefix in which a write is whole or absent."""
 
+import errno
 import json
 import mimetypes
 import os
@@ -8,7 +9,6 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
@@ -21,7 +21,9 @@ from ..errors import DamagedError, InputError, NewerFormatError, StorageError
 R = TypeVar("R", bound=Record)
 
 _ATTEMPTS_ON_CONFLICT = 6
-_RECORDS_REMEMBERED = 2048
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+_CONTENT_TYPE_OPTION = dict.fromkeys(("s3", "s3a"), "ContentType")
+_CONTENT_TYPE_OPTION |= dict.fromkeys(("gs", "gcs"), "content_type")
 
 
 class Files:
@@ -108,7 +110,7 @@ class Files:
     def get(self, name: str, kind: type[R]) -> R | None:
         with self._understanding(name):
             content = self.read(name)
-            return None if content is None else cast(R, _record(self._base, content, kind))
+            return None if content is None else kind.from_dict(_stored(content))
 
     @contextmanager
     def _understanding(self, name: str) -> Iterator[None]:
@@ -137,7 +139,8 @@ class Files:
     def _upload(self, name: str, content: bytes, mode: str) -> None:
         # With no type, a browser would download a report instead of showing it.
         kind = mimetypes.guess_type(name)[0]
-        options = {"ContentType": kind} if self._is_s3 and kind else {}
+        option = _CONTENT_TYPE_OPTION.get(self.root.protocol)
+        options = {option: kind} if option and kind else {}
         for attempt in range(1, _ATTEMPTS_ON_CONFLICT + 1):
             try:
                 self._fs.pipe_file((self.root / name).path, content, mode=mode, **options)
@@ -169,12 +172,6 @@ def _stored(content: bytes) -> dict[str, Any]:
     return stored
 
 
-@lru_cache(_RECORDS_REMEMBERED)
-def _record(root: str, content: bytes, kind: type[Record]) -> Record:
-    """Each step reads the history anew. Records are frozen, so equal bytes are parsed only once."""
-    return kind.from_dict(_stored(content))
-
-
 def _s3_code(error: OSError) -> object:
     response = getattr(error.__cause__, "response", None)
     return response.get("Error", {}).get("Code") if isinstance(response, dict) else None
@@ -202,18 +199,18 @@ def _draft(path: Path, content: bytes) -> Iterator[Path]:
     """The content under a hidden name beside `path`, which listings skip."""
     draft = path.with_name(f".{uuid.uuid4().hex}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("wb")
-    except OSError as error:
-        raise StorageError(
-            f"{path.parent} cannot be written to: {error.strerror}. Choose another folder, or mend "
-            "its permissions."
-        ) from None
-    try:
-        with file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            cure = "Free some space" if error.errno in _FULL else "Check its name and permissions"
+            raise StorageError(
+                f"{path.parent} cannot be written to: {error.strerror}. {cure}."
+            ) from None
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -1,190 +1,315 @@
-"""One model's audit trail. Protocols, references, results and decisions are only ever added."""
+"""One model's records. They are only ever added, each under the next number of its folder."""
 
 import re
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import Any, TypeVar
 
-from ..core.monitoring.decisions import Acknowledgement, Decisions, Signature
-from ..core.monitoring.months import MonthResult, Reference, ScoreShift
-from ..core.monitoring.rounds import Protocol, ProtocolVersion, round_after
-from ..core.records import Record
-from ..core.results import FalsificationName, FalsificationTest
-from ..errors import StorageError
-from .files import Files, R
-from .fingerprints import digest
-from .pages import Pages
-from .rows import Archive
-from .shelf import Shelf
+import pandas as pd
+from upath import UPath
 
-D = TypeVar("D", Acknowledgement, Signature)
+from ..core.monitoring.days import Days
+from ..core.monitoring.decisions import Acknowledgement, Decisions, Signature
+from ..core.monitoring.history import (
+    DailyShift,
+    History,
+    Judgement,
+    Load,
+    RunOutcome,
+    WeeklyLook,
+    figures_in,
+)
+from ..core.monitoring.paging import AlertEvent
+from ..core.monitoring.rounds import Protocol, ProtocolVersion, round_after
+from ..core.operating.cutoffs import CutoffChange
+from ..core.records import Record
+from ..core.results import FalsificationName
+from ..errors import DamagedError, StorageError
+from .files import Files
+from .rows import Archive, digest
+
+R = TypeVar("R", bound=Record)
 
 
 class Plan(Record):
     tests: tuple[FalsificationName, ...]
 
 
-class Battery(Record):
-    tests: tuple[FalsificationTest, ...]
+class Message(AlertEvent):
+    """An alert's event, as it was queued."""
+
+    channels: tuple[str, ...]
+    """Those set when it was raised, so that a channel added later is not paged with history."""
+    raised_at: datetime
 
 
-_KIND_IN: dict[str, type[Record]] = {
-    "protocols": ProtocolVersion,
-    "plans": Plan,
-    "references": Reference,
-    "rounds": Protocol,
-    "results": MonthResult,
-    "annexes": Record,
-    "acknowledgements": Acknowledgement,
-    "signatures": Signature,
+FOLDER_OF: dict[type[Record], str] = {
+    ProtocolVersion: "protocols",
+    Protocol: "rounds",
+    Plan: "plans",
+    CutoffChange: "cutoffs",
+    Load: "facts",
+    Judgement: "judgements",
+    WeeklyLook: "weeks",
+    DailyShift: "incidents",
+    RunOutcome: "runs",
+    Acknowledgement: "decisions/acknowledgements",
+    Signature: "decisions/signatures",
+    Message: "outbox/messages",
 }
-_DECISIONS_IN = {Acknowledgement: "acknowledgements", Signature: "signatures"}
+# A mark for each judgement, so that deleting a month's last one is seen and frees no number.
+_ISSUED = "issued"
+_NUMBERED = re.compile(r"(?:(\d{4}-\d\d)/)?(\d{4,})\.json")
+# A threshold table lists scores with their outcomes, and Data Docs may quote a value.
+_FROM_ROWS = re.compile(r"\d{4}-\d\d/(thresholds\.[\w.]+|data-docs/.+)")
 
 
 class Ledger:
-    """The way into a model's storage. No module outside this package builds a stored path."""
+    """The way into a model's storage."""
 
     def __init__(self, root: str, model: str) -> None:
         self.files = Files(root, model)
         self.rows = Archive(self.files)
         self.pages = Pages(self.files)
-        self.shifts = self.shelf("shifts", ScoreShift)
+        self.days: Mapping[str, Days] = _StoredDays(self.files)
 
-    def shelf(self, folder: str, kind: type[R], *labels: str) -> Shelf[R]:
-        return Shelf(self.files, folder, kind, *labels)
+    def read(self) -> History:
+        """Read the history. A protocol or a decision cannot be made again, so its loss raises."""
+        history = History(
+            protocols=self.whole(ProtocolVersion),
+            cutoffs=self.whole(CutoffChange),
+            decisions=Decisions(self.whole(Acknowledgement), self.whole(Signature)),
+            looks=self.readable(WeeklyLook),
+            shifts=self.readable(DailyShift),
+            runs=self.readable(RunOutcome),
+            archived=set(self.rows.stored()),
+        )
+        latest: list[tuple[type[Record], dict[str, Any]]]
+        latest = [(Load, history.loads), (Judgement, history.judgements)]
+        for kind, records in latest:
+            for month, numbers in self._numbers(kind).items():
+                try:
+                    records[month] = self._require(_name(kind, month, numbers[-1]), kind)
+                except DamagedError:
+                    history.damaged.add(month)
+        return history
 
-    def versions(self) -> list[ProtocolVersion]:
-        return self.files.get_all("protocols", ProtocolVersion)
+    def whole(self, kind: type[R], month: str = "") -> list[R]:
+        numbers = self._numbers(kind, month).get(month, [])
+        names = (_name(kind, month, each) for each in range(1, max(numbers, default=0) + 1))
+        return [self._require(name, kind) for name in names]
 
-    def add_version(self, version: ProtocolVersion) -> bool:
-        return self.files.add(f"protocols/{version.number:04}.json", version)
+    def readable(self, kind: type[R], month: str = "") -> list[R]:
+        """Return a folder's records in order, less the damaged ones, which `faults` names."""
+        records = []
+        for number in self._numbers(kind, month).get(month, []):
+            with suppress(DamagedError):
+                records.append(self._require(_name(kind, month, number), kind))
+        return records
+
+    def append(self, record: R, month: str = "") -> R:
+        """Store it under the next free number. Of two writers at once, one takes the one after."""
+        while True:
+            number = max(self._numbers(type(record), month).get(month, []), default=0) + 1
+            if "number" in type(record).model_fields:
+                record = record.model_copy(update={"number": number})
+            if self.create(record, number, month):
+                return record
+
+    def create(self, record: Record, number: int, month: str = "") -> bool:
+        """Store a record under a number, unless that is taken."""
+        is_new = self.files.add(_name(type(record), month, number), record)
+        if is_new and isinstance(record, Judgement):
+            self.files.write(f"{_ISSUED}/{month}/{number:04}.json", b"{}")
+        if is_new:
+            self.touch()
+        return is_new
+
+    def touch(self) -> None:
+        self.files.write("revision", uuid.uuid4().hex.encode())
+
+    def revision(self) -> str | None:
+        """Return a token that changes with each new record, so that an idle sensor reads one file."""
+        token = self.files.read("revision")
+        return None if token is None else token.decode(errors="replace")
+
+    def put_days(self, month: str, days: Days) -> None:
+        self.files.put(f"days/{month}.json", days)
 
     def plan(
         self, month: str, intended: Iterable[FalsificationName]
     ) -> tuple[FalsificationName, ...]:
-        """The falsification tests planned for a month. The first plan recorded stands."""
-        name = f"plans/{month}.json"
-        if (plan := self.files.get(name, Plan)) is None:
+        """Return the falsification tests planned for a month. The first plan recorded stands."""
+        name = f"{FOLDER_OF[Plan]}/{month}.json"
+        while (plan := self.files.get(name, Plan)) is None:
             self.files.add(name, Plan(tests=tuple(intended)))
-            return self.plan(month, intended)
         return plan.tests
 
-    def references(self, key: str = "") -> list[Reference]:
-        """Return the references frozen under a key, oldest first, or those of every key."""
-        return self.files.get_all(f"references/{key}".rstrip("/"), Reference)
+    def rounds(self) -> dict[str, list[Protocol]]:
+        """Return the protocols under which each month's figures have been computed, in order."""
+        return {month: self.whole(Protocol, month) for month in self._numbers(Protocol)}
 
-    def freeze(self, key: str, reference: Reference, number: int) -> Reference:
-        """Of two runs that freeze at once, both go on with the first one's."""
-        self.files.add(f"references/{key}/{number:04}.json", reference)
-        return self.references(key)[-1]
-
-    def tried(self, month: str) -> list[Protocol]:
-        """The protocols under which the month's figures have been computed, in order."""
-        return self.files.get_all(f"rounds/{month}", Protocol)
-
-    def tried_months(self) -> set[str]:
-        return {name.partition("/")[0] for name in self.files.names("rounds")}
-
-    def note_try(self, month: str, protocol: Protocol) -> None:
-        while (tried := self.tried(month))[-1:] != [protocol]:
+    def begin_round(self, month: str, protocol: Protocol) -> int:
+        while (tried := self.whole(Protocol, month))[-1:] != [protocol]:
             round_after(tried, protocol, month)
-            self.files.add(f"rounds/{month}/{len(tried) + 1:04}.json", protocol)
+            self.create(protocol, len(tried) + 1, month)
+        return round_after(tried, protocol, month)
 
-    def results_of(self, month: str) -> list[MonthResult]:
-        return self.files.get_all(f"results/{month}", MonthResult)
+    def judgements(self) -> Iterator[tuple[str, int, Judgement | None]]:
+        """Yield each month and number that was ever judged, with the judgement if it is readable."""
+        for month, numbers in self._numbers(Judgement).items():
+            kept = {each.number: each for each in self.readable(Judgement, month)}
+            yield from ((month, n, kept.get(n)) for n in range(1, numbers[-1] + 1))
 
-    def latest_results(self) -> dict[str, MonthResult]:
-        """Each judged month's last result, in month order."""
-        names = self.files.record_names("results")
-        last = {name.partition("/")[0]: name for name in names}
-        results = (self.files.get(f"results/{name}", MonthResult) for name in last.values())
-        return {result.month: result for result in results if result}
-
-    def add_result(self, result: MonthResult) -> bool:
-        return self.files.add(f"results/{result.month}/{result.number:04}.json", result)
-
-    def next_number(self, month: str) -> int:
-        """A deleted result keeps its number, so that its annexes are never taken for another's."""
-        taken = self._numbers(f"results/{month}") | self._numbers(f"annexes/{month}")
-        return max(taken, default=0) + 1
-
-    def as_stored(self, result: MonthResult) -> dict[str, Any]:
-        """Return a result and its falsification tests as written, with no default filled in."""
-        stored = self.files.get_json(f"results/{result.month}/{result.number:04}.json") or {}
-        battery = self.files.get_json(_annex(result, "falsification")) or {}
-        stored["result"]["falsification"] = battery.get("tests", [])
-        return stored
-
-    def fingerprint(self, result: MonthResult) -> str:
-        """Return the hash that a signature is bound to."""
-        return digest(self.as_stored(result))
-
-    def acknowledgements(self) -> list[Acknowledgement]:
-        return self.files.get_all("acknowledgements", Acknowledgement)
-
-    def signatures(self) -> list[Signature]:
-        return self.files.get_all("signatures", Signature)
-
-    def decisions(self, latest: Mapping[str, MonthResult]) -> Decisions:
-        signatures = self.signatures()
-        signed = {each.month for each in signatures} & set(latest)
-        fingerprints = {month: self.fingerprint(latest[month]) for month in signed}
-        return Decisions(self.acknowledgements(), signatures, fingerprints)
-
-    def add_decision(self, decision: D) -> D:
-        """Store it under the next free number. Of two writers at once, one takes the one after."""
-        folder = _DECISIONS_IN[type(decision)]
-        while True:
-            number = max(self._numbers(folder), default=0) + 1
-            decision = decision.model_copy(update={"number": number})
-            if self.files.add(f"{folder}/{number:04}.json", decision):
-                return decision
-
-    def put_annex(self, result: MonthResult, part: str, record: Record) -> None:
-        """Keep something that was measured after a verdict beside that verdict."""
-        self.files.put(_annex(result, part), record)
-
-    def annex(self, result: MonthResult, part: str, kind: type[R]) -> R | None:
-        return self.files.get(_annex(result, part), kind)
-
-    def with_battery(self, result: MonthResult) -> MonthResult:
-        battery = self.annex(result, "falsification", Battery)
-        whole = result.result.model_copy(update={"falsification": battery.tests if battery else ()})
-        return result.model_copy(update={"result": whole})
-
-    def deleted(self) -> Iterator[tuple[str, int]]:
-        """Yield the month and number of each result that was once stored, and is gone."""
-        kept, annexed = (set(self._numbered(folder)) for folder in ("results", "annexes"))
-        last = dict(sorted(kept | annexed))
-        for month, highest in last.items():
-            yield from ((month, n) for n in range(1, highest + 1) if (month, n) not in kept)
+    def as_stored(self, judged: Judgement) -> dict[str, Any]:
+        """Return a judgement as it was written, with no default filled in."""
+        return self.files.get_json(_name(Judgement, judged.month, judged.number)) or {}
 
     def record_names(self) -> list[str]:
         """Return the name of every record of the audit trail."""
-        return [f"{each}/{name}" for each in _KIND_IN for name in self.files.record_names(each)]
+        folders = [folder for kind, folder in FOLDER_OF.items() if kind is not Message]
+        names = [f"{each}/{name}" for each in folders for name in self.files.record_names(each)]
+        return [*names, "format.json"]
 
     def faults(self) -> Iterator[str]:
-        """Yield a sentence for each record of the audit trail that is unreadable or gone."""
-        for name in self.record_names():
-            try:
-                self.files.get(name, _KIND_IN[name.partition("/")[0]])
-            except StorageError as error:
-                yield str(error)
-        for month, number in self.deleted():
-            yield f"Result #{number} of {month} was deleted. Restore it from a backup."
-        for folder in _DECISIONS_IN.values():
-            kept = self._numbers(folder)
-            for number in sorted(set(range(1, max(kept, default=0))) - kept):
-                yield f"{folder}/{number:04}.json was deleted. Restore it from a backup."
+        """Yield a sentence for each record that is unreadable or gone."""
+        for kind, folder in FOLDER_OF.items():
+            names = {f"{folder}/{name}" for name in self.files.record_names(folder)}
+            for month, numbers in self._numbers(kind).items():
+                names |= {_name(kind, month, number + 1) for number in range(numbers[-1])}
+            for name in sorted(names):
+                try:
+                    self._require(name, kind)
+                except StorageError as error:
+                    yield str(error)
 
-    def _numbers(self, folder: str) -> set[int]:
-        found = (re.match(r"\d{4,}", name) for name in self.files.record_names(folder))
-        return {int(each[0]) for each in found if each}
+    def _require(self, name: str, kind: type[R]) -> R:
+        if (record := self.files.get(name, kind)) is None:
+            raise DamagedError(f"{self.files.root / name} was deleted. Restore it from a backup.")
+        return record
 
-    def _numbered(self, folder: str) -> Iterator[tuple[str, int]]:
-        for name in self.files.record_names(folder):
-            if found := re.match(r"(\d{4}-\d\d)/(\d{4})", name):
-                yield found[1], int(found[2])
+    def _numbers(self, kind: type[Record], month: str = "") -> dict[str, list[int]]:
+        """Return a folder's numbers in order, by month, or under "" if it is not by month."""
+        numbers: dict[str, set[int]] = {}
+        for folder in (FOLDER_OF[kind], *([_ISSUED] if kind is Judgement else [])):
+            for name in self.files.names(f"{folder}/{month}".rstrip("/")):
+                if found := _NUMBERED.fullmatch(name):
+                    numbers.setdefault(found[1] or month, set()).add(int(found[2]))
+        return {each: sorted(numbers[each]) for each in sorted(numbers)}
 
 
-def _annex(result: MonthResult, part: str) -> str:
-    return f"annexes/{result.month}/{result.number:04}-{part}.json"
+def _name(kind: type[Record], month: str, number: int) -> str:
+    return "/".join(filter(None, (FOLDER_OF[kind], month, f"{number:04}.json")))
+
+
+def sealed(judged: Judgement) -> Judgement:
+    """Return a judgement with its fingerprint."""
+    return judged.model_copy(update={"fingerprint": digest(figures_in(judged.to_dict()))})
+
+
+class _StoredDays(Mapping[str, Days]):
+    """A damaged month of daily summaries reads as absent, so that the watch makes it again."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def __getitem__(self, month: str) -> Days:
+        with suppress(DamagedError):
+            if days := self._files.get(f"days/{month}.json", Days):
+                return days
+        raise KeyError(month)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name.removesuffix(".json") for name in self._files.record_names("days"))
+
+    def __len__(self) -> int:
+        return len(self._files.record_names("days"))
+
+
+class Pages:
+    """A model's index, and each month's reports and Data Docs, by their path under `reports`."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def write(self, page: str, content: bytes) -> None:
+        self._files.write(f"reports/{page}", content)
+
+    def exists(self, page: str) -> bool:
+        return self._files.exists(f"reports/{page}")
+
+    def path(self, page: str = "") -> UPath:
+        return self._files.root / "reports" / page
+
+    def names(self) -> list[str]:
+        return self._files.names("reports")
+
+    def remove(self, page: str) -> None:
+        self._files.remove(f"reports/{page}")
+
+    def shown(self) -> dict[str, set[str]]:
+        """Return the hash of what each month's pages show. After a race a month has two."""
+        shown: dict[str, set[str]] = {}
+        for name in self._files.names("shown"):
+            month, _, version = name.partition("/")
+            shown.setdefault(month, set()).add(version)
+        return shown
+
+    def mark(self, month: str, version: str, replaced: Iterable[str]) -> None:
+        self._files.write(f"shown/{month}/{version}", b"")
+        for each in set(replaced) - {version}:
+            self._files.remove(f"shown/{month}/{each}")
+
+
+def derives_from_rows(page: str) -> bool:
+    return bool(_FROM_ROWS.fullmatch(page))
+
+
+class ScratchLedger(Ledger):
+    """The ledger of a backtest, which keeps records in memory as they are."""
+
+    def __init__(self, mask_key: bytes) -> None:
+        self.files = _Memory()
+        self.rows = _RowsInMemory(self.files)
+        self.rows.mask_key = mask_key
+        self.days = _StoredDays(self.files)
+
+
+class _Memory(Files):
+    def __init__(self) -> None:
+        self._folders: dict[str, dict[str, Any]] = {}
+
+    def _folder_of(self, name: str) -> tuple[dict[str, Any], str]:
+        folder, _, leaf = name.rpartition("/")
+        return self._folders.setdefault(folder, {}), leaf
+
+    def get(self, name: str, kind: type[R]) -> R | None:
+        folder, leaf = self._folder_of(name)
+        return folder.get(leaf)
+
+    def read(self, name: str) -> None:
+        return None
+
+    def names(self, folder: str) -> list[str]:
+        return list(self._folders.get(folder, ()))
+
+    def write(self, name: str, content: object) -> None:
+        folder, leaf = self._folder_of(name)
+        folder[leaf] = content
+
+    def put(self, name: str, record: Record) -> None:
+        self.write(name, record)
+
+    def add(self, name: str, record: Record) -> bool:
+        folder, leaf = self._folder_of(name)
+        return folder.setdefault(leaf, record) is record
+
+
+class _RowsInMemory(Archive):
+    def _write(self, month: str, identity: str, frame: pd.DataFrame) -> None:
+        pass
+
+    def keep_in_memory(self, months: object) -> None:
+        pass

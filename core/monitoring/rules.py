@@ -9,7 +9,7 @@ from ..records import Finding
 from .calendar import add_months, month_of, month_range
 from .course import Course, Rules, is_under
 from .decisions import Acknowledgement
-from .history import History, Judgement, WeeklyLook
+from .history import DailyShift, History, Judgement, WeeklyLook
 from .incidents import KINDS, Incident, Sighting
 from .shift import ScoreShift
 from .waves import Wave
@@ -33,6 +33,7 @@ class Known:
     rules: Callable[[str], Rules]
     now: datetime
     today: date
+    last_month: str
 
     def is_fallen(self, month: str) -> bool:
         return month in self.courses and self.courses[month].state in ("degraded", "unrecovered")
@@ -346,18 +347,24 @@ def _stalls(known: Known) -> Iterator[Incident]:
 
 
 def _sudden_shifts(known: Known) -> Iterator[Incident]:
-    states: dict[str, list[Sighting]] = {}
-    latest = {}
+    stories: dict[str, list[DailyShift]] = {}
     for each in known.history.shifts:
-        if (shift := each.shift).noticed_on <= known.today:
-            seen = Sighting(month_of(shift.since), shift.findings, each.quiet, True, shift.worsened)
-            states.setdefault(shift.key, []).append(seen)
-            latest[shift.key] = shift
-    for key, shift in latest.items():
-        *sightings, end = [*states[key], *([] if shift.until else [None])]
-        span = month_range(month_of(shift.since), month_of(shift.until or known.today))
+        if each.shift.noticed_on <= known.today:
+            stories.setdefault(each.shift.key, []).append(each)
+    for key, story in stories.items():
+        latest, month = story[-1].shift, month_of(story[0].shift.since)
+        sightings = [
+            Sighting(month, each.shift.findings, each.quiet, is_news=each.shift.worsened)
+            for each in story
+            if each.shift.until is None
+        ]
+        # A change that became the new normal is no good news, and is not worded as such.
+        variant = None if latest.recovered else "lasting"
+        end = Sighting(month, latest.findings, story[-1].quiet, variant=variant)
+        last = month_of(latest.until) if latest.until else max(known.last_month, month)
         if sightings:
-            yield Incident("sudden_shift", [*filter(None, sightings)], end, key, span)
+            span = month_range(month, last)
+            yield Incident("sudden_shift", sightings, end if latest.until else None, key, span)
 
 
 def _failed_runs(known: Known) -> Iterator[Incident]:

@@ -48,6 +48,8 @@ class Timeline:
     rules: Callable[[str], Rules]
     now: datetime
     today: date
+    last_month: str
+    """That of today, or the model's last if it has ended."""
     memo: Memo = field(default_factory=Memo)
 
     @cached_property
@@ -97,7 +99,7 @@ class Timeline:
     @cached_property
     def incidents(self) -> list[Incident]:
         found = (self.history, self.final, self.courses, self.shifts)
-        return firing(Known(*found, self.rules, self.now, self.today))
+        return firing(Known(*found, self.rules, self.now, self.today, self.last_month))
 
     @property
     def open_incidents(self) -> list[Incident]:

@@ -36,7 +36,7 @@ def gate_month(model: Model, month: str, frame: pd.DataFrame) -> tuple[tuple[Che
 def gate_window(model: Model, month: str, bench: Bench) -> tuple[Check, ...]:
     if model.is_replay:
         return tuple(entry_gate(bench, rescore_of(model.setup(month).protocol)))
-    return _run_expectations(model, month, "window", bench.sample.frame).checks
+    return _run_expectations(model, month, "window", bench.sample.parsed).checks
 
 
 def data_docs(month: str, scope: Scope) -> str:

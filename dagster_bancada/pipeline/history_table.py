@@ -1,4 +1,4 @@
-"""A model's history as a table, with one row a month."""
+"""A model's timeline as plain data: a table with one row a month, and each month's JSON."""
 
 import os
 from collections.abc import Sequence
@@ -6,16 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.monitoring.alerts import Alert
-from ..core.monitoring.history import History
-from ..core.monitoring.months import MonthResult
-from ..core.operating import OperatingPoint
+from ..core.monitoring.evidence import Comparison
+from ..core.monitoring.history import Judgement
+from ..core.monitoring.timeline import Timeline
 from ..core.records import Interval
-from ..reports.periods import own_auroc, window_auroc
+from ..core.results import Period, Temporal
 from ..settings import ModelSettings
-from .alerts import alerts_of
-from .history import stored_history
-from .loading import Loader
 from .model import Model
 
 Row = dict[str, Any]
@@ -47,7 +43,7 @@ _TYPE_OF = {
 
 
 def read_history(settings: ModelSettings | str | os.PathLike[str]) -> pd.DataFrame:
-    """Return a model's history, with one row for each month that has a verdict or an early notice.
+    """Return a model's history, with one row for each month of which anything is known.
 
     Parameters
     ----------
@@ -66,10 +62,36 @@ def read_history(settings: ModelSettings | str | os.PathLike[str]) -> pd.DataFra
 
 
 def history_table(model: Model) -> pd.DataFrame:
-    history = stored_history(model)
-    alerts = alerts_of(model, history)
-    rows = [_row(model, history, alerts, month) for month in history.standings]
+    rows = [{"model": model.settings.name} | _row(model.timeline, m) for m in model.timeline.standings]
     return pd.DataFrame(rows, columns=[*_TYPE_OF]).astype(_TYPE_OF)
+
+
+def month_summary(timeline: Timeline, month: str) -> Row:
+    """Return a month as `bancada run --json` gives it."""
+    judged, shift = timeline.judgements[month], timeline.shifts.get(month)
+    course = timeline.courses.get(month)
+    found = judged.comparison or (course.comparison if course else None)
+    return judged.result.to_dict() | {
+        "month": month,
+        "standing": timeline.standings[month].to_dict(),
+        "alerts": [alert.kind for alert in timeline.alerts if alert.month == month],
+        "provisional": judged.provisional,
+        "round": judged.round,
+        "model_version": judged.model_version,
+        "reference_gate": found and _as_periods(found).to_dict(),
+        "diagnosis": judged.diagnosis and judged.diagnosis.to_dict(),
+        "advice": judged.advice and judged.advice.to_dict(),
+        "score_shift": shift and shift.to_dict(),
+    }
+
+
+def _as_periods(found: Comparison) -> Temporal:
+    earlier, later = (
+        Period(cases=round(side.cases), events=round(side.events), auroc=side.auroc)
+        for side in (found.before, found.now)
+    )
+    status = "failed" if found.fired else "passed"
+    return Temporal(fired=found.fired, status=status, drop=found.drop, earlier=earlier, later=later)
 
 
 def as_csv(table: pd.DataFrame) -> str:
@@ -78,77 +100,75 @@ def as_csv(table: pd.DataFrame) -> str:
     So does text after a semicolon or a tab, where a spreadsheet in some locales starts a cell.
     """
     text = {
-        name: table[name].str.replace(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", regex=True)
-        for name in table.select_dtypes("string")
+        name: table[name].astype("string").str.replace(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", regex=True)
+        for name in table.select_dtypes(["string", "object", "category"])
     }
     written: str = table.assign(**text).to_csv(index=False, lineterminator="\n")
     return written
 
 
-def _row(model: Model, history: History, alerts: Sequence[Alert], month: str) -> Row:
-    standing, shift = history.standings[month], history.shifts.get(month)
+def _row(timeline: Timeline, month: str) -> Row:
+    standing, shift = timeline.standings[month], timeline.shifts.get(month)
+    load, course = timeline.history.loads.get(month), timeline.courses.get(month)
     row: Row = {
-        "model": model.settings.name,
         "month": month,
+        "model_version": load and load.rows.model_version,
         "standing": standing.state,
         "concerns": _joined(standing.states() if standing.concerns else []),
         "verdict": standing.verdict,
         "degradation_since": standing.episode and standing.episode.since,
-        "alerts": _joined([alert.kind for alert in alerts if alert.month == month]),
+        "alerts": _joined([alert.kind for alert in timeline.alerts if alert.month == month]),
+        "psi": shift and shift.psi,
+        "volume_ratio": shift and shift.volume_ratio,
+        "flag_rate": shift and shift.flag_rate,
     }
-    if shift:
-        scores = Loader(model, model.setup(month)).stored(month, "scores")
-        row |= {"psi": shift.psi, "volume_ratio": shift.volume_ratio}
-        row |= {"model_version": scores and scores.model_version}
-    if judged := history.results.get(month):
-        row |= _of_result(model, judged)
-    return row | _at_cutoff(history, month) | _of_decisions(history, month)
+    if course and course.comparison and (level := course.comparison.before.auroc):
+        row["reference_auroc"] = level.estimate
+    if load and load.is_labelled and not timeline.is_refused(month):
+        row |= {name: getattr(load.facts.figures, name) for name in _AT_CUTOFF}
+    if judged := timeline.judgements.get(month):
+        row |= _of_judgement(judged)
+    return row | _of_decisions(timeline, month)
 
 
-def _of_result(model: Model, judged: MonthResult) -> Row:
-    point = model.ledger.annex(judged, "operating_point", OperatingPoint)
-    cut = point.at_cutoff if point and window_auroc(judged) else None
-    return {
-        "model_version": judged.model_version,
+def _of_judgement(judged: Judgement) -> Row:
+    """A figure of a sample that failed checks 1 and 2 is withheld."""
+    point, result, is_measured = judged.operating, judged.result, judged.result.temporal is not None
+    cut = point.at_cutoff if point and is_measured else None
+    row: Row = {
         "provisional": judged.provisional,
         "cases": judged.alone.cases,
         "events": judged.alone.events,
-        "window_cases": judged.result.cases,
-        "window_events": judged.result.events,
-        **_figure("auroc", own_auroc(judged)),
-        **_figure("window_auroc", window_auroc(judged)),
-        "reference_auroc": judged.reference and judged.reference.auroc.estimate,
-        "cutoff": point.assumptions.cutoff if point else judged.cutoff,
+        "window_cases": result.cases,
+        "window_events": result.events,
+        **_figure("auroc", judged.alone.auroc if is_measured else None),
+        **_figure("window_auroc", result.auroc if is_measured else None),
+        "cutoff": point and point.cutoff,
         "window_flag_rate": cut and cut.flagged_share,
         "window_recall": cut and cut.metrics.get("tpr"),
         "window_precision": cut.metrics.get("precision") if cut and cut.flagged else None,
-        "fingerprint": model.ledger.fingerprint(judged),
+        "fingerprint": judged.fingerprint,
         "result": judged.number,
         "round": judged.round,
         "recorded_at": judged.recorded_at,
     }
-
-
-def _at_cutoff(history: History, month: str) -> Row:
-    """Before there is a reference, a diagnosis is about the window's ends, and not the month."""
-    diagnosis, shift = history.diagnoses.get(month), history.shifts.get(month)
-    measured = diagnosis.cutoff if diagnosis and diagnosis.against == "reference" else None
-    measured = measured or (shift.cutoff if shift else None)
-    row: Row = {"cutoff": measured.cutoff} if measured else {}
-    for name in _AT_CUTOFF if measured else ():
-        change = getattr(measured, name)
-        row |= _figure(name, change and change.later)
+    # The diagnosis has the intervals, where it is about this month alone.
+    found, compared = judged.diagnosis, judged.comparison
+    is_pooled = compared is not None and compared.fired and len(compared.recent) > 1
+    if found and found.cutoff and found.against == "reference" and not is_pooled:
+        for name in _AT_CUTOFF:
+            row |= _figure(name, change.later) if (change := getattr(found.cutoff, name)) else {}
     return row
 
 
-def _of_decisions(history: History, month: str) -> Row:
-    decisions, hold = history.decisions, history.holds.get(month)
-    taken = decisions.acknowledgements_of(month)
-    taken = taken or ([hold.acknowledgement] if hold and hold.state == "held" else [])
-    ruling = decisions.ruling(month)
-    signed = [each for each in decisions.current_signatures(month) if each.decision == ruling]
+def _of_decisions(timeline: Timeline, month: str) -> Row:
+    lasting = [each.taken for each in timeline.incidents if each.taken and month in each.months]
+    taken = timeline.history.decisions.acknowledgements_of(month)
+    taken = taken or [each for each in lasting if each.month <= month]
+    ruling = timeline.standings[month].ruling
+    signed = [each for each in timeline.current_signatures(month) if each.decision == ruling]
     row: Row = {
-        "decision": ruling or ("superseded" if decisions.signatures_of(month) else None),
+        "decision": ruling or ("superseded" if timeline.signatures(month) else None),
         "signed_by": _joined([each.by for each in signed]),
         "signature_note": _joined([each.note for each in signed]),
     }

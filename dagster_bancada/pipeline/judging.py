@@ -13,6 +13,7 @@ from ..core.bench import Bench
 from ..core.diagnosis import Diagnosis, Period, diagnose
 from ..core.diagnosis.compare import diagnose_sample
 from ..core.falsification import against_plan, planned_tests, run_battery
+from ..core.masking import masked
 from ..core.monitoring.calendar import add_months, days_of
 from ..core.monitoring.course import Course
 from ..core.monitoring.history import Judgement, MonthRows, Window, rows_by_day
@@ -100,6 +101,7 @@ class _Month:
             falsification=against_plan(tests, plan),
             caveats=self._caveats(window),
             revision=bench.revision,
+            ks=bench.ks if is_trusted else None,
         )
         judgement = Judgement(
             model=model.settings.name,
@@ -152,13 +154,11 @@ class _Month:
         return rows.but(fingerprint=model.ledger.rows.add(rows.month, frame))
 
     def _rows(self, rows: MonthRows) -> pd.DataFrame:
-        model, columns = self.model, self.columns
-        return model.memo.get(
-            ("rows", rows.month), (), (rows, columns), lambda: judged_rows(model.ledger, rows, columns)
-        )
+        ledger = self.model.ledger
+        return masked(judged_rows(ledger, rows, self.columns), self.columns, ledger.rows.mask_key)
 
     def _bench(self, months: Sequence[MonthRows]) -> Bench:
-        return bench_of([*map(self._rows, months)], months, self.columns, self.protocol)
+        return bench_of(self.model.ledger, months, self.columns, self.protocol)
 
     def _with_rows(self, months: Sequence[str]) -> list[MonthRows]:
         """Return those of some months whose rows remain, and were scored as this month's are."""
@@ -180,9 +180,11 @@ class _Month:
         return self._with_rows(baseline), self._with_rows([self.month])
 
     def _period(self, rows: MonthRows) -> Period:
+        ledger = self.model.ledger
+
         def prepare() -> Period:
             before = self._with_rows([add_months(rows.month, -1)]) if self.columns.group else []
-            groups = self._rows(before[0])[self.columns.group] if before else None
+            groups = archived(ledger, before[0], self.columns)[self.columns.group] if before else None
             return Period.of(self._rows(rows), self.columns, groups_before=groups)
 
         return self.model.memo.get(("period", rows.month), (), (rows, self.columns), prepare)

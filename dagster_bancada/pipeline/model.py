@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from ..core.columns import Columns
 from ..core.falsification import planned_tests
-from ..core.monitoring.calendar import days_of, last_month_ended, month_range
+from ..core.monitoring.calendar import days_of, last_month_ended, month_of, month_range
 from ..core.monitoring.course import Rules
 from ..core.monitoring.history import History
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, needs_new_version, version_covering
@@ -76,7 +76,8 @@ class Model:
 
     @cached_property
     def timeline(self) -> Timeline:
-        return Timeline(self.history, self.rules, self.now, self.today, self.memo)
+        last = min(month_of(self.today), self.settings.end or "9999-12")
+        return Timeline(self.history, self.rules, self.now, self.today, last, self.memo)
 
     def append(self, record: R, to: list[R] | dict[str, R], month: str = "") -> R:
         """Store a record, and add it to the part of the history that it belongs `to`."""

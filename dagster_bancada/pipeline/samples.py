@@ -31,18 +31,14 @@ def archived(ledger: Ledger, rows: MonthRows, columns: Columns) -> pd.DataFrame:
     return widened(ledger.rows.read(rows.month, rows.fingerprint), columns)
 
 
-def judged_rows(
-    ledger: Ledger, rows: MonthRows, columns: Columns, revision: Revision = LATEST_REVISION
-) -> pd.DataFrame:
-    """Return a month's rows of all model versions, masked, and without the days of an attack."""
-    frame = archived(ledger, rows, columns)
-    if rows.wave_days:
-        frame = frame[~frame[columns.date].dt.day.isin([day.day for day in rows.wave_days])]
-    return masked(frame, columns, ledger.rows.mask_key) if revision > 1 else frame
+def judged_rows(ledger: Ledger, rows: MonthRows, columns: Columns) -> pd.DataFrame:
+    """Return a month's rows of all model versions, without the days of an attack."""
+    frame, days = archived(ledger, rows, columns), [day.day for day in rows.wave_days]
+    return frame[~frame[columns.date].dt.day.isin(days)] if days else frame
 
 
 def bench_of(
-    frames: Sequence[pd.DataFrame],
+    ledger: Ledger,
     months: Sequence[MonthRows],
     columns: Columns,
     protocol: Protocol,
@@ -51,10 +47,10 @@ def bench_of(
     """Return some months' cases of the model version that the last of them mostly used."""
     version = months[-1].model_version
     own = [
-        of_version(frame, columns, version, main=rows.model_version)
-        for frame, rows in zip(frames, months, strict=True)
+        of_version(judged_rows(ledger, rows, columns), columns, version, main=rows.model_version)
+        for rows in months
     ]
-    sample = Sample.from_table(stack_window(own, columns), columns)
+    sample = Sample.from_table(stack_window(own, columns), columns, key=ledger.rows.mask_key)
     return Bench(sample, protocol.policy, protocol.seed, protocol.method_version, revision)
 
 

@@ -1,28 +1,33 @@
-"""Recomputing a stored result from its archived rows, with neither Dagster nor GX."""
+"""Recomputing a stored judgement from its archived rows, with neither Dagster nor GX."""
 
 import math
 from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from ..core.monitoring.months import MONITOR_VERSION, MonthResult, MonthRows
-from ..core.monitoring.screening import Profile, month_gate, objections, refusal
+from ..core.masking import is_mask
+from ..core.monitoring.decisions import Signature
+from ..core.monitoring.history import Judgement, figures_in
+from ..core.monitoring.screening import month_gate
 from ..core.protocol import gate_is_open, read_in_order
 from ..core.records import plain
 from ..core.validation import judge
-from ..storage.rows import fingerprint
 from ..storage.ledger import Ledger
-from .drift import against_reference, month_alone
-from .gates import bench_of, rescore_of
-from .windows import stacked_rows
+from ..storage.rows import digest, fingerprint
+from .samples import bench_of, period_of, rescore_of
 
 # Wording may change between releases, and the labels come from the plan and not from the rows.
-_NOT_FIGURES = ("message", "post_hoc", "deviation")
+_NOT_FIGURES = ("message", "post_hoc", "deviation", "format_version")
 # Another processor may sum in another order, and so stop a model's fit a hair earlier.
 _TOLERANCE = 1e-6
 
 
-def differences(ledger: Ledger, stored: MonthResult) -> list[str]:
+def is_altered(ledger: Ledger, stored: Judgement) -> bool:
+    """Tell whether a judgement's figures differ from those that its fingerprint was made of."""
+    return digest(figures_in(ledger.as_stored(stored))) != stored.fingerprint
+
+
+def differences(ledger: Ledger, stored: Judgement) -> list[str]:
     """Return where a recomputed result departs from the stored one, or nothing if they match.
 
     Only what was written is compared, by the method that wrote it. A figure or a check that a later
@@ -30,92 +35,68 @@ def differences(ledger: Ledger, stored: MonthResult) -> list[str]:
     """
     if altered := [
         f"The archived rows of {rows.month} no longer match their fingerprint."
-        for rows in rows_of(stored)
+        for rows in stored.window.rows
         if fingerprint(ledger.rows.read(rows.month, rows.fingerprint)) != rows.fingerprint
     ]:
         return altered
-    written = ledger.as_stored(stored)
-    claimed = written["result"] | {
-        part: written[part] for part in ("alone", "reference_gate", "month_refused")
-    }
-    again = plain(_recompute(ledger, stored))
-    # The first release gave intervals to samples that cannot support one.
-    lenient = stored.monitor_version < MONITOR_VERSION
-    found = list(_compare("", {k: claimed[k] for k in again if k in claimed}, again, lenient))
-    return [*found, *_likely_causes(stored)] if found else []
-
-
-def rows_of(stored: MonthResult) -> tuple[MonthRows, ...]:
-    """Return the archived rows that a result rests on."""
-    return (*stored.window.rows, *(stored.reference.rows if stored.reference else ()))
-
-
-def signature_faults(ledger: Ledger) -> Iterator[str]:
-    """Yield a sentence for each signature whose result is no longer stored as it was signed."""
-    for each in ledger.signatures():
-        signed = [r for r in ledger.results_of(each.month) if r.number == each.result]
-        if [ledger.fingerprint(result) for result in signed] != [each.fingerprint]:
-            yield f"{each.month} #{each.result} is NOT THE RESULT that {each.by} signed."
-
-
-def _likely_causes(stored: MonthResult) -> Iterator[str]:
-    if stored.monitor_version < MONITOR_VERSION:
-        yield (
-            "This result predates the screening for stray dates and repeated rows. If its rows "
-            "hold either, the recomputed figures are the right ones: run the month again."
-        )
-    if stored.numpy_version not in (None, version("numpy")):
-        yield (
+    written, again = ledger.as_stored(stored), plain(_recompute(ledger, stored))
+    claimed = written["result"] | {part: written[part] for part in ("alone", "month_refused")}
+    found = list(_compare("", {name: claimed[name] for name in again if name in claimed}, again))
+    if found and stored.numpy_version not in (None, version("numpy")):
+        found.append(
             f"It was computed with numpy {stored.numpy_version}. If only resampled figures differ, "
             "verify it again with that version, whose random generator may differ from this one's."
         )
+    return found
 
 
-def _recompute(ledger: Ledger, stored: MonthResult) -> dict[str, Any]:
-    columns, protocol, months = stored.result.columns, stored.protocol, stored.window.rows
-    own = stacked_rows(ledger, months[-1:], columns, stored.model_version)
-    bench = bench_of(stacked_rows(ledger, months, columns, stored.model_version), columns, protocol)
-    alone = month_alone(own, protocol)
-    figures: dict[str, Any] = {
-        "alone": alone,
-        "reference_gate": stored.reference
-        and against_reference(ledger, stored.reference, own, protocol),
-    }
-    if stored.month_refused:
-        checks, auroc = month_gate(bench), bench.auroc
-        if stored.unlike and gate_is_open(checks):
-            rows = ledger.rows.read(stored.month, months[-1].fingerprint)
-            profile = Profile.of(stored.month, rows, columns)
-            if found := objections(profile, stored.unlike[:-1], mature=not stored.provisional):
-                checks, auroc = [refusal(stored.month, found)], auroc and auroc.without_ends()
-                figures["alone"] = alone.model_copy(update={"auroc": auroc})
-        if gate_is_open(checks):
-            return {"month_refused": False}
+def signature_faults(ledger: Ledger) -> Iterator[str]:
+    """Yield a sentence for each signature whose judgement is no longer stored as it was signed."""
+    for each in ledger.whole(Signature):
+        signed = [j for j in ledger.readable(Judgement, each.month) if j.number == each.result]
+        if not any(each.fingerprint in j.fingerprints and not is_altered(ledger, j) for j in signed):
+            yield f"{each.month} #{each.result} is NOT THE RESULT that {each.by} signed."
+
+
+def _recompute(ledger: Ledger, stored: Judgement) -> dict[str, Any]:
+    claimed, protocol, months = stored.result, stored.protocol, stored.window.rows
+    columns, revision = claimed.columns, claimed.revision
+    bench = bench_of(ledger, months, columns, protocol, revision)
+    alone = period_of(bench_of(ledger, months[-1:], columns, protocol, revision))
+    if not stored.month_refused:
+        result = judge(
+            bench,
+            declared_by=claimed.no_selection_bias_declared_by,
+            rescore=rescore_of(protocol),
+            cutoff=stored.assumptions,
+        )
+        return {"alone": alone} | result.model_dump(mode="json", exclude={"caveats"})
+    figures = {"alone": alone, "counts": bench.counts, "auroc": bench.auroc}
+    if not gate_is_open(checks := month_gate(bench)):
         verdict, ordered = read_in_order(checks, columns)
-        counts = bench.counts
-        return figures | {"verdict": verdict, "checks": ordered, "counts": counts, "auroc": auroc}
-    declared_by = stored.result.no_selection_bias_declared_by
-    result = judge(
-        bench, declared_by=declared_by, rescore=rescore_of(protocol), cutoff=stored.cutoff
-    )
-    return figures | result.model_dump(mode="json", exclude={"caveats"})
+        return figures | {"verdict": verdict, "checks": ordered}
+    # It was refused for being unlike the months before it, which its own rows cannot show.
+    is_unlike = any(each.code == "confirm_if_real" for each in claimed.reasons)
+    return figures | {"month_refused": is_unlike}
 
 
-def _compare(path: str, stored: Any, again: Any, lenient: bool) -> Iterator[str]:
+def _compare(path: str, stored: Any, again: Any) -> Iterator[str]:
     if _is_named(stored) and _is_named(again):
         stored, again = ({each["name"]: each for each in side} for side in (stored, again))
     if isinstance(stored, dict) and isinstance(again, dict):
         for key, value in stored.items():
-            withheld = lenient and key in ("low", "high", "dropped") and again.get("low", 0) is None
-            if key not in _NOT_FIGURES and not withheld:
-                yield from _compare(f"{path}.{key}".lstrip("."), value, again.get(key), lenient)
+            # An interval that either side withholds as unsupported has nothing to be held against.
+            is_end = key in ("low", "high", "dropped")
+            is_withheld = is_end and None in (stored.get("low", 0), again.get("low", 0))
+            if key not in _NOT_FIGURES and not is_withheld:
+                yield from _compare(f"{path}.{key}".lstrip("."), value, again.get(key))
     elif isinstance(stored, list) and isinstance(again, list) and len(stored) == len(again):
         for index, (one, other) in enumerate(zip(stored, again, strict=True)):
-            yield from _compare(f"{path}[{index}]", one, other, lenient)
+            yield from _compare(f"{path}[{index}]", one, other)
     elif isinstance(stored, float) and isinstance(again, float):
         if not math.isclose(stored, again, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE):
             yield f"{path}: stored {stored}, recomputed {again}"
-    elif stored != again:
+    elif stored != again and not is_mask(stored):
         yield f"{path}: stored {stored}, recomputed {again}"
 
 

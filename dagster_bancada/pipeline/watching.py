@@ -77,7 +77,7 @@ def watch_days(model: Model, *, quiet: bool = False) -> list[DailyShift]:
         time_zone=settings.time_zone,
         cutoff_of=lambda frame: cutoff_of_rows(model.assumptions, frame, columns),
         start=days_of(settings.start)[0],
-        end=days_of(settings.end)[1] - timedelta(days=1) if settings.end else None,
+        end=_end(model),
         today=model.today,
     )
     # A first watch goes through the whole history, and what is long over there is no news.
@@ -98,6 +98,10 @@ def watch_days(model: Model, *, quiet: bool = False) -> list[DailyShift]:
     return recorded
 
 
+def _end(model: Model) -> date | None:
+    return days_of(model.settings.end)[1] if model.settings.end else None
+
+
 def has_days_to_watch(model: Model) -> bool:
     """A model that has ended is watched until its last days have had time to arrive."""
     end = model.settings.end
@@ -107,9 +111,7 @@ def has_days_to_watch(model: Model) -> bool:
 
 def outlook(model: Model) -> list[Finding]:
     """Say what the latest watch and look found, or why there is none. A blank reads as health."""
-    end = model.settings.end
-    last = days_of(end)[1] - timedelta(days=1) if end else None
-    said = [*watch.outlook(model.ledger.days, model.today, end=last)]
+    said = [*watch.outlook(model.ledger.days, model.today, _end(model))]
     if model.protocol_fault or (reason := why_no_look(model)):
         return said if model.protocol_fault else [*said, reason]
     if not model.history.looks:

@@ -110,8 +110,7 @@ class ModelSettings(Frozen):
     @classmethod
     def _policy_is_valid(cls, given: Any) -> Any:
         if isinstance(given, Policy):
-            # An interval rule that nobody asked for must not choose the method.
-            return given.model_dump(exclude={"interval_rule"} - given.model_fields_set)
+            return given.model_dump()
         Policy.model_validate(given)
         return given
 

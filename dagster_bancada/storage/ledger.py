@@ -61,6 +61,8 @@ FOLDER_OF: dict[type[Record], str] = {
 }
 # A mark for each judgement, so that deleting a month's last one is seen and frees no number.
 _ISSUED = "issued"
+FORMAT_MARK = "format.json"
+"""Written when a store of format 1 has been migrated."""
 _NUMBERED = re.compile(r"(?:(\d{4}-\d\d)/)?(\d{4,})\.json")
 # A threshold table lists scores with their outcomes, and Data Docs may quote a value.
 _FROM_ROWS = re.compile(r"\d{4}-\d\d/(thresholds\.[\w.]+|data-docs/.+)")
@@ -171,7 +173,7 @@ class Ledger:
         """Return the name of every record of the audit trail."""
         folders = [folder for kind, folder in FOLDER_OF.items() if kind is not Message]
         names = [f"{each}/{name}" for each in folders for name in self.files.record_names(each)]
-        return [*names, "format.json"]
+        return names + [f"{_ISSUED}/{name}" for name in self.files.record_names(_ISSUED)]
 
     def faults(self) -> Iterator[str]:
         """Yield a sentence for each record that is unreadable or gone."""

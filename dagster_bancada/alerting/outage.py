@@ -12,7 +12,7 @@ from pydantic import Field, SecretStr
 from ..core.records import Record
 from ..io.notices import Line, Notice
 from ..settings import ModelSettings
-from ..storage.outbox import Delivery
+from ..storage.receipts import Delivery
 from ..text import Language, say
 from .destinations import Destination, destinations
 from .outbox import is_time_to_retry

@@ -2,34 +2,30 @@
 
 import math
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
+from itertools import groupby
 
-from ..core.monitoring.months import MonthResult
-from ..core.policy import FIRST_METHOD
-from ..pipeline.history import stored_diagnosis
+from ..core.monitoring.paging import news
 from ..pipeline.model import Model
-from ..storage.outbox import Delivery, Entry, OutboxRecords, Stories, receipt
+from ..storage.ledger import Message
+from ..storage.receipts import Delivery, Receipts, receipt
 from .destinations import LOG, Channel, Destination, channels
-from .incidents import closes, incident
-from .news import news
 from .wording import notice_of
 
 # A dead receiver costs a time-out for each message, so the rest wait for the next attempt.
 _FAILURES_PER_ATTEMPT = 3
 _FIRST_WAIT, _LONGEST_WAIT = timedelta(seconds=30), timedelta(hours=1)
-# A run that hangs after its verdict must not keep that verdict's alerts back.
-_WAIT_FOR_RUN = timedelta(minutes=10)
 # The receipt that says that the backlog of a replaced channel has reached its heir.
 _HANDED_ON = "handed-on"
 
 
 @dataclass(frozen=True)
 class Pending:
-    entry: Entry
+    entry: Message
     destination: Destination
     delivery: Delivery
 
@@ -51,35 +47,41 @@ def is_time_to_retry(tried: Delivery, now: datetime) -> bool:
 
 class Outbox:
     def __init__(self, model: Model) -> None:
-        self._model, self._records = model, OutboxRecords(model.ledger.files)
+        self._model, self._records = model, Receipts(model.ledger.files)
 
-    def stories(self) -> Stories:
-        return self._records.stories()
+    @cached_property
+    def queued(self) -> list[Message]:
+        self._model.history  # noqa: B018 (reading it migrates an older store first)
+        return self._model.ledger.whole(Message)
 
-    def unqueued(self) -> list[Entry]:
-        """Return what the stored results say that the outbox does not say yet."""
-        return news(self._model, self._model.ledger.latest_results(), self.stories())
+    def unqueued(self) -> list[Message]:
+        """Return what the timeline says that the outbox does not say yet."""
+        model = self._model
+        names = tuple(each.name for each in channels(model.settings.alerts))
+        return [
+            Message(**vars(each), channels=names if each.is_sent else (), raised_at=model.now)
+            for each in news(model.timeline, self.queued, model.settings.alerts_from or "")
+        ]
 
     def pending(self) -> list[Pending]:
-        return [each for *_, waiting in self._open_accounts(self.stories()) for each in waiting]
+        return [each for *_, waiting in self._open_accounts() for each in waiting]
 
-    def account(self) -> list[tuple[Entry, str]]:
+    def account(self) -> list[tuple[Message, str]]:
         """Return every alert ever raised, and what became of it."""
-        queued = [entry for story in self.stories().values() for entry in story]
-        sent, waiting = self._records.delivered(), [p.entry for p in self.pending()]
+        sent, waiting = self._records.delivered(), [each.entry for each in self.pending()]
 
-        def state(entry: Entry) -> str:
-            if entry in waiting or (entry.channels and entry not in queued):
+        def state(entry: Message) -> str:
+            if entry in waiting or (entry.channels and entry not in self.queued):
                 return "undelivered"
             if any(name.startswith(f"{entry.name}.") for name in sent):
                 return "delivered"
             return "superseded" if entry.channels else "quiet"
 
-        return [(e, state(e)) for e in sorted([*queued, *self.unqueued()], key=lambda e: e.name)]
+        return [(e, state(e)) for e in sorted([*self.queued, *self.unqueued()], key=lambda e: e.name)]
 
     def deliver(
         self, seconds: float | None = None, *, back_off: bool = False, running: Collection[str] = ()
-    ) -> list[Entry]:
+    ) -> list[Message]:
         """Queue what is new, send what is pending, and return what went out.
 
         Parameters
@@ -92,20 +94,20 @@ class Outbox:
             Months with a run in progress, which may yet add to their one message.
         """
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
-        model, results = self._model, self._model.ledger.latest_results()
-        for entry in news(model, results, self.stories()):
-            month = entry.alert.month
-            if not (month in running and self._awaits_diagnosis(results.get(month))):
-                self._records.queue(entry)
-        stories = self.stories()
-        accounts = list(self._open_accounts(stories))
+        for message in self.unqueued():
+            if message.alert.month in running:
+                continue
+            if not self._model.ledger.create(message, len(self.queued) + 1):
+                del self.queued  # Another sender is queueing, perhaps from later records.
+                break
+            self.queued.append(message)
+        accounts = list(self._open_accounts())
         queues: dict[str, dict[str, Pending]] = {}
         for each in (each for *_, waiting in accounts for each in waiting):
             queues.setdefault(each.destination.key, {})[each.entry.name] = each
 
-        def serve(queue: dict[str, Pending]) -> list[Entry]:
-            messages = self._messages(list(queue.values()), results, running)
-            return self._serve(messages, stories, deadline, back_off)
+        def serve(queue: dict[str, Pending]) -> list[Message]:
+            return self._serve(_by_month(list(queue.values())), deadline, back_off)
 
         # Side by side, so that a receiver that hangs delays no other.
         with ThreadPoolExecutor(max(len(queues), 1)) as pool:
@@ -114,18 +116,13 @@ class Outbox:
             self._close(accounts)
         return sent
 
-    def _awaits_diagnosis(self, result: MonthResult | None) -> bool:
-        """An entry keeps the words that it was queued with, and the diagnosis changes them."""
-        return (
-            result is not None
-            and self._model.now - result.recorded_at < _WAIT_FOR_RUN
-            and stored_diagnosis(self._model, result) is None
-        )
-
-    def _open_accounts(self, stories: Stories) -> Iterator[tuple[Entry, str, list[Pending]]]:
-        """Yield each entry and channel with no receipt yet, and the services of it that wait."""
+    def _open_accounts(self) -> Iterator[tuple[Message, str, list[Pending]]]:
+        """Yield each message and channel with no receipt yet, and the services of it that wait."""
         sent, attempted = self._records.delivered(), self._records.attempted()
         current, services_of = channels(self._model.settings.alerts), cache(Channel.destinations)
+        stories: dict[str, list[Message]] = {}
+        for each in self.queued:
+            stories.setdefault(each.alert.key, []).append(each)
         for *earlier, entry in stories.values():
             for channel in current:
                 whole = receipt(entry, channel.name)
@@ -146,7 +143,7 @@ class Outbox:
     def _attempts(self, name: str, attempted: Collection[str]) -> Delivery:
         return self._records.attempts(name) if name in attempted else Delivery()
 
-    def _close(self, accounts: Sequence[tuple[Entry, str, list[Pending]]]) -> None:
+    def _close(self, accounts: Sequence[tuple[Message, str, list[Pending]]]) -> None:
         """A channel's own receipt holds when its URLs change, and where they are not known."""
         sent, attempted = self._records.delivered(), self._records.attempted()
         done = Delivery(delivered_at=self._model.now)
@@ -160,25 +157,10 @@ class Outbox:
             elif whole not in attempted and lacking & attempted:
                 self._records.record(whole, Delivery(problem="Not every service has it yet."))
 
-    def _messages(
-        self, queue: list[Pending], results: Mapping[str, MonthResult], running: Collection[str]
-    ) -> Iterator[list[Pending]]:
-        """From method 2 on, a month's alerts go together. A young month follows the latest."""
-        months: dict[str, list[Pending]] = {}
-        for each in sorted(queue, key=lambda each: (each.entry.raised_at, each.entry.name)):
-            months.setdefault(each.entry.alert.month, []).append(each)
-        for month, together in months.items():
-            judged = results.get(month) or results.get(max(results, default=""))
-            waited = self._model.now - together[0].entry.raised_at
-            if judged is None or judged.result.method_version == FIRST_METHOD:
-                yield from ([each] for each in together)
-            elif month not in running or waited >= _WAIT_FOR_RUN:
-                yield together
-
     def _serve(
-        self, messages: Iterator[list[Pending]], stories: Stories, deadline: float, back_off: bool
-    ) -> list[Entry]:
-        sent, unsent, failures = list[Entry](), set[str](), 0
+        self, messages: Iterator[list[Pending]], deadline: float, back_off: bool
+    ) -> list[Message]:
+        sent, unsent, failures = list[Message](), set[str](), 0
         for message in messages:
             if failures == _FAILURES_PER_ATTEMPT or time.monotonic() > deadline:
                 break
@@ -188,21 +170,21 @@ class Outbox:
                 is_time_to_retry(each.delivery, self._model.now) for each in message
             )
             # A recovery that overtook its degradation would leave that incident open for ever.
-            overtakes = any(closes(entry, stories) & unsent for entry in entries)
-            if resting or overtakes or not self._send(message, stories):
+            overtakes = any(unsent.intersection(entry.closes) for entry in entries)
+            if resting or overtakes or not self._send(message):
                 failures += not (resting or overtakes)
-                unsent.update(map(incident, entries))
+                unsent.update(entry.opens for entry in entries if entry.opens)
             else:
                 sent += entries
         return sent
 
-    def _send(self, message: Sequence[Pending], stories: Stories) -> bool:
+    def _send(self, message: Sequence[Pending]) -> bool:
         model, records, first = self._model, self._records, message[0]
         with records.claim(f"{first.entry.alert.month}.{first.destination.key}", model.now) as ours:
             message = [each for each in message if ours and not records.is_delivered(each.receipt)]
             if not message:
                 return False
-            notice = notice_of(model, [each.entry for each in message], stories)
+            notice = notice_of(model, [each.entry for each in message])
             if first.destination.key == LOG:
                 text = f"{notice.title}\n{notice.body()}\n"
                 model.ledger.files.write(f"alerts/{notice.ids[0]}.txt", text.encode())
@@ -218,15 +200,24 @@ class Outbox:
             return problem is None
 
 
+def _by_month(queue: list[Pending]) -> Iterator[list[Pending]]:
+    """What was raised together about one month goes as one message."""
+
+    def batch(each: Pending) -> tuple[datetime, str]:
+        return each.entry.raised_at, each.entry.alert.month
+
+    return (list(together) for _, together in groupby(sorted(queue, key=batch), key=batch))
+
+
 def _may_be_owed(
-    entry: Entry,
+    entry: Message,
     channel: Channel,
     current: Sequence[Channel],
     sent: Collection[str],
     attempted: Collection[str],
 ) -> bool:
     if entry.withdrawn:
-        return bool(entry.channels) and (entry.tells_resolution or entry.alert.kind != "run_failed")
+        return bool(entry.channels)
     names = {each.name for each in current}
     unreached = {name for name in entry.channels if receipt(entry, name) not in sent}
     # A channel that was replaced before it got the alert hands it on to those set now.
@@ -235,7 +226,7 @@ def _may_be_owed(
     return channel.name in unreached or handed_on or receipt(entry, channel.name) in attempted
 
 
-def _was_told(earlier: Sequence[Entry], destination: Destination, sent: Collection[str]) -> bool:
+def _was_told(earlier: Sequence[Message], destination: Destination, sent: Collection[str]) -> bool:
     """Whether it got the alert as it was last raised, and so is owed its withdrawal."""
     names = (destination.channel, destination.key)
     told = [e for e in earlier if any(receipt(e, name) in sent for name in names)]

@@ -136,13 +136,3 @@ def _value(context: dg.AssetExecutionContext, key: dg.AssetKey, partition: str |
             f"{f' for {partition}' if partition else ''}. Materialize it. If it only fills a "
             "table, as a dbt model does, give a query and name the asset under `deps`."
         ) from None
-
-
-def source_key(layout: Layout, part: str) -> dg.AssetKey:
-    return list(_keyed_tables(layout))[0 if part == "scores" else -1]
-
-
-def upstream_inputs(layout: Layout, *parts: str) -> dict[str, dg.AssetIn]:
-    keys = {f"upstream_{part}": source_key(layout, part) for part in parts}
-    tables = _keyed_tables(layout)
-    return {n: dg.AssetIn(k) for n, k in keys.items() if isinstance(tables[k], UpstreamAsset)}

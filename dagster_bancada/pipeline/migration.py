@@ -86,14 +86,15 @@ class _Format1:
         """Join each result to its annexes, and return the one that stands for each month."""
         standing: dict[str, Judgement] = {}
         last: dict[str, Judgement] = {}
+        kept: dict[str, Stored] = {}
         for name, stored in self._all("results").items():
             try:
                 judged = last[stored["month"]] = self._judgement(stored)
             except (KeyError, ValueError):
                 raise self._files.damaged(f"results/{name}") from None
             self._ledger.create(judged, judged.number, judged.month)
-            if not _was_harmed(standing.get(judged.month), judged):
-                standing[judged.month] = judged
+            if not (judged.month in kept and _was_harmed(kept[judged.month], stored)):
+                standing[judged.month], kept[judged.month] = judged, stored
         for month, judged in standing.items():
             if judged is not last[month]:
                 number = last[month].number + 1
@@ -241,8 +242,11 @@ class _Format1:
         return bool(later) and self._files.exists(later)
 
 
-def _was_harmed(standing: Judgement | None, later: Judgement) -> bool:
-    """After a change of setting, format 1 refused a month on what a rolling export had left of it."""
-    if standing is None or standing.month_refused or not later.month_refused:
-        return False
-    return later.alone.cases < standing.alone.cases
+def _was_harmed(standing: Stored, later: Stored) -> bool:
+    """After a change of setting, format 1 refused a month on what a rolling export had left of it.
+
+    With no change of setting, only a person could have asked for fewer rows.
+    """
+    then, now = ((s["result"]["columns"], s["window"]["rows"][-1].get("reading")) for s in (standing, later))
+    has_fewer = later["alone"]["cases"] < standing["alone"]["cases"]
+    return then != now and has_fewer and later["month_refused"] and not standing["month_refused"]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from ..core.masking import is_mask
 from ..core.monitoring.decisions import Signature
 from ..core.monitoring.history import Judgement, figures_in
 from ..core.monitoring.screening import month_gate
@@ -41,7 +40,9 @@ def differences(ledger: Ledger, stored: Judgement) -> list[str]:
         return altered
     written, again = ledger.as_stored(stored), plain(_recompute(ledger, stored))
     claimed = written["result"] | {part: written[part] for part in ("alone", "month_refused")}
-    found = list(_compare("", {name: claimed[name] for name in again if name in claimed}, again))
+    # The first release gave intervals to samples that cannot support one, and a refusal has none.
+    lenient = stored.month_refused or stored.result.revision == 1
+    found = list(_compare("", {k: claimed[k] for k in again if k in claimed}, again, lenient))
     if found and stored.numpy_version not in (None, version("numpy")):
         found.append(
             f"It was computed with numpy {stored.numpy_version}. If only resampled figures differ, "
@@ -80,23 +81,22 @@ def _recompute(ledger: Ledger, stored: Judgement) -> dict[str, Any]:
     return figures | {"month_refused": is_unlike}
 
 
-def _compare(path: str, stored: Any, again: Any) -> Iterator[str]:
+def _compare(path: str, stored: Any, again: Any, lenient: bool) -> Iterator[str]:
     if _is_named(stored) and _is_named(again):
         stored, again = ({each["name"]: each for each in side} for side in (stored, again))
     if isinstance(stored, dict) and isinstance(again, dict):
         for key, value in stored.items():
-            # An interval that either side withholds as unsupported has nothing to be held against.
-            is_end = key in ("low", "high", "dropped")
+            is_end = lenient and key in ("low", "high", "dropped")
             is_withheld = is_end and None in (stored.get("low", 0), again.get("low", 0))
             if key not in _NOT_FIGURES and not is_withheld:
-                yield from _compare(f"{path}.{key}".lstrip("."), value, again.get(key))
+                yield from _compare(f"{path}.{key}".lstrip("."), value, again.get(key), lenient)
     elif isinstance(stored, list) and isinstance(again, list) and len(stored) == len(again):
         for index, (one, other) in enumerate(zip(stored, again, strict=True)):
-            yield from _compare(f"{path}[{index}]", one, other)
+            yield from _compare(f"{path}[{index}]", one, other, lenient)
     elif isinstance(stored, float) and isinstance(again, float):
         if not math.isclose(stored, again, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE):
             yield f"{path}: stored {stored}, recomputed {again}"
-    elif stored != again and not is_mask(stored):
+    elif stored != again and "masked-" not in str(stored):
         yield f"{path}: stored {stored}, recomputed {again}"
 
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
+from statistics import fmean
 from typing import Any, TypeVar
 
-from ..records import Finding
+from ..records import Finding, Record
 from .calendar import add_months, month_range
 from .course import Course, Rules, follow
 from .decisions import Signature, SignatureState, gravest
@@ -38,6 +39,18 @@ class Memo:
             kept = self._kept[key] = (same, equal, make())
         made: T = kept[2]
         return made
+
+
+class Reference(Record):
+    """The baseline in a few figures."""
+
+    first: str
+    last: str
+    months: tuple[str, ...]
+    model_version: str | None
+    cases: int
+    events: int
+    auroc: float | None
 
 
 @dataclass(frozen=True)
@@ -113,6 +126,22 @@ class Timeline:
         """Return the healthy months that a month is compared with, by default the next one."""
         earlier = [course for month, course in self.courses.items() if month < before]
         return earlier[-1].baseline if earlier else ()
+
+    @property
+    def reference(self) -> Reference | None:
+        if not (months := self.baseline()):
+            return None
+        figures = [each.figures for each in months]
+        levels = [(each.auroc.estimate, each.events) for each in figures if each.auroc]
+        return Reference(
+            first=months[0].month,
+            last=months[-1].month,
+            months=tuple(each.month for each in months),
+            model_version=months[-1].model_version,
+            cases=round(sum(each.cases for each in figures)),
+            events=round(sum(each.events for each in figures)),
+            auroc=fmean(*zip(*levels, strict=True)) if levels else None,
+        )
 
     def figures(self, month: str) -> Figures | None:
         """Return a month's own figures. A young month has those of the labels known so far."""

@@ -7,13 +7,13 @@ from typing import Literal
 import dagster as dg
 from pydantic import Field
 
-from ..alerting.acknowledging import acknowledge
 from ..core.monitoring.decisions import Decision
 from ..errors import BancadaError
 from ..pipeline.model import Model
-from ..pipeline.signing import sign
+from ..pipeline.decisions import acknowledge, sign
 from .layout import Layout
-from .links import link
+from .metadata import link
+from .standing_assets import report_standing
 
 # A retry would record the decision twice.
 _ONCE = {"dagster/max_retries": "0"}
@@ -29,7 +29,7 @@ class AckConfig(_Declaration):
     until: str | None = Field(
         default=None, description='The last quiet day of a degradation, in quotes: "2026-09-30".'
     )
-    accept: bool = Field(default=False, description="Make the lower level the new reference.")
+    accept: bool = Field(default=False, description="Make the lower level the baseline.")
 
 
 class SignConfig(_Declaration):
@@ -74,13 +74,14 @@ def _model(layout: Layout) -> Iterator[Model]:
 def _observe(
     context: dg.OpExecutionContext, layout: Layout, model: Model, asset: str, decision: Decision
 ) -> None:
-    """Show the decision in the asset's events."""
+    """Show the decision in the asset's events, and the standing that it leaves."""
     shown = decision.model_dump(mode="json", include={"by", "note", "decision", "until"})
     metadata = {name: dg.MetadataValue.text(value) for name, value in shown.items() if value}
     context.log_event(
         dg.AssetObservation(
             layout.key(asset),
             partition=decision.month,
-            metadata={**metadata, "all_months": link(model, "index.html")},
+            metadata={**metadata, "dashboard": link(model, "index.html")},
         )
     )
+    report_standing(context.instance, layout, model)

@@ -4,20 +4,17 @@ A failure sensor sees each run once, even if it then raises. So it only marks th
 Dagster's own database, and the mark stays until the failure is stored or a retry has begun.
 """
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 import dagster as dg
 
-from ..alerting.failures import record_failure
-from ..core.monitoring.calendar import month_of
-from ..pipeline.early import today
 from ..pipeline.model import Model
-from ..pipeline.waiting import waits
-from .jobs import JOB_NAMES
-from .layout import Layout, is_quiet
-from .run_tags import tag_run
+from ..pipeline.plan import Task, record_run
+from .layout import PARTITION_TAG, Layout, is_quiet, tag_run
 
-PARTITION = "dagster/partition"
+_UNPARTITIONED = ("watch", "early_warning", "retention", "standing")
+_JOBS = ("monthly", "load", "early_notice", *_UNPARTITIONED)
 _WILL_RETRY, _RETRY = "dagster/will_retry", "dagster/auto_retry_run_id"
 _UNSETTLED = "unsettled"
 # Dagster can promise a retry and never launch it, as when the job is gone or its backfill ended.
@@ -25,7 +22,7 @@ _WAIT_FOR_RETRY = timedelta(minutes=10)
 
 
 def is_ours(layout: Layout, run: dg.DagsterRun) -> bool:
-    return run.job_name in map(layout.named, JOB_NAMES) or any(
+    return run.job_name in map(layout.named, _JOBS) or any(
         key.path[:-1] == [layout.settings.name] for key in run.asset_selection or ()
     )
 
@@ -35,17 +32,21 @@ def mark(layout: Layout, instance: dg.DagsterInstance, run: dg.DagsterRun) -> No
         tag_run(instance, run, _tag(layout), _UNSETTLED)
 
 
+def unsettled(layout: Layout, instance: dg.DagsterInstance) -> Sequence[dg.RunRecord]:
+    marked = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={_tag(layout): _UNSETTLED})
+    return instance.get_run_records(marked, ascending=True)
+
+
 def settle(layout: Layout, instance: dg.DagsterInstance, model: Model) -> None:
     """Store each marked failure that no retry follows. A storage fault leaves the mark."""
-    marked = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags={_tag(layout): _UNSETTLED})
-    for record in instance.get_run_records(marked, ascending=True):
+    for record in unsettled(layout, instance):
         run = record.dagster_run
         if not (_is_retried(instance, run) or _is_overcome(instance, record)):
             # Dagster sets the tag a moment after it records the failure.
             promised = run.tags.get(_WILL_RETRY, str(instance.run_retries_enabled).lower())
             if promised == "true" and model.now - record.update_timestamp < _WAIT_FOR_RETRY:
                 continue
-            _record(model, run)
+            record_run(model, _task_of(layout, run), run.run_id, failed=True, quiet=is_quiet(run))
         tag_run(instance, run, _tag(layout), "settled")
 
 
@@ -54,15 +55,12 @@ def _tag(layout: Layout) -> str:
     return f"bancada/failure.{layout.settings.name}"
 
 
-def _record(model: Model, run: dg.DagsterRun) -> None:
-    # In a backfill, a month that waits for another is picked up again by the refresh sensor.
-    if "dagster/backfill" in run.tags and any(wait.run == run.run_id for wait in waits(model)):
-        return
-    month = run.tags.get(PARTITION, "")
-    month = month if month in model.ended_months() else model.last_mature()
-    if run.job_name == f"{model.settings.name}_early_warning":
-        month = month_of(today(model))
-    record_failure(model, month, run.run_id, quiet=is_quiet(run))
+def _task_of(layout: Layout, run: dg.DagsterRun) -> Task:
+    if month := run.tags.get(PARTITION_TAG):
+        return Task("monthly", month)
+    selected = run.asset_selection or ()
+    jobs = (j for j in _UNPARTITIONED if run.job_name == layout.named(j) or layout.key(j) in selected)
+    return Task(next(jobs, "standing"))
 
 
 def _is_retried(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
@@ -76,7 +74,7 @@ def _is_overcome(instance: dg.DagsterInstance, record: dg.RunRecord) -> bool:
     later = dg.RunsFilter(
         job_name=run.job_name,
         statuses=[dg.DagsterRunStatus.SUCCESS],
-        tags={PARTITION: run.tags[PARTITION]} if PARTITION in run.tags else None,
+        tags={PARTITION_TAG: run.tags[PARTITION_TAG]} if PARTITION_TAG in run.tags else None,
         updated_after=record.create_timestamp,
     )
     return any(

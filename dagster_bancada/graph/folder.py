@@ -14,8 +14,8 @@ from ..errors import BancadaError, InputError
 from ..settings import ModelSettings
 from ..settings.secrets import SecretUrl
 from ..settings.yaml_file import read_yaml, settings_files
-from . import alert_sensors
-from .definitions import build_definitions
+from . import sensors
+from . import build_definitions
 from .outages import watched_tick
 
 
@@ -64,14 +64,14 @@ def _listed(files: Sequence[dict[Any, Any]], setting: str) -> Iterable[Any]:
 def _broken(audience: Audience, problem: str) -> dg.Definitions:
     """A model left out would look like a quiet one, so it leaves a red sensor and an asset."""
 
-    def refuse() -> NoReturn:
+    def refuse(_: str | None) -> NoReturn:
         raise InputError(problem)
 
     # Under the sound model's name, whose sensor will find the outage in the cursor and end it.
     @dg.sensor(
         name=f"{audience.model}_alerts",
         default_status=dg.DefaultSensorStatus.RUNNING,
-        minimum_interval_seconds=alert_sensors.SECONDS_BETWEEN_TICKS,
+        minimum_interval_seconds=sensors.SECONDS_BETWEEN_TICKS,
     )
     def alerts(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """This model's settings are wrong, so it is not being watched."""

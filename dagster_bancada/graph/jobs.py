@@ -1,128 +1,122 @@
-"""A model's jobs, and the schedules that start them."""
+"""A model's jobs, and the schedules that start whatever the plan says is due."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import date, timedelta
 from typing import Any
 
 import dagster as dg
 
-from ..core.monitoring.calendar import last_month_ended
-from ..pipeline.early import why_no_look
-from ..pipeline.freshness import months_to_recheck, unjudged_months
+from ..pipeline.loading import remove_old_rows
 from ..pipeline.model import Model
-from ..pipeline.replay import DAYS_TO_EARLY_NOTICE
-from ..pipeline.retention import remove_old_rows
-from .layout import QUIET_TAG, RECHECK_TAG, Layout
+from ..pipeline.plan import Job, Task, daily, due, record_run, to_recheck
+from .layout import PARTITION_TAG, QUIET_TAG, RECHECK_TAG, Layout
+from .month_assets import LOAD_ASSETS, SHIFT_ASSETS
+
+Jobs = Mapping[Job, Any]
 
 # Labels mature on any day of the month, and two months can mature between monthly ticks.
-DAILY = "0 6 * * *"
-WEEKLY = "0 7 * * 1"
-JOB_NAMES = ("monthly", "load", "early_notice", "early_warning", "retention")
-_LOAD = ("scores", "outcomes", "scored_outcomes")
-# A stopped schedule would look like health.
-_RUNNING = dg.DefaultScheduleStatus.RUNNING
-
-
-@dataclass(frozen=True)
-class Jobs:
-    monthly: Any
-    load: Any
-    score_shift: Any
-    early_warning: Any
+_DAILY, _WEEKLY = "0 6 * * *", "0 7 * * 1"
+_LONGEST_BETWEEN_RECHECKS = timedelta(days=29)
 
 
 def asset_jobs(
-    layout: Layout, keys: set[dg.AssetKey], executor: dg.ExecutorDefinition | None
+    layout: Layout, month: Collection[dg.AssetKey], executor: dg.ExecutorDefinition | None
 ) -> Jobs:
-    def job(name: str, selected: set[dg.AssetKey], description: str) -> Any:
-        return dg.define_asset_job(
-            layout.named(name),
-            dg.AssetSelection.assets(*sorted(selected)),
+    today = ("standing", "reference")
+    described: dict[Job, tuple[Iterable[str], str]] = {
+        "monthly": ((*(key.path[-1] for key in month), *today), "Load one month and judge it."),
+        "load": (LOAD_ASSETS, "Load one month and gate it alone."),
+        "early_notice": ((*SHIFT_ASSETS, "standing"), "Measure a month's score shift."),
+        "early_warning": (("early_warning", "standing"), "Look at the labels that have arrived."),
+        "watch": (("watch", "standing"), "Watch the finished days, with no labels."),
+        "standing": (today, "Bring the pages and Dagster up to date with the records."),
+    }
+    jobs: dict[Job, Any] = {
+        job: dg.define_asset_job(
+            layout.named(job),
+            dg.AssetSelection.assets(*sorted(map(layout.key, assets))),
             description=description,
             executor_def=executor,
         )
+        for job, (assets, description) in described.items()
+    }
+    if layout.settings.retention_months:
+        jobs["retention"] = _retention_job(layout)
+    return jobs
 
-    shift, early = layout.key("score_shift"), layout.key("early_warning")
-    return Jobs(
-        job("monthly", keys - {early}, "Load one month, judge its window and write the report."),
-        job("load", set(map(layout.key, _LOAD)), "Load one month and gate it alone."),
-        job(
-            "early_notice",
-            {layout.key("scores"), shift},
-            "Measure a month's score shift, with no labels.",
-        ),
-        job("early_warning", {early}, "Look at the labels that have already arrived."),
-    )
+
+def scheduled(model: Model, job: Job) -> list[Task]:
+    """Return a job's due tasks. History from before the first verdict is the user's to backfill."""
+    mature = model.last_mature()
+    first = min([*model.history.judgements, mature, model.settings.end or mature])
+    return [task for task in due(model) if task.job == job and (task.month or first) >= first]
+
+
+def rechecks(layout: Layout, instance: dg.DagsterInstance, model: Model) -> list[Task]:
+    since = model.now - _LONGEST_BETWEEN_RECHECKS
+    runs = dg.RunsFilter(job_name=layout.named("load"), tags={RECHECK_TAG: "true"}, created_after=since)
+    last_read: dict[str, date] = {
+        record.dagster_run.tags[PARTITION_TAG]: record.create_timestamp.date()
+        for record in instance.get_run_records(runs, ascending=True)
+        if not record.dagster_run.is_failure
+    }
+    return to_recheck(model, last_read)
+
+
+def request(layout: Layout, task: Task, key: str, *, names_job: bool = False) -> dg.RunRequest:
+    # A recheck is quiet, since a source that is down would otherwise page once for each month.
+    tags = {RECHECK_TAG: "true", QUIET_TAG: "true"} if task.job == "load" else {}
+    job = layout.named(task.job) if names_job else None
+    return dg.RunRequest(f"{task.job}-{task.work}-{key}", tags=tags, job_name=job, partition_key=task.month)
 
 
 def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
-    settings = layout.settings
-    daily: dict[str, Any] = {
-        "cron_schedule": DAILY,
-        "execution_timezone": settings.time_zone,
-        "default_status": _RUNNING,
-    }
+    Tasks = Callable[[Model, dg.DagsterInstance], list[Task]]  # noqa: N806
 
-    @dg.schedule(name=layout.named("monthly_schedule"), job=jobs.monthly, **daily)
-    def monthly(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
-        """Judges a month on the morning that its labels mature, and daily until it succeeds."""
-        model = Model(settings, context.scheduled_execution_time)
-        results = model.ledger.latest_results()
-        due = unjudged_months(model, results)
-        # History from before the first verdict is for the user to backfill.
-        first = min([*results, model.last_mature(), settings.end or model.last_mature()])
-        due = [month for month in due if month >= first]
-        if not due:
-            return dg.SkipReason("Every month whose labels have matured has its verdict.")
-        return [dg.RunRequest(run_key=month, partition_key=month) for month in due]
+    def schedule(name: str, job: Job, description: str, tasks: Tasks | None = None) -> dg.ScheduleDefinition:
+        def tick(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+            model = Model(layout.settings, context.scheduled_execution_time)
+            found = tasks(model, context.instance) if tasks else scheduled(model, job)
+            requests = [request(layout, task, str(model.today)) for task in found]
+            return requests or dg.SkipReason("Nothing is due.")
 
-    @dg.schedule(name=layout.named("early_notice_schedule"), job=jobs.score_shift, **daily)
-    def early_notice(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Measures the score shift of the month that has just ended."""
-        model = Model(settings, context.scheduled_execution_time)
-        month = last_month_ended(model.now, settings.time_zone, days_ago=DAYS_TO_EARLY_NOTICE)
-        if month not in model.ended_months() or model.ledger.shifts.get(month):
-            return dg.SkipReason("No month awaits its early notice.")
-        return dg.RunRequest(run_key=month, partition_key=month)
+        return dg.ScheduleDefinition(
+            name=layout.named(f"{name}_schedule"),
+            job=jobs[job],
+            description=description,
+            execution_fn=tick,
+            cron_schedule=_WEEKLY if job == "early_warning" else _DAILY,
+            execution_timezone=layout.settings.time_zone,
+            default_status=dg.DefaultScheduleStatus.RUNNING,  # A stopped one would look like health.
+        )
 
-    @dg.schedule(name=layout.named("recheck_schedule"), job=jobs.load, **daily)
-    def recheck(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
-        """Loads recent judged months again. The refresh sensor re-runs those that changed."""
-        model = Model(settings, context.scheduled_execution_time)
-        # Quiet, since a source that is down would otherwise page once for each of these months.
-        tags = {RECHECK_TAG: "true", QUIET_TAG: "true"}
-        return [
-            dg.RunRequest(run_key=month, partition_key=month, tags=tags)
-            for month in months_to_recheck(model, model.ledger.latest_results())
-        ] or dg.SkipReason("No month has a verdict yet.")
-
-    weekly: dict[str, Any] = daily | {"cron_schedule": WEEKLY}
-
-    @dg.schedule(name=layout.named("early_warning_schedule"), job=jobs.early_warning, **weekly)
-    def early_warning(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Looks at the young labels every Monday."""
-        model = Model(settings, context.scheduled_execution_time)
-        return dg.SkipReason(reason.text()) if (reason := why_no_look(model)) else dg.RunRequest()
-
-    if settings.retention_months is None:
-        return [monthly, early_notice, early_warning, recheck]
-    retention = dg.ScheduleDefinition(
-        name=layout.named("retention_schedule"), job=_retention_job(layout), **daily
-    )
-    return [monthly, early_notice, early_warning, recheck, retention]
+    found = [
+        schedule("monthly", "monthly", "Judges a month as it matures, and daily until that succeeds."),
+        schedule("early_notice", "early_notice", "Measures the score shift of a month that has ended."),
+        schedule("early_warning", "early_warning", "Looks at the young labels every Monday."),
+        schedule("watch", "watch", "Watches yesterday's scores.", lambda model, _: daily(model)),
+        schedule(
+            "recheck",
+            "load",
+            "Loads recent judged months again. The refresh sensor judges those that changed.",
+            lambda model, instance: rechecks(layout, instance, model),
+        ),
+    ]
+    if "retention" in jobs:
+        found.append(schedule("retention", "retention", "Removes old rows.", lambda *_: [Task("retention")]))
+    return found
 
 
 def _retention_job(layout: Layout) -> dg.JobDefinition:
     @dg.op(name=layout.named("remove_old_rows"))
     def remove(context: dg.OpExecutionContext) -> None:
-        months = remove_old_rows(Model(layout.settings))
+        months = remove_old_rows(model := Model(layout.settings))
+        record_run(model, Task("retention"), context.run.run_id, failed=False)
         context.log.info(f"Months whose rows were removed: {', '.join(months) or 'none'}.")
 
-    @dg.job(
-        name=layout.named("retention"),
-        executor_def=dg.in_process_executor,
-    )
+    @dg.job(name=layout.named("retention"), executor_def=dg.in_process_executor)
     def retention() -> None:
-        """Remove archived rows past the retention. Results stay."""
+        """Remove archived rows past the retention. Facts and verdicts stay."""
         remove()
 
     return retention

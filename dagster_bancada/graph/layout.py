@@ -9,19 +9,19 @@ from typing import Any
 import dagster as dg
 
 from ..core.monitoring.calendar import add_months
-from ..errors import BancadaError, InputError, ProtocolError, StorageError
-from ..pipeline.handover import Wait
+from ..errors import BancadaError, InputError, ProtocolError
 from ..pipeline.model import Model
-from ..pipeline.waiting import WaitingError
-from ..pipeline.windows import MonthWindow
+from ..pipeline.plan import Task, record_run
+from ..pipeline.sources import Source
 from ..settings import ModelSettings
-from .run_tags import forbid_retry
 from .values import StoredValues
 
+PARTITION_TAG = "dagster/partition"
 QUIET_TAG = "bancada/quiet"
 ACCEPT_LOST_ROWS_TAG = "bancada/accept_lost_rows"
 RECHECK_TAG = "bancada/recheck"
-Outputs = Iterator[dg.MaterializeResult[Any]]
+READS_POOL = "bancada_reads"
+Outputs = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +59,8 @@ class Layout:
     @cached_property
     def resources(self) -> dict[str, Any]:
         """They go on each asset, so that the assets also work outside their `Definitions`."""
-        return {
-            self.named("values"): dg.IOManagerDefinition(lambda _: StoredValues(self.settings)),
-            self.named("samples"): dg.ResourceDefinition(
-                lambda _: {}, description="The sorted sample that the steps of one run share."
-            ),
-        }
+        values = dg.IOManagerDefinition(lambda _: StoredValues(self.settings))
+        return {self.named("values"): values}
 
     def asset(
         self, name: str, *specs: dg.AssetSpec, **more: Any
@@ -74,38 +70,35 @@ class Layout:
             name=self.named(name), specs=specs, resource_defs=self.resources, **more
         )
 
-    def checks(self, asset: str, descriptions: dict[str, str]) -> list[dg.AssetCheckSpec]:
+    def checks(
+        self, asset: str, descriptions: dict[str, str], *, by_month: bool = True
+    ) -> list[dg.AssetCheckSpec]:
+        months = self.months if by_month else None
         return [
-            dg.AssetCheckSpec(
-                name, asset=self.key(asset), description=text, partitions_def=self.months
-            )
+            dg.AssetCheckSpec(name, asset=self.key(asset), description=text, partitions_def=months)
             for name, text in descriptions.items()
         ]
 
     @contextmanager
-    def step(self, context: dg.AssetExecutionContext) -> Iterator[Model]:
+    def step(
+        self, context: dg.AssetExecutionContext, task: Task, source: Source | None = None
+    ) -> Iterator[Model]:
         """Bad input fails the run with its message alone. Anything else is a crash."""
         try:
-            yield Model(self.settings)
+            yield (model := Model(self.settings, source=source))
+            record_run(model, task, context.run.run_id, failed=False)
         except BancadaError as error:
-            if isinstance(error, WaitingError) and context.has_partition_key:
-                month, run = context.partition_key, context.run
-                wait = Wait(month=month, awaited=error.months, run=run.run_id, quiet=is_quiet(run))
-                Model(self.settings).shelves.waits.put(wait, month)
-            elif isinstance(error, InputError | ProtocolError):
-                forbid_retry(context.instance, context.run)
-            # Storage may come back, but the same input would only be refused again.
-            raise dg.Failure(
-                str(error),
-                metadata={"bad_input": True},
-                allow_retries=isinstance(error, StorageError),
-            ) from None
+            # Storage or a database may come back, but the same input would only be refused again.
+            if is_final := isinstance(error, InputError | ProtocolError):
+                # A step's `allow_retries` binds only its own retries, not those of the whole run.
+                tag_run(context.instance, context.run, "dagster/retry_on_asset_or_op_failure", "false")
+            metadata = {"bad_input": True}
+            raise dg.Failure(str(error), metadata=metadata, allow_retries=not is_final) from None
 
-    @contextmanager
-    def window(self, context: dg.AssetExecutionContext) -> Iterator[MonthWindow]:
-        with self.step(context) as model:
-            samples = getattr(context.resources, self.named("samples"))
-            yield MonthWindow(model, context.partition_key, samples)
+
+def tag_run(instance: dg.DagsterInstance, run: dg.DagsterRun, name: str, value: str) -> None:
+    """Dagster documents no way to tag a run that exists. The sensors' tests hold this one."""
+    instance.add_run_tags(run.run_id, {name: value})
 
 
 def has_tag(run: dg.DagsterRun, tag: str) -> bool:

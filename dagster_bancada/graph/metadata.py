@@ -1,8 +1,8 @@
 """Results as Dagster metadata and asset checks. The UI plots each number by month."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import dagster as dg
 import pandas as pd
@@ -16,6 +16,7 @@ from ..core.monitoring.standing import Standing
 from ..core.protocol import CHECKS
 from ..core.records import Finding, Interval, Record
 from ..core.results import Check, Counts
+from ..pipeline.model import Model
 
 Metadata = dict[str, Any]
 
@@ -28,7 +29,6 @@ _VALUE_OF = {
     "stability": "band_range",
     "temporal": "drop",
 }
-_BLOCKED = "Not run: checks 1 and 2 did not pass."
 
 
 def measured(**figures: Any) -> Metadata:
@@ -41,6 +41,13 @@ def measured(**figures: Any) -> Metadata:
         elif figure is not None:
             metadata[name] = figure
     return metadata
+
+
+def link(model: Model, page: str) -> dg.MetadataValue[str]:
+    """A web page may not link to a local file, so such a path is given to copy."""
+    if model.settings.report_url:
+        return dg.MetadataValue.url(model.report_link(page))
+    return dg.MetadataValue.path(model.report_link(page))
 
 
 def sentences(findings: Iterable[Finding]) -> str:
@@ -108,41 +115,72 @@ def _plotted(found: Record | None) -> Metadata:
     return {}
 
 
-def outcome(
-    key: dg.AssetKey,
-    name: str,
-    status: str,
-    text: str,
-    metadata: Metadata | None = None,
-    *,
-    warns: bool = False,
-) -> dg.AssetCheckResult:
-    """Dagster knows only passed and failed, so what did not run is a warning and never a pass."""
-    warning = warns or status in ("inconclusive", "not_applicable", "not_run")
-    return dg.AssetCheckResult(
-        asset_key=key,
-        check_name=name,
-        passed=status in ("passed", "held"),
-        severity=dg.AssetCheckSeverity.WARN if warning else dg.AssetCheckSeverity.ERROR,
-        description=as_text(text or _BLOCKED),
-        metadata={"status": status} | (metadata or {}),
-    )
+class Outcome(NamedTuple):
+    """What an asset check found. Dagster knows only passed and failed."""
+
+    status: str
+    text: str
+    figures: Metadata = {}  # noqa: RUF012 (never changed)
+    warns: bool = False
+
+    @property
+    def applies(self) -> bool:
+        """One that did not run is not reported, since it would read as failed."""
+        return self.status not in ("not_applicable", "not_reached", "not_run")
+
+    def result(self, key: dg.AssetKey, name: str) -> dg.AssetCheckResult:
+        is_warning = self.warns or self.status == "inconclusive"
+        return dg.AssetCheckResult(
+            asset_key=key,
+            check_name=name,
+            passed=self.status in ("passed", "held"),
+            severity=dg.AssetCheckSeverity.WARN if is_warning else dg.AssetCheckSeverity.ERROR,
+            description=as_text(self.text),
+            metadata={"status": self.status} | self.figures,
+        )
+
+    @classmethod
+    def of_check(cls, check: Check, **more: Any) -> "Outcome":
+        asked = [check.missing.finding()] if check.missing else []
+        text = sentences([*check.findings, *asked, *check.warnings])
+        return cls(check.status, text, figures_of(check) | more)
+
+    @classmethod
+    def of_standing(cls, standing: Standing) -> "Outcome":
+        status = {"good": "passed", "doubt": "inconclusive", "bad": "failed"}[standing.tone]
+        said = [f"{each.headline()}. {sentences(each.findings)}" for each in standing.concerns]
+        text = " ".join([*(said or [f"{standing.lead.headline()}."]), sentences(standing.notes)])
+        return cls(status, text.strip(), {"standing": standing.state})
 
 
-def outcome_of(
-    key: dg.AssetKey, check: Check, name: str | None = None, **more: Any
-) -> dg.AssetCheckResult:
-    asked = [check.missing.finding()] if check.missing else []
-    text = sentences([*check.findings, *asked, *check.warnings])
-    status = "blocked" if check.status == "not_reached" else check.status
-    return outcome(key, name or check.name, status, text, figures_of(check) | more)
+class Shown(NamedTuple):
+    """One asset's materialization, with its checks by name."""
+
+    metadata: Metadata
+    checks: Mapping[str, Outcome] = {}
+    version: str | None = None
+
+    def results(self, key: dg.AssetKey) -> list[dg.AssetCheckResult]:
+        return [each.result(key, name) for name, each in self.checks.items() if each.applies]
+
+    def report(self, instance: dg.DagsterInstance, key: dg.AssetKey, month: str | None) -> None:
+        """Record it outside the asset's own step, as when another month's run has changed it."""
+        report = instance.report_runless_asset_event
+        report(dg.AssetMaterialization(key, metadata=self.metadata, partition=month))
+        for each in self.results(key):
+            described = {"severity": each.severity, "description": each.description}
+            name = str(each.check_name)
+            report(dg.AssetCheckEvaluation(key, name, each.passed, each.metadata, partition=month, **described))  # type: ignore[arg-type]
 
 
-def standing_outcome(
-    key: dg.AssetKey, name: str, standing: Standing, lead: str, metadata: Metadata
-) -> dg.AssetCheckResult:
-    failed = standing.tone == "bad" or standing.has("not_certified")
-    status = "failed" if failed else "inconclusive" if standing.concerns else "passed"
-    why = [finding for concern in standing.concerns for finding in concern.findings]
-    text = f"{lead}. {sentences([*why, *standing.notes])}".strip()
-    return outcome(key, name, status, text, metadata | {"standing": standing.state})
+def selected_outputs(
+    context: dg.AssetExecutionContext, shown: Mapping[dg.AssetKey, Shown]
+) -> Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]:
+    """Yield the assets and the checks that the run has asked for."""
+    for key, each in shown.items():
+        if key in context.selected_asset_keys:
+            version = dg.DataVersion(each.version) if each.version else None
+            yield dg.MaterializeResult(asset_key=key, metadata=each.metadata, data_version=version)
+        for result in each.results(key):
+            if dg.AssetCheckKey(key, str(result.check_name)) in context.selected_asset_check_keys:
+                yield result

@@ -3,37 +3,61 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import NamedTuple
 
 import dagster as dg
 
 from ..alerting.destinations import Destination
 from ..alerting.outage import Audience, Outage
 from ..errors import BancadaError
-from ..pipeline import model
+from ..core.records import Record
+from ..pipeline import model as clock
+from ..pipeline.model import Model
+from ..storage.rows import digest
 
 # Dagster gives a sensor a minute, and an object store that is down can hang for longer.
 SECONDS_TO_WORK = 50.0
-Finish = Callable[[], dg.SkipReason]
+# A writer that is killed between a record and its revision is caught up with after this long.
+_HOURS_BETWEEN_FULL_READS = 6
+
+
+class Cursor(Record):
+    outage: Outage | None = None
+    idle_at: str | None = None
+    """The state of storage and of Dagster in which the last tick found nothing left to do."""
+
+
+class Tick(NamedTuple):
+    said: str
+    idle_at: str | None = None
+    failure: Exception | None = None
+    """Turns the tick red, and is no outage."""
+
+
+def state_of(model: Model, *more: object) -> str:
+    """Return a hash that changes when a sensor may have work. It reads one small file."""
+    period = model.now.hour // _HOURS_BETWEEN_FULL_READS
+    settings = model.settings.model_dump(mode="json")
+    return digest(model.ledger.revision(), str(model.today), period, settings, *more)
 
 
 def watched_tick(
-    context: dg.SensorEvaluationContext,
-    audience: Audience,
-    work: Callable[[], Finish],
+    context: dg.SensorEvaluationContext, audience: Audience, work: Callable[[str | None], Tick]
 ) -> dg.SkipReason:
-    """Do `work`, which returns the tick's last step. Only a fault of `work` itself is an outage.
+    """Do `work`, which is given the last tick's `idle_at`. Only a fault that it raises is an outage.
 
     Dagster keeps no cursor from a tick that raises. So a tick that changes the outage ends well,
     and the ticks after it turn the sensor red.
     """
-    now = model.now()
-    outage = Outage.model_validate_json(context.cursor) if context.cursor else None
+    now, cursor = clock.now(), Cursor.model_validate_json(context.cursor or "{}")
+    outage = cursor.outage
     owed = outage.owed(audience, now) if outage else []
     if outage and owed and outage.is_over:
         return _tell(context, audience, outage, owed)
     try:
         # A page needs the other half of the tick.
-        finish = _in_time(work, SECONDS_TO_WORK / 2 if owed else SECONDS_TO_WORK)
+        seconds = SECONDS_TO_WORK / 2 if owed else SECONDS_TO_WORK
+        tick = _in_time(lambda: work(cursor.idle_at), seconds)
     except Exception as error:
         if outage and owed:
             return _tell(context, audience, outage, owed)
@@ -44,15 +68,16 @@ def watched_tick(
         cause = str(error) if known else type(error).__name__
         return _keep(context, Outage(since=now, cause=cause), f"The monitor cannot work: {cause}")
     if outage and not outage.is_over:
-        ended = outage.model_copy(update={"is_over": True, "failed": {}})
-        return _keep(context, ended, "The monitor works again.")
-    return finish()
+        return _keep(context, outage.but(is_over=True, failed={}), "The monitor works again.")
+    if tick.failure:
+        raise tick.failure
+    return _keep(context, outage, tick.said, tick.idle_at)
 
 
 def _tell(
     context: dg.SensorEvaluationContext, audience: Audience, outage: Outage, owed: list[Destination]
 ) -> dg.SkipReason:
-    notice, now = outage.notice(audience), model.now()
+    notice, now = outage.notice(audience), clock.now()
     with ThreadPoolExecutor(len(owed)) as pool:
         problems = list(pool.map(lambda destination: destination.send(notice), owed))
     for destination, problem in zip(owed, problems, strict=True):
@@ -60,13 +85,15 @@ def _tell(
     return _keep(context, outage, notice.title)
 
 
-def _keep(context: dg.SensorEvaluationContext, outage: Outage, reason: str) -> dg.SkipReason:
-    context.update_cursor(outage.model_dump_json())
+def _keep(
+    context: dg.SensorEvaluationContext, outage: Outage | None, reason: str, idle_at: str | None = None
+) -> dg.SkipReason:
+    context.update_cursor(Cursor(outage=outage, idle_at=idle_at).model_dump_json())
     return dg.SkipReason(reason)
 
 
-def _in_time(work: Callable[[], Finish], seconds: float) -> Finish:
-    outcome: Future[Finish] = Future()
+def _in_time(work: Callable[[], Tick], seconds: float) -> Tick:
+    outcome: Future[Tick] = Future()
 
     def run() -> None:
         try:

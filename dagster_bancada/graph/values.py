@@ -1,64 +1,17 @@
 """What a user's downstream asset receives when it takes one of a model's assets as an input."""
 
-from collections.abc import Callable
 from typing import Any
 
 import dagster as dg
 
-from ..core.monitoring.months import MonthResult
-from ..core.operating import OperatingPoint
+from ..core.protocol import ENTRY_STEP, STEPS
 from ..errors import NotReadyError
-from ..pipeline.alerts import current_alerts
-from ..pipeline.history import stored_diagnosis, stored_history
-from ..pipeline.judging import CHECKS_OF
-from ..pipeline.loading import Loader
 from ..pipeline.model import Model
-from ..pipeline.references import reference_in_use
-from ..pipeline.windows import MonthWindow
+from ..pipeline.samples import archived, bench_of
 from ..settings import ModelSettings
+from ..settings.sources import TwoTables
 
-
-def _judged(model: Model, month: str) -> MonthResult:
-    if results := model.ledger.results_of(month):
-        return model.ledger.with_battery(results[-1])
-    raise NotReadyError(f"{model.settings.name} has no verdict for {month}. Run that month first.")
-
-
-def _part(model: Model, month: str, last: bool) -> Any:
-    loader = Loader(model, model.setup(month))
-    return loader.rows_of(month, loader.parts[-1 if last else 0])
-
-
-def _joined(model: Model, month: str) -> Any:
-    return model.ledger.rows.read(month, MonthWindow(model, month).own.rows.fingerprint)
-
-
-def _checks(asset: str) -> Callable[[Model, str], Any]:
-    def value(model: Model, month: str) -> Any:
-        measured = model.shelves.measured.get(month, asset)
-        if measured is None:
-            raise MonthWindow(model, month).out_of_date(asset)
-        return measured.checks
-
-    return value
-
-
-_VALUE_OF: dict[str, Callable[[Model, str], Any]] = {
-    "scores": lambda model, month: _part(model, month, last=False),
-    "outcomes": lambda model, month: _part(model, month, last=True),
-    "scored_outcomes": _joined,
-    "validation_sample": lambda model, month: MonthWindow(model, month).frame(),
-    **{asset: _checks(asset) for asset in CHECKS_OF},
-    "verdict": lambda model, month: _judged(model, month).result,
-    "operating_point": lambda model, month: model.ledger.annex(
-        _judged(model, month), "operating_point", OperatingPoint
-    ),
-    "diagnosis": lambda model, month: stored_diagnosis(model, _judged(model, month)),
-    "falsification": lambda model, month: _judged(model, month).result.falsification,
-    "score_shift": lambda model, month: model.ledger.shifts.get(month),
-    "alert": lambda model, month: [each for each in current_alerts(model) if each.month == month],
-    "report": lambda model, month: str(model.ledger.pages.path(month)),
-}
+_OF_A_LOAD = ("scores", "outcomes", "scored_outcomes", "score_shift")
 
 
 class StoredValues(dg.IOManager):
@@ -73,13 +26,52 @@ class StoredValues(dg.IOManager):
     def load_input(self, context: dg.InputContext) -> Any:
         """Return one month's value or, as Dagster's own managers do, a dict of several months'."""
         model, asset = Model(self._settings), context.asset_key.path[-1]
-        if asset == "reference":
-            return reference_in_use(model, stored_history(model).courses)
-        if asset == "early_warning":
-            return next(reversed(model.shelves.looks.all()), None)
-        months, value = list(context.asset_partition_keys), _VALUE_OF[asset]
+        if not context.has_asset_partitions:
+            return _of_today(model, asset)
+        months = list(context.asset_partition_keys)
         if len(months) == 1:
-            return value(model, months[0])
+            return _of_month(model, asset, months[0])
         # The latest months always wait for their labels, so those with no result are left out.
-        known = model.ledger.latest_results()
-        return {month: value(model, month) for month in months if month in known}
+        return {m: _of_month(model, asset, m) for m in months if m in model.history.judgements}
+
+
+def _of_today(model: Model, asset: str) -> Any:
+    timeline = model.timeline
+    if asset == "reference":
+        return timeline.reference
+    if asset == "early_warning":
+        return next((each.look for each in reversed(model.history.looks)), None)
+    return [each.shift for each in model.history.shifts] if asset == "watch" else timeline.standing
+
+
+def _of_month(model: Model, asset: str, month: str) -> Any:
+    timeline = model.timeline
+    if month not in (model.history.loads if asset in _OF_A_LOAD else timeline.judgements):
+        raise NotReadyError(f"{model.settings.name} has no {asset} for {month}. Run that month first.")
+    if asset in _OF_A_LOAD:
+        return timeline.shifts[month] if asset == "score_shift" else _rows(model, asset, month)
+    judged = timeline.judgements[month]
+    if asset == ENTRY_STEP:
+        columns = judged.result.columns
+        return bench_of(model.ledger, judged.window.rows, columns, judged.protocol).sample.parsed
+    if asset in STEPS:
+        return tuple(check for check in judged.result.checks if check.name in STEPS[asset])
+    return {
+        "verdict": judged.result,
+        "operating_point": judged.operating,
+        "diagnosis": judged.diagnosis,
+        "falsification": judged.result.falsification,
+        "alert": [each for each in timeline.alerts if each.month == month],
+        "report": str(model.ledger.pages.path(month)),
+    }[asset]
+
+
+def _rows(model: Model, asset: str, month: str) -> Any:
+    load = model.history.loads[month]
+    columns, frame = load.columns, archived(model.ledger, load.rows, load.columns)
+    if asset == "scored_outcomes" or not isinstance(model.settings.data, TwoTables):
+        return frame
+    labels = [name for name in (columns.outcome, columns.outcome_at) if name]
+    if asset == "scores":
+        return frame.drop(columns=labels).dropna(subset=columns.score)
+    return frame[[columns.case_id, *labels]].dropna(subset=columns.outcome)

@@ -12,7 +12,7 @@ from .loading import LostRowsError, catch_up, load_month
 from .model import Model
 from .watching import has_days_to_watch, look_at_young_labels, watch_days, why_no_look
 
-Job = Literal["monthly", "load", "early_notice", "early_warning", "watch"]
+Job = Literal["monthly", "load", "early_notice", "early_warning", "watch", "standing", "retention"]
 
 DAYS_FOR_LAST_ROWS = 2
 """A nightly export needs them to deliver the last rows of a month."""
@@ -31,10 +31,13 @@ class Task(NamedTuple):
 
 def due(model: Model) -> list[Task]:
     """Return the months to judge and to load, and the week's look, in the order to do them."""
-    tasks = [Task("monthly", month) for month in sorted({*unjudged(model), *out_of_date(model)})]
     loaded, mature = model.history.loads, model.last_mature()
+    # A failure that paged is tried again until it is mended.
+    failed = {each.work for each in {e.work: e for e in model.history.runs}.values() if each.failed and not each.quiet}
+    months = {*unjudged(model), *out_of_date(model), *failed & {*model.months_through(mature)}}
+    tasks = [Task("monthly", month) for month in sorted(months)]
     young = (month for month in model.ended_months(DAYS_FOR_LAST_ROWS) if month > mature)
-    tasks += [Task("early_notice", month) for month in young if month not in loaded]
+    tasks += [Task("early_notice", month) for month in young if month not in loaded or month in failed]
     monday = model.today - timedelta(days=model.today.weekday())
     has_looked = any(each.look.day >= monday for each in model.history.looks[-1:])
     return tasks if has_looked or why_no_look(model) else [*tasks, Task("early_warning")]
@@ -105,9 +108,9 @@ def perform(
     done, month = Done(), task.month
     if task.job == "watch":
         watch_days(model, quiet=quiet)
-    elif month is None:
+    elif task.job == "early_warning":
         look_at_young_labels(model, quiet=quiet)
-    else:
+    elif month:
         before = model.history.loads.get(month)
         labelled = task.job != "early_notice" or month <= model.last_mature()
         labelled |= before is not None and before.is_labelled

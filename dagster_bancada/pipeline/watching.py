@@ -109,9 +109,13 @@ def has_days_to_watch(model: Model) -> bool:
     return model.today > days_of(model.settings.start)[0] and not (is_over and end in model.ledger.days)
 
 
+def watched_through(model: Model) -> list[Finding]:
+    return watch.outlook(model.ledger.days, model.today, _end(model))
+
+
 def outlook(model: Model) -> list[Finding]:
     """Say what the latest watch and look found, or why there is none. A blank reads as health."""
-    said = [*watch.outlook(model.ledger.days, model.today, _end(model))]
+    said = watched_through(model)
     if model.protocol_fault or (reason := why_no_look(model)):
         return said if model.protocol_fault else [*said, reason]
     if not model.history.looks:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .graph import build_definitions
     from .pipeline.backtesting import backtest
     from .pipeline.history_table import read_history
+    from .pipeline.lookups import missed_frauds
     from .settings import ModelSettings
 
 # Loaded on first use, so that `dagster_bancada.core` and `bancada --help` start without Dagster.
@@ -16,10 +17,11 @@ _HOME_OF = {
     "ModelSettings": ".settings",
     "backtest": ".pipeline.backtesting",
     "build_definitions": ".graph",
+    "missed_frauds": ".pipeline.lookups",
     "read_history": ".pipeline.history_table",
 }
 
-__all__ = ["BancadaComponent", "ModelSettings", "backtest", "build_definitions", "read_history"]
+__all__ = ["BancadaComponent", "ModelSettings", "backtest", "build_definitions", "missed_frauds", "read_history"]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator
 
+from ...errors import InputError
+
 
 def as_month(given: Any) -> str:
     """YAML reads `2026-01-01` as a date, and Dagster's own monthly keys look like that."""
@@ -14,6 +16,13 @@ def as_month(given: Any) -> str:
     if not found:
         raise ValueError("write a month as year-month, like 2026-01")
     return f"{found[1]}-{int(found[2]):02}"
+
+
+def require_month(given: str, name: str = "month") -> str:
+    try:
+        return as_month(given)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}.") from None
 
 
 Month = Annotated[str, BeforeValidator(as_month)]

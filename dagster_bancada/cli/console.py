@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..pipeline.model import Model
 
 Config = Annotated[Path, typer.Argument(help="The model's YAML settings.", show_default=False)]
+Month = Annotated[str, typer.Argument(help="Such as 2026-01.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 _TITLE_WIDTH = 10
@@ -75,6 +76,9 @@ def progress(first: str) -> Iterator[Callable[[str], None]]:
 
 def open_model(config: Path) -> "Model":
     from ..pipeline.model import Model
-    from ..settings import ModelSettings
 
-    return Model(ModelSettings.from_yaml(config))
+    return Model.of(config)
+
+
+def month_flag(name: str, help: str) -> Any:
+    return typer.Option(name, metavar="YYYY-MM", help=help)

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from .console import AsJson, Config, open_model, say, say_aside, say_json
+from .console import AsJson, Config, Month, open_model, say, say_aside, say_json
 
-Month = Annotated[str, typer.Argument(help="Such as 2026-01.", show_default=False)]
 By = Annotated[
     str,
     typer.Option(
@@ -37,27 +36,26 @@ def ack(
     accept: Annotated[
         bool,
         typer.Option(
-            "--accept", help="Make the lower level the reference, and close the degradation."
+            "--accept", help="Make the lower level the baseline, and close the degradation."
         ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Record who took a month's alerts. A degradation stays open, quiet unless it worsens."""
-    from ..alerting.acknowledging import acknowledge
-    from ..core.monitoring.episodes import acceptance
+    from ..pipeline.decisions import acknowledge
     from .summaries import interval
 
     taken = acknowledge(open_model(config), month, by=by, note=note, until=until, accept=accept)
     if as_json:
         say_json(taken.to_dict())
         return
-    say(f"{taken.month}: acknowledged by {taken.by} ({', '.join(taken.alerts) or 'degradation'}).")
+    say(f"{taken.month}: acknowledged by {taken.by} ({', '.join(taken.alerts)}).")
     if taken.accepted:
-        say(acceptance(taken).text())
-    elif seen := taken.degradation:
+        say(taken.finding().text())
+    elif taken.through:
         say("The degradation stays open, and its later months page nobody.")
-        if seen.auroc:
-            say(f"It pages again if the AUROC falls clearly under {interval(seen.auroc)}.")
+        if taken.level:
+            say(f"It pages again if the AUROC falls clearly under {interval(taken.level.auroc)}.")
         if taken.until:
             say(f"It pages again if it is still open after {taken.until}.")
 
@@ -74,11 +72,11 @@ def sign(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bind your decision to a month's latest result. Another result supersedes it."""
-    from ..pipeline import signing
+    """Bind your decision to a month's latest result. Another result supersedes an approval."""
+    from ..pipeline import decisions
 
     model = open_model(config)
-    signature = signing.sign(
+    signature = decisions.sign(
         model, month, by=by, decision=decision.value, note=note, fingerprint=fingerprint
     )
     if as_json:

@@ -1,5 +1,6 @@
-"""`bancada demo`: a year of simulated transactions whose score fails in the app in the autumn."""
+"""`bancada demo`: a simulated year in which an input breaks in May, and the score decays in October."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,9 +10,11 @@ from .console import say
 from .ui import Port, ui
 
 if TYPE_CHECKING:
+    from ..pipeline.model import Model
     from ..settings import ModelSettings
 
-_LAST_SOUND, _FIRST_FALLEN = "2025-09", "2025-10"
+_FIRST_FALLEN = "2025-10"
+_BROKEN_DAYS = "2025-05-13", "2025-05-19"
 _AUROC, _IN_THE_APP_FROM_OCTOBER = 0.87, 0.5
 _CHANNELS = {"app": 0.45, "phone": 0.1, "store": 0.2, "web": 0.25}
 _SETTINGS = """\
@@ -26,6 +29,8 @@ columns:
   case_id: case
   outcome_at: known
   segments: [channel, region]
+  challenger_scores: [retrained]
+inputs: [device_risk, velocity]
 start: 2025-01
 end: 2025-12
 no_selection_bias_declared_by: the demo's generator
@@ -52,20 +57,36 @@ def demo(
     port: Port = None,
 ) -> None:
     """Run a simulated year through Dagster, and show the early warning and the verdicts."""
+    from ..alerting.outbox import Outbox
+    from ..core.monitoring.calendar import month_range
+    from ..pipeline.model import Model
+    from ..pipeline.plan import Task
     from ..settings import ModelSettings
     from ..storage.files import Files
-    from .monthly import run_months
+    from .monthly import execute
+    from .summaries import show_months
 
     port, files, config = port or 3000, Files(str(folder)), folder / "card_fraud.yaml"
     files.create("transactions.parquet", _simulated_year())
     files.create(config.name, _SETTINGS.format(port=port, reports_port=port + 1).encode())
-    settings = ModelSettings.from_yaml(config)
-    say("The score is sound until September. On 1 October it goes blind in the app.\n", "bold")
-    run_months(settings, config, last=_LAST_SOUND, quiet=True)
-    _look_every_monday(settings, config)
-    say()
-    run_months(settings, config, first=_FIRST_FALLEN, quiet=True)
-    _show_alerts(settings)
+    settings, months = ModelSettings.from_yaml(config), month_range("2025-01", "2025-12")
+    say("In May an input goes blank for a week. In October the score goes blind in the app.\n", "bold")
+
+    def tasks() -> Iterator[Task]:
+        yield Task("watch")
+        for month in months:
+            if month == _FIRST_FALLEN:
+                _look_every_monday(settings, config)
+            yield Task("monthly", month)
+        yield Task("standing")
+
+    for error in execute(settings, config, tasks(), quiet=True)[1]:
+        raise error
+    model = Model(settings)
+    Outbox(model).deliver()
+    show_months(model.timeline, months)
+    _show_alerts(model)
+    say(f"\nDashboard: {model.ledger.pages.path('index.html')}")
     if open_ui:
         ui(config, port)
     else:
@@ -82,49 +103,48 @@ def _simulated_year() -> bytes:
     year = simulate_months([_AUROC] * 12, random, event_rate=0.032)
     year = with_segments(year, random, _CHANNELS)
     failing = (year["channel"] == "app") & (year["day"] >= _FIRST_FALLEN)
-    year = with_auroc(year, failing, _AUROC, _IN_THE_APP_FROM_OCTOBER)
+    year = with_auroc(year, failing, _BROKEN_DAYS = "2025-05-13", "2025-05-19"
+_AUROC, _IN_THE_APP_FROM_OCTOBER)
     written: bytes = with_label_delays(year, random).to_parquet(index=False)
     return written
 
 
 def _look_every_monday(settings: "ModelSettings", config: Path) -> None:
     """Do what the weekly schedule would have done. A look sees only what was known on its day."""
-    from datetime import date
+    from datetime import UTC, datetime, timedelta
 
-    import dagster as dg
-
-    from ..graph.early_asset import look_metadata
-    from ..pipeline.early import Lookout
-    from ..pipeline.history import stored_history
+    from ..graph.layout import Layout
+    from ..graph.standing_assets import shown_look
     from ..pipeline.model import Model
-    from ..pipeline.replay import calendar
+    from ..pipeline.plan import Task, perform
     from .instance import open_instance
 
-    lookout, history = Lookout(), stored_history(Model(settings))
-    key = dg.AssetKey([settings.name, "early_warning"])
+    model, key = Model(settings), Layout(settings).key("early_warning")
+    first = datetime(2025, 9, 1, 7, tzinfo=UTC)
     with open_instance(settings, config) as instance:
-        for moment, step, _ in calendar(Model(settings), date(2025, 12, 31)):
-            if step == "early_warning":
-                look = lookout.look(Model(settings, moment), history, quiet=True)
-                event = dg.AssetMaterialization(key, metadata=look_metadata(look))
-                instance.report_runless_asset_event(event)
+        for week in range(len(model.history.looks), 18):
+            model.move_to(first + timedelta(weeks=week))
+            perform(model, Task("early_warning"), quiet=True)
+            shown_look(model).report(instance, key, None)
 
 
-def _show_alerts(settings: "ModelSettings") -> None:
-    from ..alerting.wording import wording
-    from ..core.monitoring.calendar import bounds, days_after
-    from ..pipeline.alerts import alerts_of
-    from ..pipeline.history import stored_history
-    from ..pipeline.model import Model
+def _show_alerts(model: "Model") -> None:
+    from ..alerting.wording import notice_of
+    from ..core.monitoring.calendar import days_after
+    from ..core.monitoring.paging import news
 
-    model = Model(settings)
-    history = stored_history(model)
-    days = {each.month: each.look.day for each in history.early_warnings}
-    first = {alert.kind: alert for alert in reversed(alerts_of(model, history))}
-    for alert in (first[kind] for kind in ("early_warning", "degradation") if kind in first):
-        mature = days_after(alert.month, settings.label_maturity_days)
-        day = days[alert.month] if alert.kind == "early_warning" else mature
-        title, body = wording(model, alert)
-        say(f"\nOn {day}, {(day - bounds(_FIRST_FALLEN)[0].date()).days} days into the decay:")
-        say(title, "bold red")
-        say(body)
+    first = {event.alert.kind: event for event in reversed(news(model.timeline, []))}
+    days = {
+        "sudden_shift": (each.shift.noticed_on for each in model.history.shifts),
+        "early_warning": (each.look.day for each in model.history.looks if each.look.warns),
+        "degradation": (
+            days_after(each.month, model.settings.label_maturity_days)
+            for each in model.timeline.alerts
+            if each.kind == "degradation"
+        ),
+    }
+    for kind in (kind for kind in days if kind in first):
+        notice = notice_of(model, [first[kind]])
+        say(f"\nOn {next(days[kind])}:")
+        say(notice.title, "bold red")
+        say(notice.body())

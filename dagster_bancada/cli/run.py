@@ -1,10 +1,10 @@
-"""The flags of `bancada run`."""
+"""`bancada run`, and `bancada backtest`, which says what it would have done."""
 
 from typing import Annotated
 
 import typer
 
-from .console import AsJson, Config
+from .console import AsJson, Config, progress, say, say_json, say_table
 
 
 def run(
@@ -39,7 +39,7 @@ def run(
     accept_lost_rows: Annotated[
         bool,
         typer.Option(
-            "--accept-lost-rows", help="Judge a month again although its source now has fewer rows."
+            "--accept-lost-rows", help="Let the source replace the rows of the month --from, or up to --to, with fewer."
         ),
     ] = False,
     as_json: AsJson = False,
@@ -62,3 +62,24 @@ def run(
         accept_lost_rows=accept_lost_rows,
         as_json=as_json,
     )
+
+
+def backtest(config: Config, as_json: AsJson = False) -> None:
+    """Replay a model's history as it became known. Stores nothing, and pages nobody."""
+    import sys
+    from contextlib import redirect_stdout
+
+    from ..pipeline.backtesting import backtest_settings
+    from ..settings import ModelSettings
+
+    settings = ModelSettings.from_yaml(config)
+    sys.path.append(str(config.absolute().parent))  # Where a `rescore` module may lie.
+    with redirect_stdout(sys.stderr), progress("Reading") as step:
+        result = backtest_settings(settings, on_day=lambda day: step(f"Replaying {day:%Y-%m}"))
+    if as_json:
+        say_json(result.to_dict())
+        return
+    table = result.table()
+    say_table(tuple(table.columns), table.to_numpy().tolist(), wrapped=[table.columns[-1]])
+    for note in result.notes:
+        say(f"\n{note.text()}")

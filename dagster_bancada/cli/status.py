@@ -1,17 +1,20 @@
-"""`bancada status`: one model in full, or several at a glance."""
+"""`bancada status`, for one model in full or several at a glance, and `bancada test-alert`."""
 
 import os
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from .console import AsJson, open_model, say, say_aside, say_json, say_table
+from .console import AsJson, Config, open_model, say, say_aside, say_json, say_table
 
 if TYPE_CHECKING:
     from ..core.monitoring.overview import Glance
     from ..text import Language
+
+_NAME_WIDTH = 24
 
 
 def status(
@@ -37,7 +40,7 @@ def status(
     ] = None,
 ) -> None:
     """Show where each score stands. Exit 1 if a monitor itself has a problem. Needs no daemon."""
-    from ..alerting.portfolio import glance_at, overview
+    from ..alerting.health import glance_at, overview
 
     is_single = len(config) == 1 and not config[0].is_dir()
     read_source = is_single if read_source is None else read_source
@@ -66,47 +69,46 @@ def _as_json(glance: "Glance") -> dict[str, Any]:
 
 
 def _show_one(glance: "Glance") -> None:
-    from .summaries import show_outlook, show_standing
+    from .summaries import show_standing
 
-    well = "The monitor is up to date, and every alert was delivered."
-    say("\n".join([*(glance.problems or [well]), *glance.notes]))
+    for problem in glance.problems:
+        say(problem, "red")
     if glance.standing:
-        show_standing(glance.standing, glance.ahead)
-    for warning in _warnings(glance):
-        say(f"No final verdict yet for {warning}.")
-    show_outlook(glance.ahead, glance.outlook)
+        show_standing(glance.standing)
+    for line in (*_signed(glance), " ".join(each.text() for each in glance.outlook), *glance.notes):
+        say(line)
     if glance.awaits:
         say(f"Awaits a person: {' '.join(task.text() for task in glance.awaits)}")
+    if not glance.problems:
+        say("The monitor itself is up to date, and every alert was delivered.")
+
+
+def _signed(glance: "Glance") -> list[str]:
+    from ..text import say as words
+
+    return [f"{s.month}: {words(f'ruling.{s.decision}')} by {s.by}." for s in glance.signatures]
 
 
 def _show_several(glances: Sequence["Glance"]) -> None:
     titles = ("Model", "Standing", "Awaits a person")
-    say_table(titles, map(_row, glances), wrapped=titles[1:])
+    say_table(titles, map(_row, glances), wrapped=titles)
     for glance in glances:
         for line in (*glance.problems, *glance.notes):
             say(f"{glance.config}: {line}", "red" if line in glance.problems else None)
 
 
 def _row(glance: "Glance") -> list[str]:
-    standing, hold = glance.standing, glance.hold
-    states = ["broken"] if glance.broken else standing.states() if standing else ["no verdict yet"]
-    lines = [", ".join(states)]
+    standing = glance.standing
+    lines = ["broken"] * glance.broken + (standing.states() if standing else [])
     if glance.degradation:
         lines.append(f"Degradation open since {glance.degradation.since}")
-    if hold and hold.state == "held":
-        lines.append(f"Acknowledged by {hold.acknowledgement.by}")
-    if standing:
+    if glance.acknowledgement:
+        lines.append(f"Acknowledged by {glance.acknowledgement.by}")
+    if standing and standing.month:
         lines.append(f"Verdict of {standing.month}: {standing.verdict}")
-    if not glance.broken:
-        lines += [*_warnings(glance), f"Young labels: {glance.watch.text()}"]
     tasks = ["Mend the monitor: see below."] * bool(glance.problems)
-    return [glance.model, "\n".join(lines), "\n".join([*tasks, *(t.text() for t in glance.awaits)])]
-
-
-def _warnings(glance: "Glance") -> list[str]:
-    from ..core.monitoring.overview import warnings_in
-
-    return [f"{later.month}: {', '.join(warnings_in(later))}" for later in glance.ahead]
+    tasks += [task.text() for task in glance.awaits]
+    return [textwrap.fill(glance.model, _NAME_WIDTH), "\n".join([*lines, *_signed(glance)]), "\n".join(tasks)]
 
 
 def _write_page(
@@ -134,3 +136,16 @@ def _link(address: str, folder: Path) -> str:
     if not address.startswith("file:"):
         return address
     return quote(Path(os.path.relpath(url2pathname(urlsplit(address).path), folder)).as_posix())
+
+
+def test_alert(config: Config) -> None:
+    """Send a test message to each of a model's channels. Exit 1 if one does not take it."""
+    from ..alerting.destinations import destinations
+    from ..alerting.wording import trial_notice
+
+    settings = open_model(config).settings
+    notice = trial_notice(settings)
+    problems = {each.name: each.send(notice) for each in destinations(settings.alerts)}
+    for name, problem in problems.items():
+        say(f"{name}: {problem or 'delivered'}")
+    raise typer.Exit(1 if any(problems.values()) else 0)

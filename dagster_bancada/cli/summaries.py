@@ -1,13 +1,11 @@
 """Results as a person reads them in a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from .. import text as messages
 from ..core.diagnosis import Diagnosis
-from ..core.monitoring.alerts import Alert
-from ..core.monitoring.history import History
-from ..core.monitoring.overview import next_steps
 from ..core.monitoring.standing import Standing, standing_of_sample
+from ..core.monitoring.timeline import Timeline
 from ..core.operating import OperatingPoint
 from ..core.records import Finding, Interval
 from ..core.results import Result
@@ -32,7 +30,7 @@ def show_result(result: Result, diagnosis: Diagnosis) -> None:
     say(f"Verdict: {verdict}", _STYLE_OF[standing.tone])
     say(messages.say(f"meaning.{verdict}"))
     if failed := standing.has("failed_test"):
-        say(f"{messages.say('concern.failed_test')}. {_words(failed.findings)}", "yellow")
+        say(f"{messages.say('incident.failed_test')}. {_words(failed.findings)}", "yellow")
     for finding in (*result.reasons, *([result.missing.finding()] if result.missing else [])):
         say(finding.text())
     for finding in (*diagnosis.findings, *diagnosis.notes):
@@ -66,7 +64,7 @@ def show_result(result: Result, diagnosis: Diagnosis) -> None:
         say("\nCaveats", "bold")
         for caveat in result.caveats:
             say(f"- {caveat.text()}")
-    say(f"\nNext: {' '.join(standing.steps())}")
+    say(f"\nNext: {standing.lead.step()}")
 
 
 def show_operating_point(point: OperatingPoint) -> None:
@@ -103,57 +101,30 @@ def _at(cutoff: float | None) -> str:
     return "flagging nothing" if cutoff is None else f"at the cut-off {cutoff!r}"
 
 
-def alert_label(alert: Alert) -> str:
-    return f"{alert.kind} (critical)" if alert.severity == "critical" else alert.kind
+def show_standing(standing: Standing) -> None:
+    """Show where a score stands: the gravest concern first, and one next step."""
+    lead, month = standing.lead, f" Last verdict: {standing.month}, {standing.verdict}."
+    say(f"{lead.headline()} ({lead.kind}).{month if standing.month else ''}", _STYLE_OF[standing.tone])
+    for line in filter(None, (_words(lead.findings), _words(standing.notes))):
+        say(line)
+    say(f"Next: {lead.step()}")
+    for concern in standing.concerns[1:]:
+        say(f"Also: {concern.headline()} ({concern.kind}). {_words(concern.findings)}".rstrip())
 
 
-def show_standing(standing: Standing, ahead: Iterable[Standing]) -> None:
-    """Show a month. The later months in `ahead` have no verdict, but may change the advice."""
-    say(f"{standing.month}: {'. '.join(standing.headlines())}.", _STYLE_OF[standing.tone])
-    said: list[Finding] = []
-    for findings in (*(concern.findings for concern in standing.concerns), standing.notes):
-        if news := [finding for finding in findings if finding not in said]:
-            say(_words(news))
-            said += news
-    if standing.sight and standing.month and not standing.has("degradation"):
-        say(standing.sight.finding(standing.month).text())
-    say(f"Next: {' '.join(next_steps(standing, ahead))}")
-
-
-def show_months(
-    history: History, alerts: Sequence[Alert], judged: Sequence[str], young: Sequence[str]
-) -> None:
-    rows = [
-        (
-            month,
-            "\n".join(history.standings[month].states()),
-            interval(history.results[month].result.auroc),
-            "\n".join(alert_label(alert) for alert in alerts if alert.month == month),
+def show_months(timeline: Timeline, months: Sequence[str]) -> None:
+    def row(month: str) -> tuple[str, ...]:
+        judged, figures = timeline.judgements.get(month), timeline.figures(month)
+        is_measured = judged is not None and judged.result.temporal is not None
+        alerts = (
+            each.kind + (" (critical)" if each.severity == "critical" else "")
+            + (" (ended)" if each.resolves and each.kind == each.incident_kind else "")
+            for each in timeline.alerts
+            if each.month == month
         )
-        for month in judged
-    ]
-    if rows:
-        say_table(("Month", "Standing", "AUROC of the window", "Alerts"), rows, wrapped=["Alerts"])
+        auroc = interval(figures.auroc if figures and is_measured else None)
+        return month, timeline.standings[month].state, auroc, "\n".join(alerts)
+
+    if rows := [row(month) for month in months if month in timeline.standings]:
+        say_table(("Month", "Standing", "AUROC", "Alerts"), rows, wrapped=["Alerts"])
         say()
-        last = max(history.results)
-        ahead = (standing for month, standing in history.standings.items() if month > last)
-        show_standing(history.standings[judged[-1]], ahead)
-        if (diagnosis := history.diagnoses.get(judged[-1])) and diagnosis.calibration_notes:
-            say(_words(diagnosis.calibration_notes))
-    for month in young:
-        if shift := history.shifts.get(month):
-            flags = shift.cutoff.findings if shift.cutoff else ()
-            say(f"{month}, labels not mature: {_words((*flags, *shift.findings))}")
-
-
-def show_outlook(standings: Iterable[Standing], outlook: Sequence[Finding]) -> None:
-    """Show each warning from young labels that still stands, and then the latest look."""
-    for standing in standings:
-        for concern in standing.concerns:
-            if concern.kind in ("early_warning", "labels_stalled"):
-                headline = messages.say(f"concern.{concern.kind}")
-                say(f"{standing.month}: {headline} ({concern.kind}).", _STYLE_OF["doubt"])
-                say(_words(concern.findings))
-                outlook = [f for f in outlook if f not in concern.findings]
-    if any(finding.code != "early_looked" for finding in outlook):
-        say(_words(outlook))

@@ -1,7 +1,7 @@
 """`bancada verify`: recomputing stored results, and checking an auditor's copy."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +11,7 @@ from .console import open_model, say
 from .history import show_decisions
 
 if TYPE_CHECKING:
-    from ..core.monitoring.months import MonthResult
+    from ..core.monitoring.history import Judgement
     from ..storage.ledger import Ledger
 
 
@@ -43,37 +43,53 @@ def verify(
     elif fingerprint is not None:
         raise InputError("--fingerprint is for an exported zip.")
     else:
-        ledger = open_model(config).ledger
-        deleted = [each for each in ledger.deleted() if month in (None, each[0])]
-        for gone, its_number in deleted:
-            say(f"{gone} #{its_number}: DELETED. Restore it from a backup.")
-        chosen = _chosen(ledger, month, number, required=not deleted)
-        differs = _recompute(ledger, chosen, differs=bool(deleted))
+        differs = _check_store(config, month, number)
     raise typer.Exit(1 if differs else 0)
 
 
-def _chosen(
-    ledger: "Ledger", month: str | None, number: int | None, *, required: bool = True
-) -> list["MonthResult"]:
-    from ..errors import InputError
+def _check_store(config: Path, month: str | None, number: int | None) -> bool:
+    from ..pipeline.loading import oldest_kept
 
-    chosen = [each for each in ledger.latest_results().values() if month in (None, each.month)]
-    if number is not None:
-        chosen = [r for each in chosen for r in ledger.results_of(each.month) if r.number == number]
-    if required and not chosen:
-        raise InputError("No such result is stored. `bancada history` lists those that are.")
-    return chosen
+    model = open_model(config)
+    oldest, has_rows = oldest_kept(model), model.history.has_rows
+
+    def why_not(judged: "Judgement") -> str | None:
+        gone = [rows.month for rows in judged.window.rows if not has_rows(rows)]
+        return "Its rows were removed by retention_months." if gone and max(gone) < oldest else None
+
+    return _check(model.ledger, month, number, why_not)
 
 
-def _recompute(ledger: "Ledger", chosen: Sequence["MonthResult"], *, differs: bool = False) -> bool:
+def _check(
+    ledger: "Ledger",
+    month: str | None,
+    number: int | None,
+    why_not: Callable[["Judgement"], str | None],
+) -> bool:
+    """Check the chosen judgements, and tell whether one differs. `why_not` may spare recomputing."""
     from ..errors import BancadaError, InputError
-    from ..pipeline.verification import differences
+    from ..pipeline.verification import differences, is_altered, signature_faults
 
+    issued = [each for each in ledger.judgements() if month in (None, each[0])]
+    faults = [
+        f"{its_month} #{its_number}: DELETED or damaged. Restore it from a backup."
+        if judged is None
+        else f"{its_month} #{its_number}: ALTERED. Its figures do not match its fingerprint."
+        for its_month, its_number, judged in issued
+        if judged is None or is_altered(ledger, judged)
+    ]
+    differs = _any_said([*faults, *signature_faults(ledger, {each[0] for each in issued})])
+    chosen = {its_month: judged for its_month, n, judged in issued if number in (None, n)}
+    if not chosen:
+        raise InputError("No such result is stored. `bancada history` lists those that are.")
     problems = []
-    for result in chosen:
-        label = f"{result.month} #{result.number}"
+    for judged in filter(None, chosen.values()):
+        label = f"{judged.month} #{judged.number}"
         try:
-            found = differences(ledger, result)
+            if reason := why_not(judged):
+                say(f"{label}: not recomputed. {reason}")
+                continue
+            found = differences(ledger, judged)
         except BancadaError as error:
             problems.append(f"{label} cannot be verified. {error}")
             continue
@@ -81,15 +97,13 @@ def _recompute(ledger: "Ledger", chosen: Sequence["MonthResult"], *, differs: bo
         say("\n  ".join([f"{label}: {'DOES NOT MATCH' if found else 'matches'}", *found]))
     if problems and not differs:
         raise InputError(*problems)
-    for problem in problems:
-        say(problem)
-    return differs
+    return _any_said(problems) or differs
 
 
 def _check_copy(
     path: Path, month: str | None, number: int | None, expected: str | None, run_rescore: bool
 ) -> bool:
-    from ..pipeline.verification import rows_of, signature_faults
+    from ..pipeline.migration import migrate
     from ..storage.audit_copy import open_copy
 
     with open_copy(path) as copy:
@@ -104,22 +118,21 @@ def _check_copy(
             return True
         say(f"All {len(manifest.sha256)} files match the manifest.")
         with copy.ledger() as ledger:
-            if _any_said(list(ledger.faults()) or list(signature_faults(ledger))):
+            migrate(ledger)
+            if _any_said(list(ledger.faults())):
                 return True
-            chosen, held, ready = _chosen(ledger, month, number), set(ledger.rows.stored()), []
-            if not manifest.with_rows:
-                say("No result was recomputed, since the copy holds no rows.")
-            for result in chosen if manifest.with_rows else ():
-                skipped = f"{result.month} #{result.number}: not recomputed."
-                if any((rows.month, rows.fingerprint) not in held for rows in rows_of(result)):
-                    say(f"{skipped} Its rows were gone when the copy was made.")
-                elif result.protocol.rescore and not run_rescore:
-                    # A file from elsewhere must not choose what code runs on this machine.
-                    say(f"{skipped} It calls {result.protocol.rescore}: see --run-rescore.")
-                else:
-                    ready.append(result)
-            differs = _recompute(ledger, ready)
-            show_decisions(ledger.decisions(ledger.latest_results()))
+            history = ledger.read()
+
+            def why_not(judged: "Judgement") -> str | None:
+                if not all(map(history.has_rows, judged.window.rows)):
+                    gone = "Its rows were gone when the copy was made."
+                    return gone if manifest.with_rows else "The copy holds no rows."
+                # A file from elsewhere must not choose what code runs on this machine.
+                code = None if run_rescore else judged.protocol.rescore
+                return code and f"It calls {code}: see --run-rescore."
+
+            differs = _check(ledger, month, number, why_not)
+            show_decisions(history.decisions, history.judgements.values())
     return differs
 
 

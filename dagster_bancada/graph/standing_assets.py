@@ -196,7 +196,8 @@ def _lead(standing: Standing) -> Metadata:
 
 def _today(model: Model) -> Shown:
     timeline = model.timeline
-    resolved = sorted((i for i in timeline.incidents if i.end and i.end.pages), key=lambda i: i.since)
+    told = {alert.incident for alert in timeline.alerts}
+    resolved = sorted((i for i in timeline.incidents if i.end and i.key in told), key=lambda i: i.since)
     stories = "\n\n".join(
         line
         for each in (*timeline.open_incidents, *reversed(resolved[-_RESOLVED_SHOWN:]))
@@ -211,7 +212,7 @@ def _today(model: Model) -> Shown:
 def _story(model: Model, incident: Incident) -> Iterator[str]:
     seen, month = incident.latest, incident.latest.month
     concern = Concern(kind=seen.state or incident.kind, variant=seen.variant)
-    state = "Resolved" if incident.end else "Open"
+    state = "Closed" if incident.end else "Open"
     yield f"### {state}: {concern.headline()}, since {write(incident.since, 'month', 'en')}"
     yield as_text(sentences([*seen.findings, *(incident.end.findings if incident.end else ())]))
     if incident.end is None:

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
-from ..core.monitoring.calendar import as_month
+from ..core.monitoring.calendar import require_month
 from ..core.monitoring.course import level_of
 from ..core.monitoring.decisions import Acknowledgement, Ruling, Signature
 from ..errors import InputError
@@ -112,12 +112,8 @@ def sign(
 
 def _declaration(model: Model, month: str, by: str, note: str) -> dict[str, Any]:
     """Return the fields that every decision has, checked."""
-    try:
-        month = as_month(month)
-    except ValueError as error:
-        raise InputError(f"month: {error}.") from None
     return {
-        "month": month,
+        "month": require_month(month),
         "by": _text("by", " ".join(by.split()), _LONGEST_NAME),
         "note": _text("note", "\n".join(note.strip().splitlines()), _LONGEST_NOTE),
         "recorded_at": model.now,

@@ -56,9 +56,7 @@ def read_history(settings: ModelSettings | str | os.PathLike[str]) -> pd.DataFra
         The months in order, each with its latest result. A figure that was not measured is blank.
         `docs/portfolio.md` describes the columns.
     """
-    if not isinstance(settings, ModelSettings):
-        settings = ModelSettings.from_yaml(settings)
-    return history_table(Model(settings))
+    return history_table(Model.of(settings))
 
 
 def history_table(model: Model) -> pd.DataFrame:

@@ -54,7 +54,7 @@ def judge_month(model: Model, month: str, *, quiet: bool = False) -> Judged:
     if not timeline.has_rows(month):
         raise InputError(f"Neither the source nor the archive holds the rows of {month}.")
     judgement, bench, checks = _Month(model, month).judge()
-    if before and before.fingerprint == judgement.fingerprint:
+    if before and (before.fingerprint == judgement.fingerprint or _only_lost(model, before, judgement)):
         return Judged(before, bench, checks)
     own, theirs = judgement.window.rows[-1].content, before and before.window.rows[-1].content
     # Running history again is no news, unless its rows or its protocol have changed.
@@ -63,6 +63,14 @@ def judge_month(model: Model, month: str, *, quiet: bool = False) -> Judged:
     judgement = judgement.model_copy(update={"quiet": quiet or bool(is_history)})
     model.history.damaged.discard(month)
     return Judged(model.append(judgement, model.history.judgements, month), bench, checks)
+
+
+def _only_lost(model: Model, before: Judgement, now: Judgement) -> bool:
+    """Tell whether two judgements differ only because rows of the baseline have been removed."""
+    baseline = model.timeline.baseline(now.month)
+    parts = {"result", "window", "protocol", "assumptions", "course", "comparison"}
+    is_whole = all(model.timeline.has_rows(each.month) for each in baseline)
+    return not is_whole and before.model_dump(include=parts) == now.model_dump(include=parts)
 
 
 class _Month:

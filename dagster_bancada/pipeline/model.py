@@ -1,10 +1,11 @@
 """A model's settings joined to its records and its source."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
-from typing import TypeVar
+from typing import Self, TypeVar
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
@@ -61,6 +62,13 @@ class Model:
         self.memo = Memo()
         self._setups: dict[int, Setup] = {}
         self._rules: dict[str, Rules] = {}
+
+    @classmethod
+    def of(cls, settings: ModelSettings | str | os.PathLike[str]) -> Self:
+        """Open a model by its settings, or by its YAML file."""
+        if isinstance(settings, ModelSettings):
+            return cls(settings)
+        return cls(ModelSettings.from_yaml(settings))
 
     @property
     def is_replay(self) -> bool:

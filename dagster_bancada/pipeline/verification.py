@@ -1,7 +1,7 @@
 """Recomputing a stored judgement from its archived rows, with neither Dagster nor GX."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.metadata import version
 from typing import Any
 
@@ -51,9 +51,9 @@ def differences(ledger: Ledger, stored: Judgement) -> list[str]:
     return found
 
 
-def signature_faults(ledger: Ledger) -> Iterator[str]:
+def signature_faults(ledger: Ledger, months: Collection[str]) -> Iterator[str]:
     """Yield a sentence for each signature whose judgement is no longer stored as it was signed."""
-    for each in ledger.whole(Signature):
+    for each in (signature for signature in ledger.whole(Signature) if signature.month in months):
         signed = [j for j in ledger.readable(Judgement, each.month) if j.number == each.result]
         if not any(each.fingerprint in j.fingerprints and not is_altered(ledger, j) for j in signed):
             yield f"{each.month} #{each.result} is NOT THE RESULT that {each.by} signed."

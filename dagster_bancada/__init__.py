@@ -21,7 +21,14 @@ _HOME_OF = {
     "read_history": ".pipeline.history_table",
 }
 
-__all__ = ["BancadaComponent", "ModelSettings", "backtest", "build_definitions", "missed_frauds", "read_history"]
+__all__ = [
+    "BancadaComponent",
+    "ModelSettings",
+    "backtest",
+    "build_definitions",
+    "missed_frauds",
+    "read_history",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from ..records import Finding, Record
 from .course import Level
@@ -35,6 +35,10 @@ class Acknowledgement(Decision):
     until: date | None = None
     expires_at: datetime | None = None
     """The end of the day `until`, in the model's time zone."""
+
+    def in_brief(self) -> Self:
+        """Return it without the facts behind its level, which are too long to print."""
+        return self.but(level=self.level and self.level.but(facts=()))
 
     def has_expired(self, at: datetime) -> bool:
         return self.expires_at is not None and at >= self.expires_at

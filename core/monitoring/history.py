@@ -1,9 +1,9 @@
 """What is on record about a model. Records are appended, and the timeline follows from them alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,9 @@ from ..operating.cutoffs import CutoffChange
 from ..records import Finding, Record
 from ..results import Check, Counts, Period, Result
 from ..score_tables import ScoreTables
+from .answer import Comparison
 from .calendar import days_of
 from .decisions import Decisions
-from .evidence import Comparison
 from .facts import Facts, Figures
 from .rounds import Protocol, ProtocolVersion
 from .watch import Shift

@@ -170,7 +170,11 @@ def _paging(incident: Incident, present: set[tuple[str, str]]) -> Iterator[Sight
     kind, raised, heard = KINDS[incident.kind], False, False
     for seen in incident.sightings if kind.severity else ():
         is_silenced = any((cause, seen.month) in present for cause in kind.silenced_by)
-        if seen.pages and not is_silenced and (seen.is_news or not (heard or (raised and seen.quiet))):
+        if (
+            seen.pages
+            and not is_silenced
+            and (seen.is_news or not (heard or (raised and seen.quiet)))
+        ):
             yield seen
             raised, heard = True, heard or not seen.quiet
     if incident.end and incident.end.pages and (raised or incident.taken):

@@ -66,7 +66,7 @@ def score_at_a_glance(timeline: Timeline) -> dict[str, object]:
     return {
         "standing": standing,
         "degradation": standing.episode,
-        "acknowledgement": fall and fall.taken,
+        "acknowledgement": fall and fall.taken and fall.taken.in_brief(),
         "signatures": [
             each
             for month in signed
@@ -84,11 +84,17 @@ def score_at_a_glance(timeline: Timeline) -> dict[str, object]:
 
 
 def _awaiting(timeline: Timeline, signed: Sequence[str]) -> Iterator[Finding]:
-    paged = {each.incident for each in timeline.alerts if each.severity != "info" and not each.quiet}
+    paged = {
+        each.incident for each in timeline.alerts if each.severity != "info" and not each.quiet
+    }
     for each in timeline.open_incidents:
         if not each.taken and (each.key in paged or each.kind == "degradation"):
             name = Finding.of(f"incident.{each.kind}")
-            yield Finding.of("awaits.incident", incident=name, month=max(s.month for s in each.sightings))
+            yield Finding.of(
+                "awaits.incident", incident=name, month=max(s.month for s in each.sightings)
+            )
     for month in sorted({*[*timeline.final][-1:], *signed}):
         if not timeline.current_signatures(month):
-            yield Finding.of("awaits.new_signature" if month in signed else "awaits.signature", month=month)
+            yield Finding.of(
+                "awaits.new_signature" if month in signed else "awaits.signature", month=month
+            )

@@ -104,7 +104,9 @@ def _event(
         for key in each.closes:
             still_open.pop(key, None)
     incident = _incident_of(timeline, alert)
-    own = [e for e in told if e.is_sent and incident and _incident_of(timeline, e.alert) is incident]
+    own = [
+        e for e in told if e.is_sent and incident and _incident_of(timeline, e.alert) is incident
+    ]
     judged, load = timeline.judgements.get(alert.month), timeline.history.loads.get(alert.month)
     if alert.kind in ("ack_expired", "level_accepted") and not withdrawn:
         is_sent = not alert.quiet  # A person asked for it, however the month was loaded.

@@ -36,17 +36,12 @@ class Known:
     last_month: str
 
     def is_fallen(self, month: str) -> bool:
-        return month in self.courses and self.courses[month].state in ("degraded", "unrecovered")
+        return month in self.courses and self.courses[month].is_open
 
     def answer(self, month: str) -> tuple[Finding, ...]:
         """The figures that were judged, and may be signed, stand while the course does."""
         judged, course = self.final[month], self.courses[month]
         return judged.answer if judged.course == course.state else course.answer
-
-    def is_closed_again(self, month: str) -> bool:
-        """Tell whether a month has no cases, like the same month a year before."""
-        loads = (self.history.loads.get(each) for each in (month, add_months(month, -12)))
-        return all(load is not None and not any(load.rows_by_day) for load in loads)
 
 
 def firing(known: Known) -> list[Incident]:
@@ -68,64 +63,69 @@ def _with_acknowledgement(incident: Incident, known: Known) -> Incident:
 
 
 def _degradations(known: Known) -> Iterator[Incident]:
-    """A degradation pages in each month that itself shows the fall, until someone takes it."""
     inside = (each for each in known.courses.values() if each.episode and each.month in known.final)
-    for _, grouped in groupby(inside, key=lambda course: course.episode and course.episode.since):
-        courses, sightings, end = list(grouped), list[Sighting](), None
-        months = {course.month for course in courses}
-        decided = [
-            each
-            for each in known.history.decisions.acknowledgements
-            if each.through and each.month in months
-        ]
-        taken: Acknowledgement | None = None
-        for course in courses:
-            month, quiet = course.month, known.final[course.month].quiet
-            if course.state == "recovered":
-                end = Sighting(month, known.answer(month), quiet, name="recovered")
-                continue
-            seen = _fallen_month(known, course)
-            if taken and taken.level and (worse := is_under(course, taken.level, known.rules(month))):
-                said = (Finding.of("worse_since_taken", by=taken.by), worse, *seen.findings)
-                seen, taken = replace(seen, findings=said, is_news=True, severity="critical"), None
-            elif taken and not taken.has_expired(known.final[month].recorded_at):
-                seen = replace(seen, pages=False)
-            sightings.append(seen)
-            taken = next((each for each in reversed(decided) if each.through == month), taken)
-            if taken and taken.accepted and course.state == "accepted":
-                end = Sighting(month, _in_own_words(taken, taken.finding()), name="level_accepted")
-            elif taken and taken.accepted:
-                said = (Finding.of("worse_since_accepted", by=taken.by), *course.answer)
-                sightings.append(replace(seen, findings=said, is_news=True, quiet=False))
-                taken = None
-        if taken and not end and taken.has_expired(known.now):
-            lapsed = Finding.of("ack_lapsed", by=taken.by, until=str(taken.until))
-            said = (*_in_own_words(taken, lapsed), *sightings[-1].findings)
-            again = {"quiet": False, "pages": True, "is_news": True, "name": "ack_expired"}
-            last = next(each for each in reversed(sightings) if each.month == taken.through)
-            sightings.insert(sightings.index(last) + 1, replace(last, findings=said, **again))  # type: ignore[arg-type]
+    for _, courses in groupby(inside, key=lambda course: course.episode and course.episode.since):
+        if (incident := _degradation(known, list(courses))).sightings:
+            yield incident
+
+
+def _degradation(known: Known, courses: Sequence[Course]) -> Incident:
+    """It pages in each month that itself shows the fall, until someone takes it."""
+    decided = {each.through: each for each in known.history.decisions.acknowledgements}
+    sightings: list[Sighting] = []
+    taken: Acknowledgement | None = None
+    end = None
+    for course in courses:
+        month, judged = course.month, known.final[course.month]
+        if course.state == "recovered":
+            end = Sighting(month, known.answer(month), judged.quiet, name="recovered")
+            break
+        if taken and taken.has_expired(judged.recorded_at):
+            sightings, taken = [*sightings, _expiry(taken, sightings)], None
+        seen = _fallen_month(known, course)
+        if taken and taken.level and (worse := is_under(course, taken.level, known.rules(month))):
+            said = (Finding.of("worse_since_taken", by=taken.by), worse, *seen.findings)
+            seen = replace(seen, findings=said, pages=True, is_news=True, severity="critical")
             taken = None
-        if sightings:
-            yield Incident("degradation", sightings, end, taken=taken)
+        sightings.append(replace(seen, pages=False) if taken else seen)
+        taken = decided.get(month, taken)
+        if course.state == "accepted":  # By a person, or by pinning a later period.
+            said = (
+                _in_own_words(taken, taken.finding()) if taken and taken.accepted else course.answer
+            )
+            end = Sighting(month, said, judged.quiet and not taken, name="level_accepted")
+        elif taken and taken.accepted:
+            said = (Finding.of("worse_since_accepted", by=taken.by), *course.answer)
+            sightings.append(Sighting(month, said, is_news=True, severity="critical"))
+            taken = None
+    if taken and not end and taken.has_expired(known.now):
+        sightings, taken = [*sightings, _expiry(taken, sightings)], None
+    return Incident("degradation", sightings, end, taken=taken)
+
+
+def _expiry(taken: Acknowledgement, sightings: Sequence[Sighting]) -> Sighting:
+    last, lapsed = sightings[-1], Finding.of("ack_lapsed", by=taken.by, until=str(taken.until))
+    said = (*_in_own_words(taken, lapsed), *last.findings)
+    return Sighting(last.month, said, is_news=True, state=last.state, name="ack_expired")
 
 
 def _fallen_month(known: Known, course: Course) -> Sighting:
     month, judged = course.month, known.final[course.month]
+    seen = Sighting(month, known.answer(month), judged.quiet)
     if course.state == "unrecovered":
         # A month that cannot be measured says so in an incident of its own.
         pages = not (judged.month_refused or course.blind)
-        states = {"state": "unrecovered", "name": "unrecovered"}
-        return Sighting(month, known.answer(month), judged.quiet, pages, severity="info", **states)  # type: ignore[arg-type]
+        return replace(seen, pages=pages, state="unrecovered", name="unrecovered")
+    if course.state == "accepted":
+        said = (*judged.answer, *course.answer) if judged.course == "degraded" else course.answer
+        return replace(seen, findings=said, pages=False, state="level_accepted")
     before, diagnosis = known.courses.get(add_months(month, -1)), judged.diagnosis
     is_mix = diagnosis is not None and diagnosis.cause == "mix"
     why = diagnosis.findings[:2] if diagnosis and is_mix else ()
-    stop_gap = judged.advice.stop_gap.findings[:1] if judged.advice and judged.advice.stop_gap else ()
-    return Sighting(
-        month,
-        (*known.answer(month), *why, *stop_gap),
-        judged.quiet,
+    return replace(
+        seen,
+        findings=(*seen.findings, *why),
         is_news=True,
-        state="level_accepted" if course.state == "accepted" else None,
         severity="critical" if before and before.state == "degraded" else "warning",
         variant="mix" if is_mix else course.variant,
     )
@@ -173,6 +173,7 @@ def _verdicts(known: Known) -> Iterator[Incident]:
             is_plain = verdict not in _BY_CHANCE
             said = Finding.of("verdict_lasts", verdict=verdict, months=lasted)
             pages = is_plain or (lasted >= _MONTHS_BEYOND_CHANCE and not holds_fall)
+            pages &= not (month in known.courses and known.courses[month].off_season)
             findings, is_news = (said, *judged.result.reasons), is_plain and lasted == 1
             yield Sighting(month, findings, judged.quiet, pages, is_news, state=verdict)
 
@@ -193,7 +194,7 @@ def _blindness(known: Known) -> Iterator[Incident]:
             is_early = result.verdict == "insufficient_sample" and len(judged.window.rows) < min(
                 _MONTHS_BEYOND_CHANCE, judged.protocol.window_months or 1
             )
-            pages = not (known.is_closed_again(month) or is_early)
+            pages = not ((course and course.off_season) or is_early)
             is_news = judged.month_refused and said[0].code != cause
             cause = said[0].code if said else None
             yield Sighting(month, said, judged.quiet, pages, is_news)
@@ -220,10 +221,10 @@ def _of_diagnoses(known: Known) -> Iterator[Incident]:
 def _score_shifts(known: Known) -> Iterator[Incident]:
     scores, flags = list[Sighting](), list[Sighting]()
     for month, shift in known.shifts.items():
-        judged, pages = known.final.get(month), not known.is_closed_again(month)
+        judged = known.final.get(month)
         quiet = known.history.loads[month].quiet and (judged is None or judged.quiet)
         if shift.shifted is not None:
-            scores.append(Sighting(month, shift.findings if shift.shifted else (), quiet, pages))
+            scores.append(Sighting(month, shift.findings if shift.shifted else (), quiet))
             flags.append(Sighting(month, shift.cutoff_shifts, quiet))
     yield from _runs_of_months("score_shift", scores)
     yield from _runs_of_months("cutoff_shift", flags)
@@ -233,7 +234,9 @@ def _fewer_events(known: Known) -> Iterator[Incident]:
     for month, judged in known.final.items():
         if (course := known.courses.get(month)) and course.fewer_events:
             told = Sighting(month, (), pages=False)
-            yield Incident("fewer_events", [Sighting(month, course.fewer_events, judged.quiet)], told)
+            yield Incident(
+                "fewer_events", [Sighting(month, course.fewer_events, judged.quiet)], told
+            )
 
 
 def _waves(known: Known) -> Iterator[Incident]:
@@ -295,7 +298,9 @@ def _early_warning(known: Known, run: Sequence[WeeklyLook]) -> Incident:
         is_worse = drop > max(2 * paged, paged + known.rules(month).max_drop)
         paged = drop if is_worse else paged
         variant = "further" if known.is_fallen(each.judged_through) else look.variant
-        sightings.append(Sighting(month, look.findings, each.quiet, True, is_worse, variant=variant))
+        sightings.append(
+            Sighting(month, look.findings, each.quiet, True, is_worse, variant=variant)
+        )
     end = _settled(known, run, max(known.final, default=""))
     return Incident("early_warning", sightings, end, span=_warned_of(run))
 

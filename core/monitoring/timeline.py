@@ -152,7 +152,9 @@ class Timeline:
 
     def window(self, month: str, protocol: Protocol) -> Window:
         """Return a month's window as the loads stand. It lacks a month whose rows are not there."""
-        months = [each for each in protocol.window_of(month) if each == month or self.has_rows(each)]
+        months = [
+            each for each in protocol.window_of(month) if each == month or self.has_rows(each)
+        ]
         months = [month] if self.is_refused(month) else months
         kept = [each for each in months if each == month or not self.is_refused(each)]
         return Window(
@@ -255,7 +257,7 @@ class Timeline:
         elif judged.provisional:
             young = Concern(kind="provisional", findings=(Finding.of("provisional"),))
             concerns = [*verdict_concern(judged.result), *concerns, young]
-        is_open = course is not None and course.state in ("degraded", "unrecovered")
+        is_open = course is not None and course.is_open
         return Standing(
             month=month,
             verdict=judged.result.verdict if judged else None,
@@ -286,10 +288,16 @@ class Timeline:
 
     def _notes(self, month: str) -> Iterator[Finding]:
         for each in self.incidents:
-            if each.kind in ("degradation", "early_warning") and each.end and each.end.month == month:
+            if (
+                each.kind in ("degradation", "early_warning")
+                and each.end
+                and each.end.month == month
+            ):
                 yield from each.end.findings[:1]
             elif each.kind == "degradation" and each.taken and not each.end:
-                yield from [each.taken.finding()] if each.taken.month <= month in each.months else []
+                yield from (
+                    [each.taken.finding()] if each.taken.month <= month in each.months else []
+                )
 
 
 # These are about today, whichever month they began in.

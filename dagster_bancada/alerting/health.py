@@ -31,7 +31,9 @@ def glance_at(model: Model, config: Path, grace_days: int = 2, *, read_source: b
         faults += error.problems
     faults = list(dict.fromkeys([*faults, *storage_faults(model)]))
     if (end := model.settings.end) and end < model.last_mature():
-        notes.append(f"Monitoring ends with {end}, by the setting `end`: later months are not watched.")
+        notes.append(
+            f"Monitoring ends with {end}, by the setting `end`: later months are not watched."
+        )
     has_pages = model.ledger.pages.exists("index.html")
     return Glance.from_dict(
         named

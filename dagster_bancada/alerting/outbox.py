@@ -77,7 +77,9 @@ class Outbox:
                 return "delivered"
             return "superseded" if entry.channels else "quiet"
 
-        return [(e, state(e)) for e in sorted([*self.queued, *self.unqueued()], key=lambda e: e.name)]
+        return [
+            (e, state(e)) for e in sorted([*self.queued, *self.unqueued()], key=lambda e: e.name)
+        ]
 
     def deliver(
         self, seconds: float | None = None, *, back_off: bool = False, running: Collection[str] = ()

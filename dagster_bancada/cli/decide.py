@@ -47,7 +47,7 @@ def ack(
 
     taken = acknowledge(open_model(config), month, by=by, note=note, until=until, accept=accept)
     if as_json:
-        say_json(taken.to_dict())
+        say_json(taken.in_brief().to_dict())
         return
     say(f"{taken.month}: acknowledged by {taken.by} ({', '.join(taken.alerts)}).")
     if taken.accepted:

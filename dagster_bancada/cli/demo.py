@@ -70,7 +70,10 @@ def demo(
     files.create("transactions.parquet", _simulated_year())
     files.create(config.name, _SETTINGS.format(port=port, reports_port=port + 1).encode())
     settings, months = ModelSettings.from_yaml(config), month_range("2025-01", "2025-12")
-    say("In May an input goes blank for a week. In October the score goes blind in the app.\n", "bold")
+    say(
+        "In May an input goes blank for a week. In October the score goes blind in the app.\n",
+        "bold",
+    )
 
     def tasks() -> Iterator[Task]:
         yield Task("watch")
@@ -103,9 +106,19 @@ def _simulated_year() -> bytes:
     year = simulate_months([_AUROC] * 12, random, event_rate=0.032)
     year = with_segments(year, random, _CHANNELS)
     failing = (year["channel"] == "app") & (year["day"] >= _FIRST_FALLEN)
-    year = with_auroc(year, failing, _BROKEN_DAYS = "2025-05-13", "2025-05-19"
-_AUROC, _IN_THE_APP_FROM_OCTOBER)
-    written: bytes = with_label_delays(year, random).to_parquet(index=False)
+    sound = year["score"]
+    year = with_label_delays(with_auroc(year, failing, _AUROC, _IN_THE_APP_FROM_OCTOBER), random)
+    # The score is the sum of its two inputs, and takes a blank one for a very low value.
+    velocity = year["score"] / 2 + random.normal(0, 0.3, len(year))
+    blank = (year["channel"] == "web") & year["day"].between(*_BROKEN_DAYS)
+    device_risk = year["score"] - velocity
+    year = year.assign(
+        score=year["score"].mask(blank, device_risk - 1.5),
+        device_risk=device_risk,
+        velocity=velocity.mask(blank),
+        retrained=sound + random.normal(0, 0.1, len(year)),
+    )
+    written: bytes = year.to_parquet(index=False)
     return written
 
 

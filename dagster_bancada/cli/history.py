@@ -74,15 +74,22 @@ def _account(model: "Model", first: str = "", last: str = "9999-12") -> dict[str
             | {"raised_at": message.raised_at.isoformat()}
             for message, state in Outbox(model).account()
         ],
-        "acknowledgements": [each.to_dict() for each in history.decisions.acknowledgements],
+        "acknowledgements": [
+            each.in_brief().to_dict() for each in history.decisions.acknowledgements
+        ],
         "signatures": [
-            each.to_dict() | {"state": state} for m in signed for each, state in timeline.signatures(m)
+            each.to_dict() | {"state": state}
+            for m in signed
+            for each, state in timeline.signatures(m)
         ],
     }
     return {
         "protocols": [version.to_dict() for version in history.protocols],
         "cutoffs": [change.to_dict() for change in history.cutoffs],
-    } | {name: [e for e in records if first <= e["month"] <= last] for name, records in by_month.items()}
+    } | {
+        name: [e for e in records if first <= e["month"] <= last]
+        for name, records in by_month.items()
+    }
 
 
 def _show(model: "Model") -> None:
@@ -176,7 +183,9 @@ def export(
     if faults := list(model.ledger.faults()):
         raise StorageError(*faults)
     if not judged:
-        raise InputError("No month has a result yet, or none in that range, so nothing is exported.")
+        raise InputError(
+            "No month has a result yet, or none in that range, so nothing is exported."
+        )
     if outdated_pages(model):
         publish(model)
     # The first windows reach back before the range.
@@ -191,13 +200,17 @@ def export(
     read_me = _READ_ME.format(model=model.settings.name, day=model.today, rows=_ROWS[with_rows])
     extras = {
         "README.txt": read_me.encode(),
-        "history.json": json.dumps(_account(model, first, last), indent=1, allow_nan=False).encode(),
+        "history.json": json.dumps(
+            _account(model, first, last), indent=1, allow_nan=False
+        ).encode(),
         "history.csv": as_csv(table[table["month"].between(first, last)]).encode("utf-8-sig"),
     }
     manifest, fingerprint = write_copy(
         model.ledger, output, extras, model.now, with_rows=with_rows, keep=keep
     )
-    say(f"Wrote {output}: {judged[0].month} to {judged[-1].month}, in {len(manifest.sha256)} files.")
+    say(
+        f"Wrote {output}: {judged[0].month} to {judged[-1].month}, in {len(manifest.sha256)} files."
+    )
     say(f"Fingerprint: {fingerprint}")
     say("Give the fingerprint to the auditor apart from the file.")
     if behind := [month for month in out_of_date(model) if first <= month <= last]:

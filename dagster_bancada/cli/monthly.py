@@ -45,8 +45,14 @@ def run_months(
     model = Model(settings)
     months, young = _choose(model, first, last)
     if accept_lost_rows and not first:
-        raise InputError("--accept-lost-rows: name the month with --from, or several with --to too.")
-    accepted = month_range(months[0], months[-1] if last else months[0]) if accept_lost_rows and months else []
+        raise InputError(
+            "--accept-lost-rows: name the month with --from, or several with --to too."
+        )
+    accepted = (
+        month_range(months[0], months[-1] if last else months[0])
+        if accept_lost_rows and months
+        else []
+    )
     _rehearse(model, [*months, *young, settings.start][0])
     sys.path.append(str(config.absolute().parent))  # Where a `rescore` module may lie.
     with redirect_stdout(sys.stderr):
@@ -154,7 +160,9 @@ def execute(
             step(": ".join(filter(None, (task.month, task.job.replace("_", " ")))))
             job = definitions.resolve_job_def(f"{settings.name}_{task.job}")
             # The standing is shown once, at the end.
-            keys = job.asset_layer.executable_asset_keys - (set() if task.job == "standing" else today)
+            keys = job.asset_layer.executable_asset_keys - (
+                set() if task.job == "standing" else today
+            )
             tags = {QUIET_TAG: quiet, ACCEPT_LOST_ROWS_TAG: task.month in accepted}
             run = job.execute_in_process(
                 SILENT,

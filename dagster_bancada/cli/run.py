@@ -39,7 +39,8 @@ def run(
     accept_lost_rows: Annotated[
         bool,
         typer.Option(
-            "--accept-lost-rows", help="Let the source replace the rows of the month --from, or up to --to, with fewer."
+            "--accept-lost-rows",
+            help="Let the source replace the rows of the month --from, or up to --to, with fewer.",
         ),
     ] = False,
     as_json: AsJson = False,

@@ -108,7 +108,11 @@ def _row(glance: "Glance") -> list[str]:
         lines.append(f"Verdict of {standing.month}: {standing.verdict}")
     tasks = ["Mend the monitor: see below."] * bool(glance.problems)
     tasks += [task.text() for task in glance.awaits]
-    return [textwrap.fill(glance.model, _NAME_WIDTH), "\n".join([*lines, *_signed(glance)]), "\n".join(tasks)]
+    return [
+        textwrap.fill(glance.model, _NAME_WIDTH),
+        "\n".join([*lines, *_signed(glance)]),
+        "\n".join(tasks),
+    ]
 
 
 def _write_page(

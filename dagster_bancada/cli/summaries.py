@@ -104,7 +104,10 @@ def _at(cutoff: float | None) -> str:
 def show_standing(standing: Standing) -> None:
     """Show where a score stands: the gravest concern first, and one next step."""
     lead, month = standing.lead, f" Last verdict: {standing.month}, {standing.verdict}."
-    say(f"{lead.headline()} ({lead.kind}).{month if standing.month else ''}", _STYLE_OF[standing.tone])
+    say(
+        f"{lead.headline()} ({lead.kind}).{month if standing.month else ''}",
+        _STYLE_OF[standing.tone],
+    )
     for line in filter(None, (_words(lead.findings), _words(standing.notes))):
         say(line)
     say(f"Next: {lead.step()}")
@@ -117,7 +120,8 @@ def show_months(timeline: Timeline, months: Sequence[str]) -> None:
         judged, figures = timeline.judgements.get(month), timeline.figures(month)
         is_measured = judged is not None and judged.result.temporal is not None
         alerts = (
-            each.kind + (" (critical)" if each.severity == "critical" else "")
+            each.kind
+            + (" (critical)" if each.severity == "critical" else "")
             + (" (ended)" if each.resolves and each.kind == each.incident_kind else "")
             for each in timeline.alerts
             if each.month == month

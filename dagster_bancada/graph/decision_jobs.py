@@ -9,8 +9,8 @@ from pydantic import Field
 
 from ..core.monitoring.decisions import Decision
 from ..errors import BancadaError
-from ..pipeline.model import Model
 from ..pipeline.decisions import acknowledge, sign
+from ..pipeline.model import Model
 from .layout import Layout
 from .metadata import link
 from .standing_assets import report_standing

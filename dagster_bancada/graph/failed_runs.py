@@ -59,7 +59,9 @@ def _task_of(layout: Layout, run: dg.DagsterRun) -> Task:
     if month := run.tags.get(PARTITION_TAG):
         return Task("monthly", month)
     selected = run.asset_selection or ()
-    jobs = (j for j in _UNPARTITIONED if run.job_name == layout.named(j) or layout.key(j) in selected)
+    jobs = (
+        j for j in _UNPARTITIONED if run.job_name == layout.named(j) or layout.key(j) in selected
+    )
     return Task(next(jobs, "standing"))
 
 

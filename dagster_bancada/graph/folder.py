@@ -14,8 +14,7 @@ from ..errors import BancadaError, InputError
 from ..settings import ModelSettings
 from ..settings.secrets import SecretUrl
 from ..settings.yaml_file import read_yaml, settings_files
-from . import sensors
-from . import build_definitions
+from . import build_definitions, sensors
 from .outages import watched_tick
 
 

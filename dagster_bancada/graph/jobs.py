@@ -54,7 +54,9 @@ def scheduled(model: Model, job: Job) -> list[Task]:
 
 def rechecks(layout: Layout, instance: dg.DagsterInstance, model: Model) -> list[Task]:
     since = model.now - _LONGEST_BETWEEN_RECHECKS
-    runs = dg.RunsFilter(job_name=layout.named("load"), tags={RECHECK_TAG: "true"}, created_after=since)
+    runs = dg.RunsFilter(
+        job_name=layout.named("load"), tags={RECHECK_TAG: "true"}, created_after=since
+    )
     last_read: dict[str, date] = {
         record.dagster_run.tags[PARTITION_TAG]: record.create_timestamp.date()
         for record in instance.get_run_records(runs, ascending=True)
@@ -67,13 +69,17 @@ def request(layout: Layout, task: Task, key: str, *, names_job: bool = False) ->
     # A recheck is quiet, since a source that is down would otherwise page once for each month.
     tags = {RECHECK_TAG: "true", QUIET_TAG: "true"} if task.job == "load" else {}
     job = layout.named(task.job) if names_job else None
-    return dg.RunRequest(f"{task.job}-{task.work}-{key}", tags=tags, job_name=job, partition_key=task.month)
+    return dg.RunRequest(
+        f"{task.job}-{task.work}-{key}", tags=tags, job_name=job, partition_key=task.month
+    )
 
 
 def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
     Tasks = Callable[[Model, dg.DagsterInstance], list[Task]]  # noqa: N806
 
-    def schedule(name: str, job: Job, description: str, tasks: Tasks | None = None) -> dg.ScheduleDefinition:
+    def schedule(
+        name: str, job: Job, description: str, tasks: Tasks | None = None
+    ) -> dg.ScheduleDefinition:
         def tick(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
             model = Model(layout.settings, context.scheduled_execution_time)
             found = tasks(model, context.instance) if tasks else scheduled(model, job)
@@ -91,8 +97,12 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
         )
 
     found = [
-        schedule("monthly", "monthly", "Judges a month as it matures, and daily until that succeeds."),
-        schedule("early_notice", "early_notice", "Measures the score shift of a month that has ended."),
+        schedule(
+            "monthly", "monthly", "Judges a month as it matures, and daily until that succeeds."
+        ),
+        schedule(
+            "early_notice", "early_notice", "Measures the score shift of a month that has ended."
+        ),
         schedule("early_warning", "early_warning", "Looks at the young labels every Monday."),
         schedule("watch", "watch", "Watches yesterday's scores.", lambda model, _: daily(model)),
         schedule(
@@ -103,7 +113,9 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
         ),
     ]
     if "retention" in jobs:
-        found.append(schedule("retention", "retention", "Removes old rows.", lambda *_: [Task("retention")]))
+        found.append(
+            schedule("retention", "retention", "Removes old rows.", lambda *_: [Task("retention")])
+        )
     return found
 
 

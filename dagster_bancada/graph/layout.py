@@ -91,7 +91,9 @@ class Layout:
             # Storage or a database may come back, but the same input would only be refused again.
             if is_final := isinstance(error, InputError | ProtocolError):
                 # A step's `allow_retries` binds only its own retries, not those of the whole run.
-                tag_run(context.instance, context.run, "dagster/retry_on_asset_or_op_failure", "false")
+                tag_run(
+                    context.instance, context.run, "dagster/retry_on_asset_or_op_failure", "false"
+                )
             metadata = {"bad_input": True}
             raise dg.Failure(str(error), metadata=metadata, allow_retries=not is_final) from None
 

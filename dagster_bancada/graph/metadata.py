@@ -170,7 +170,11 @@ class Shown(NamedTuple):
         for each in self.results(key):
             described = {"severity": each.severity, "description": each.description}
             name = str(each.check_name)
-            report(dg.AssetCheckEvaluation(key, name, each.passed, each.metadata, partition=month, **described))  # type: ignore[arg-type]
+            report(
+                dg.AssetCheckEvaluation(
+                    key, name, each.passed, each.metadata, partition=month, **described
+                )
+            )  # type: ignore[arg-type]
 
 
 def selected_outputs(

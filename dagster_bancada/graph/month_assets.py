@@ -22,7 +22,15 @@ from ..pipeline.model import Model
 from ..pipeline.plan import Job, Task, perform
 from ..pipeline.publishing import publish_month
 from ..text import say
-from .layout import ACCEPT_LOST_ROWS_TAG, READS_POOL, RECHECK_TAG, Layout, Outputs, has_tag, is_quiet
+from .layout import (
+    ACCEPT_LOST_ROWS_TAG,
+    READS_POOL,
+    RECHECK_TAG,
+    Layout,
+    Outputs,
+    has_tag,
+    is_quiet,
+)
 from .metadata import (
     Metadata,
     Outcome,
@@ -114,7 +122,9 @@ def month_assets(layout: Layout) -> dg.AssetsDefinition:
                 each.metadata["loaded_by"] = dg.MetadataValue.dagster_run(run.run_id)
                 each.report(context.instance, layout.key(name), load.month)
         shown["score_shift"] = _of_shift(model.timeline.shifts[done.load.month])
-        yield from selected_outputs(context, {layout.key(n): shown[n] for n in _ASSETS if n in shown})
+        yield from selected_outputs(
+            context, {layout.key(n): shown[n] for n in _ASSETS if n in shown}
+        )
 
     return month
 
@@ -146,7 +156,9 @@ def _checks(layout: Layout) -> dict[str, dict[str, str]]:
         },
         "score_shift": shifts,
         "verdict": {"certified": "No check failed, and no degradation or objection is open."},
-        "falsification": {n: say(f"question.{n}") for n in get_args(FalsificationName) if n in planned},
+        "falsification": {
+            n: say(f"question.{n}") for n in get_args(FalsificationName) if n in planned
+        },
         "alert": {"standing": "The score is certified, and nothing qualifies that."},
     }
 
@@ -163,7 +175,9 @@ def _of_load(model: Model, load: Load, lost: str | None = None) -> Iterator[tupl
         counts = counted(load.counts) if load.counts else {}
         course = model.timeline.courses.get(month)
         names = ("month_entry", "month_leakage")
-        checks = {name: Outcome.of_check(each) for name, each in zip(names, load.checks, strict=False)}
+        checks = {
+            name: Outcome.of_check(each) for name, each in zip(names, load.checks, strict=False)
+        }
         if course and course.refused and load.usable:
             checks["month_entry"] = Outcome("failed", sentences(course.refused))
         docs = link(model, f"{data_docs(month, 'month')}/index.html")
@@ -185,7 +199,9 @@ def _of_judgement(model: Model, judged: Judged) -> dict[str, Shown]:
     found, sample = judged.judgement, judged.bench.sample if judged.bench else None
     month, result, language = found.month, found.result, model.settings.languages[0]
     size = {"dagster/row_count": result.cases}
-    docs = link(model, f"{data_docs(month, 'month' if found.month_refused else 'window')}/index.html")
+    docs = link(
+        model, f"{data_docs(month, 'month' if found.month_refused else 'window')}/index.html"
+    )
     shown = {step: _of_checks(judged.checks or result.checks, step, size) for step in STEPS}
     shown[ENTRY_STEP].metadata.update(
         (table(sample.parsed) if sample else {})
@@ -201,12 +217,18 @@ def _of_judgement(model: Model, judged: Judged) -> dict[str, Shown]:
         "data_docs": docs,
     }
     images = {title: dg.MetadataValue.md(image) for title, image in charts.items()}
-    return shown | shown_standing(model, month) | {
-        "diagnosis": Shown(_of_diagnosis(found.diagnosis or Diagnosis())),
-        "operating_point": Shown(size | (_of_point(found.operating) if found.operating else {})),
-        "falsification": _of_tests(result.falsification),
-        "report": Shown(pages | size | {"verdict": result.verdict} | images),
-    }
+    return (
+        shown
+        | shown_standing(model, month)
+        | {
+            "diagnosis": Shown(_of_diagnosis(found.diagnosis or Diagnosis())),
+            "operating_point": Shown(
+                size | (_of_point(found.operating) if found.operating else {})
+            ),
+            "falsification": _of_tests(result.falsification),
+            "report": Shown(pages | size | {"verdict": result.verdict} | images),
+        }
+    )
 
 
 def _of_checks(checks: Iterable[Check], step: str, size: Metadata) -> Shown:
@@ -219,7 +241,9 @@ def _with_comparison(shown: Shown, model: Model, judged: Judgement) -> Shown:
     course = model.timeline.courses.get(judged.month)
     if course is None or (found := course.comparison) is None:
         return shown
-    figures = measured(drop=found.drop, earlier_auroc=found.before.auroc, later_auroc=found.now.auroc)
+    figures = measured(
+        drop=found.drop, earlier_auroc=found.before.auroc, later_auroc=found.now.auroc
+    )
     status = "failed" if course.state == "degraded" else "passed"
     status = "inconclusive" if course.state == "unrecovered" or course.blind else status
     gate = Outcome(status, sentences([*course.answer, *course.blind, *course.details]), figures)
@@ -261,10 +285,14 @@ def _of_point(point: OperatingPoint) -> Metadata:
 
 def _of_tests(tests: Sequence[FalsificationTest]) -> Shown:
     def outcome(test: FalsificationTest) -> Outcome:
-        figures = {n: f.get("estimate") if isinstance(f, dict) else f for n, f in test.figures.items()}
+        figures = {
+            n: f.get("estimate") if isinstance(f, dict) else f for n, f in test.figures.items()
+        }
         numbers = {name: each for name, each in figures.items() if isinstance(each, int | float)}
         status = "deviation" if test.deviation else test.status
-        return Outcome(status, sentences(test.findings), numbers | {"post_hoc": test.post_hoc}, True)
+        return Outcome(
+            status, sentences(test.findings), numbers | {"post_hoc": test.post_hoc}, True
+        )
 
     metadata = {
         "dagster/row_count": len(tests),

@@ -9,8 +9,8 @@ import dagster as dg
 
 from ..alerting.destinations import Destination
 from ..alerting.outage import Audience, Outage
-from ..errors import BancadaError
 from ..core.records import Record
+from ..errors import BancadaError
 from ..pipeline import model as clock
 from ..pipeline.model import Model
 from ..storage.rows import digest
@@ -86,7 +86,10 @@ def _tell(
 
 
 def _keep(
-    context: dg.SensorEvaluationContext, outage: Outage | None, reason: str, idle_at: str | None = None
+    context: dg.SensorEvaluationContext,
+    outage: Outage | None,
+    reason: str,
+    idle_at: str | None = None,
 ) -> dg.SkipReason:
     context.update_cursor(Cursor(outage=outage, idle_at=idle_at).model_dump_json())
     return dg.SkipReason(reason)

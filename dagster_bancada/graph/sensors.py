@@ -27,7 +27,11 @@ _RUNNING = dg.DefaultSensorStatus.RUNNING
 _SECONDS_TO_SEND = 20
 # A run that hangs must not keep its month's alerts, or the refresh, back for longer.
 _WAIT_FOR_RUN = timedelta(minutes=10)
-_UNFINISHED = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+_UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+]
 
 
 class UndeliveredError(Exception):
@@ -119,6 +123,9 @@ def _refresh(layout: Layout, instance: dg.DagsterInstance, cursor: str) -> dg.Se
     # A run that fails changes no load or judgement, so it is asked for once a day.
     numbers = [each.number for each in (*history.loads.values(), *history.judgements.values())]
     once = digest(str(model.today), numbers, len(history.protocols), model.settings.amendment)
-    keys = {task: key if task.job == "standing" else once if key else str(model.today) for task, key in keyed.items()}
+    keys = {
+        task: key if task.job == "standing" else once if key else str(model.today)
+        for task, key in keyed.items()
+    }
     requests = [request(layout, task, key, names_job=True) for task, key in keys.items()]
     return dg.SensorResult(requests, cursor=f"{state} {upstream}")

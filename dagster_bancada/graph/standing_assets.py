@@ -42,7 +42,9 @@ def watch_asset(layout: Layout) -> dg.AssetsDefinition:
             perform(model, Task("watch"), quiet=is_quiet(context.run))
             said = sentences(watched_through(model))
         check = _open(model, ("sudden_shift",), said)
-        yield from selected_outputs(context, {spec.key: Shown({"found": check.text}, {"sudden_shift": check})})
+        yield from selected_outputs(
+            context, {spec.key: Shown({"found": check.text}, {"sudden_shift": check})}
+        )
 
     return watch
 
@@ -53,7 +55,11 @@ def early_warning_asset(layout: Layout) -> dg.AssetsDefinition:
         "age in the baseline. It needs outcome_at, and is never a verdict."
     )
     spec = layout.spec(
-        "early_warning", description, source_deps(layout), partitions_def=None, metadata=record_schema(Look)
+        "early_warning",
+        description,
+        source_deps(layout),
+        partitions_def=None,
+        metadata=record_schema(Look),
     )
     can_run = layout.settings.columns.outcome_at is not None
     described = {"young_labels": "Labels are arriving, and those that have arrived show no fall."}
@@ -79,7 +85,10 @@ def shown_look(model: Model) -> Shown:
     check = _open(model, ("early_warning", "labels_stalled"), sentences(look.findings))
     if check.status == "passed" and look.warns is None:
         check = check._replace(status="not_run")
-    found = {"day": str(look.day), "found": sentences([*filter(None, [look.stall]), *look.findings])}
+    found = {
+        "day": str(look.day),
+        "found": sentences([*filter(None, [look.stall]), *look.findings]),
+    }
     return Shown(found | figures, {"young_labels": check})
 
 
@@ -114,7 +123,9 @@ def standing_assets(layout: Layout) -> dg.AssetsDefinition:
         with layout.step(context, Task("standing")) as model:
             publish(model)
         _report_changed_months(context.instance, layout, model)
-        yield from selected_outputs(context, {reference.key: _baseline(model), standing.key: _today(model)})
+        yield from selected_outputs(
+            context, {reference.key: _baseline(model), standing.key: _today(model)}
+        )
 
     return today
 
@@ -134,7 +145,9 @@ def is_standing_shown(instance: dg.DagsterInstance, layout: Layout, model: Model
 def _version(model: Model) -> str:
     timeline = model.timeline
     ends = [(each.key, each.end is None) for each in timeline.incidents]
-    return digest(timeline.standing, ends, [shown(model, month) for month in timeline.judgements])[:12]
+    return digest(timeline.standing, ends, [shown(model, month) for month in timeline.judgements])[
+        :12
+    ]
 
 
 def _version_in(made: dg.AssetMaterialization) -> object:
@@ -184,7 +197,10 @@ def shown_standing(model: Model, month: str) -> dict[str, Shown]:
     alert |= {"version": shown(model, month)[:12]}
     return {
         "verdict": Shown(lead | verdict, {"certified": Outcome.of_standing(certified)}),
-        "alert": Shown(lead | alert | {"dagster/row_count": len(raised)}, {"standing": Outcome.of_standing(standing)}),
+        "alert": Shown(
+            lead | alert | {"dagster/row_count": len(raised)},
+            {"standing": Outcome.of_standing(standing)},
+        ),
     }
 
 
@@ -197,7 +213,9 @@ def _lead(standing: Standing) -> Metadata:
 def _today(model: Model) -> Shown:
     timeline = model.timeline
     told = {alert.incident for alert in timeline.alerts}
-    resolved = sorted((i for i in timeline.incidents if i.end and i.key in told), key=lambda i: i.since)
+    resolved = sorted(
+        (i for i in timeline.incidents if i.end and i.key in told), key=lambda i: i.since
+    )
     stories = "\n\n".join(
         line
         for each in (*timeline.open_incidents, *reversed(resolved[-_RESOLVED_SHOWN:]))
@@ -206,7 +224,10 @@ def _today(model: Model) -> Shown:
     metadata = _lead(timeline.standing) | {"dashboard": link(model, "index.html")}
     metadata |= {"incidents": dg.MetadataValue.md(stories)} if stories else {}
     metadata |= measured(last_verdict=timeline.standing.month, outlook=sentences(outlook(model)))
-    return Shown(metadata | {"version": _version(model)}, {"standing": Outcome.of_standing(timeline.standing)})
+    return Shown(
+        metadata | {"version": _version(model)},
+        {"standing": Outcome.of_standing(timeline.standing)},
+    )
 
 
 def _story(model: Model, incident: Incident) -> Iterator[str]:

@@ -47,7 +47,9 @@ def _of_today(model: Model, asset: str) -> Any:
 def _of_month(model: Model, asset: str, month: str) -> Any:
     timeline = model.timeline
     if month not in (model.history.loads if asset in _OF_A_LOAD else timeline.judgements):
-        raise NotReadyError(f"{model.settings.name} has no {asset} for {month}. Run that month first.")
+        raise NotReadyError(
+            f"{model.settings.name} has no {asset} for {month}. Run that month first."
+        )
     if asset in _OF_A_LOAD:
         return timeline.shifts[month] if asset == "score_shift" else _rows(model, asset, month)
     judged = timeline.judgements[month]

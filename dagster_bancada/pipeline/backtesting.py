@@ -149,7 +149,9 @@ def _as_first_raised(told: list[tuple[date, AlertEvent]]) -> list[RaisedAlert]:
         alert = event.alert
         if event.withdrawn or (alert.resolves and alert.kind == alert.incident_kind):
             for number, each in enumerate(raised):
-                is_ended = each.key == alert.key if event.withdrawn else each.incident == alert.incident
+                is_ended = (
+                    each.key == alert.key if event.withdrawn else each.incident == alert.incident
+                )
                 if is_ended and event.is_sent and not each.withdrawn_on:
                     raised[number] = each.but(withdrawn_on=day)
         elif event.is_sent:

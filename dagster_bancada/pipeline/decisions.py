@@ -44,7 +44,7 @@ def acknowledge(
         if accept:
             _require_known_level(model, month, through)
         level = level_of([timeline.courses[each] for each in fall.months])
-        if accept and level is None:
+        if accept and level.auroc.width is None:
             raise InputError(f"{month} has too few events for its level to serve as the baseline.")
         parts |= {"through": through, "level": level, "accepted": accept}
     kinds = tuple(dict.fromkeys(each.kind for each in incidents))
@@ -95,7 +95,9 @@ def sign(
         raise InputError(f"{month} is out of date. Run it again, then sign it.")
     if fingerprint is not None and len(fingerprint) < _SHORTEST_FINGERPRINT:
         raise InputError(f"fingerprint: give at least {_SHORTEST_FINGERPRINT} of its characters.")
-    if not any(each and each.startswith((fingerprint or "").lower()) for each in judged.fingerprints):
+    if not any(
+        each and each.startswith((fingerprint or "").lower()) for each in judged.fingerprints
+    ):
         raise InputError(
             f"The latest result of {month} is {judged.fingerprint[:12]}, not the one that you "
             "name. Read its report again before you sign."

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.monitoring.evidence import Comparison
+from ..core.monitoring.answer import Comparison
 from ..core.monitoring.history import Judgement
 from ..core.monitoring.timeline import Timeline
 from ..core.records import Interval
@@ -60,7 +60,9 @@ def read_history(settings: ModelSettings | str | os.PathLike[str]) -> pd.DataFra
 
 
 def history_table(model: Model) -> pd.DataFrame:
-    rows = [{"model": model.settings.name} | _row(model.timeline, m) for m in model.timeline.standings]
+    rows = [
+        {"model": model.settings.name} | _row(model.timeline, m) for m in model.timeline.standings
+    ]
     return pd.DataFrame(rows, columns=[*_TYPE_OF]).astype(_TYPE_OF)
 
 
@@ -98,7 +100,9 @@ def as_csv(table: pd.DataFrame) -> str:
     So does text after a semicolon or a tab, where a spreadsheet in some locales starts a cell.
     """
     text = {
-        name: table[name].astype("string").str.replace(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", regex=True)
+        name: table[name]
+        .astype("string")
+        .str.replace(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", regex=True)
         for name in table.select_dtypes(["string", "object", "category"])
     }
     written: str = table.assign(**text).to_csv(index=False, lineterminator="\n")

@@ -54,7 +54,9 @@ def judge_month(model: Model, month: str, *, quiet: bool = False) -> Judged:
     if not timeline.has_rows(month):
         raise InputError(f"Neither the source nor the archive holds the rows of {month}.")
     judgement, bench, checks = _Month(model, month).judge()
-    if before and (before.fingerprint == judgement.fingerprint or _only_lost(model, before, judgement)):
+    if before and (
+        before.fingerprint == judgement.fingerprint or _only_lost(model, before, judgement)
+    ):
         return Judged(before, bench, checks)
     own, theirs = judgement.window.rows[-1].content, before and before.window.rows[-1].content
     # Running history again is no news, unless its rows or its protocol have changed.
@@ -192,7 +194,9 @@ class _Month:
 
         def prepare() -> Period:
             before = self._with_rows([add_months(rows.month, -1)]) if self.columns.group else []
-            groups = archived(ledger, before[0], self.columns)[self.columns.group] if before else None
+            groups = (
+                archived(ledger, before[0], self.columns)[self.columns.group] if before else None
+            )
             return Period.of(self._rows(rows), self.columns, groups_before=groups)
 
         return self.model.memo.get(("period", rows.month), (), (rows, self.columns), prepare)
@@ -252,7 +256,8 @@ class _Month:
         elif unread := [
             month
             for month in self.model.months_through(min(self.month, self.model.last_mature()))
-            if month in self.unread or not (month in loads and loads[month].is_mature)
+            if month in self.unread
+            or not (month in loads and loads[month].is_mature)
             or (month in self.protocol.window_of(self.month) and not self.timeline.has_rows(month))
         ]:
             yield Finding.of("months_unread", months=unread)

@@ -150,7 +150,9 @@ def _from_archive(model: Model, before: Load) -> Load:
     """Bring a month's facts up to date with the settings, on the rows that were archived."""
     month, columns = before.month, model.setup(before.month).columns
     is_current = before is model.history.loads.get(month)
-    if is_current and (before.settings == _settings(model, month) or not _is_whole(model, before.rows)):
+    if is_current and (
+        before.settings == _settings(model, month) or not _is_whole(model, before.rows)
+    ):
         return before
     load = before.model_copy(update={"settings": _settings(model, month), "recorded_at": model.now})
     if _is_whole(model, before.rows) and _roles(columns) == _roles(before.columns):

@@ -7,7 +7,6 @@ So one that is killed is finished by the next, and the old records stay as they 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime
 from typing import Any
 
 import pandas as pd
@@ -114,7 +113,9 @@ class _Format1:
         columns = Columns(**stored["result"]["columns"])
         frame = self._rows(MonthRows.from_dict(window["rows"][-1]), columns)
         key, point = self._ledger.rows.mask_key, annex["operating_point"]
-        stored["result"]["falsification"] = scrub(stored["result"]["falsification"], frame, columns, key)
+        stored["result"]["falsification"] = scrub(
+            stored["result"]["falsification"], frame, columns, key
+        )
         parts = {
             "former_fingerprint": former,
             "assumptions": (point["assumptions"] if point else {}) | {"cutoff": stored["cutoff"]},
@@ -132,8 +133,14 @@ class _Format1:
             if seen and (auroc := (accepted or seen)["auroc"]):
                 period = accepted or {"first": seen["through"], "last": seen["through"]}
                 version = period.get("model_version")
-                level = Level.from_summary(period["first"], period["last"], version, Interval(**auroc))
-            parts = {"through": seen and seen["through"], "level": level, "accepted": bool(accepted)}
+                level = Level.from_summary(
+                    period["first"], period["last"], version, Interval(**auroc)
+                )
+            parts = {
+                "through": seen and seen["through"],
+                "level": level,
+                "accepted": bool(accepted),
+            }
             self._ledger.create(Acknowledgement.from_dict(stored | parts), stored["number"])
 
     def messages(self, columns: Columns) -> None:
@@ -163,10 +170,16 @@ class _Format1:
     def looks_and_failures(self) -> None:
         """A look is quiet unless it is the very one that was told, and still stands."""
         last = {(e["alert"]["month"], e["alert"]["kind"]): e for e in self._entries.values()}
-        told = [e["alert"]["findings"] for e in last.values() if e["channels"] and not e["withdrawn"]]
+        told = [
+            e["alert"]["findings"] for e in last.values() if e["channels"] and not e["withdrawn"]
+        ]
         for number, look in enumerate(self._readable("looks"), start=1):
             quiet = look["findings"] not in told and [look.get("stall")] not in told
-            weekly = {"look": look, "judged_through": look.get("judged_through", ""), "quiet": quiet}
+            weekly = {
+                "look": look,
+                "judged_through": look.get("judged_through", ""),
+                "quiet": quiet,
+            }
             self._ledger.create(WeeklyLook.from_dict(weekly | {"number": number}), number)
         for number, alert in enumerate(self._readable("failures"), start=1):
             month, run = alert["month"], alert["findings"][0]["values"]["run"]
@@ -181,7 +194,11 @@ class _Format1:
             cutoff = judged.assumptions.cutoff
             if cutoff is not None and not (changes and changes[-1].cutoff == cutoff):
                 first = days_of(month)[0] if changes else None
-                change = {"recorded_at": judged.recorded_at, "applies_from": first, "cutoff": cutoff}
+                change = {
+                    "recorded_at": judged.recorded_at,
+                    "applies_from": first,
+                    "cutoff": cutoff,
+                }
                 changes.append(CutoffChange.from_dict(change | {"decline_cutoff": None}))
                 self._ledger.create(changes[-1], len(changes))
 
@@ -247,6 +264,8 @@ def _was_harmed(standing: Stored, later: Stored) -> bool:
 
     With no change of setting, only a person could have asked for fewer rows.
     """
-    then, now = ((s["result"]["columns"], s["window"]["rows"][-1].get("reading")) for s in (standing, later))
+    then, now = (
+        (s["result"]["columns"], s["window"]["rows"][-1].get("reading")) for s in (standing, later)
+    )
     has_fewer = later["alone"]["cases"] < standing["alone"]["cases"]
     return then != now and has_fewer and later["month_refused"] and not standing["month_refused"]

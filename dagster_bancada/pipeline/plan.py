@@ -33,11 +33,17 @@ def due(model: Model) -> list[Task]:
     """Return the months to judge and to load, and the week's look, in the order to do them."""
     loaded, mature = model.history.loads, model.last_mature()
     # A failure that paged is tried again until it is mended.
-    failed = {each.work for each in {e.work: e for e in model.history.runs}.values() if each.failed and not each.quiet}
+    failed = {
+        each.work
+        for each in {e.work: e for e in model.history.runs}.values()
+        if each.failed and not each.quiet
+    }
     months = {*unjudged(model), *out_of_date(model), *failed & {*model.months_through(mature)}}
     tasks = [Task("monthly", month) for month in sorted(months)]
     young = (month for month in model.ended_months(DAYS_FOR_LAST_ROWS) if month > mature)
-    tasks += [Task("early_notice", month) for month in young if month not in loaded or month in failed]
+    tasks += [
+        Task("early_notice", month) for month in young if month not in loaded or month in failed
+    ]
     monday = model.today - timedelta(days=model.today.weekday())
     has_looked = any(each.look.day >= monday for each in model.history.looks[-1:])
     return tasks if has_looked or why_no_look(model) else [*tasks, Task("early_warning")]
@@ -77,7 +83,9 @@ def to_recheck(model: Model, last_read: Mapping[str, date] | None = None) -> lis
     latest = model.last_mature() if last_read is not None else max(final, default="1000-01")
 
     def is_due(month: str) -> bool:
-        months = _REFUSED_MONTHS_RECHECKED if timeline.final[month].month_refused else _MONTHS_RECHECKED
+        months = (
+            _REFUSED_MONTHS_RECHECKED if timeline.final[month].month_refused else _MONTHS_RECHECKED
+        )
         days = 7 if month > add_months(latest, -_MONTHS_RECHECKED_WEEKLY) else 28
         read = (last_read or {}).get(month, date.min)
         return month > add_months(latest, -months) and (model.today - read).days >= days

@@ -14,7 +14,7 @@ def shown(model: Model, month: str) -> str:
     return digest(
         timeline.judgements[month].fingerprint,
         timeline.standings[month].model_dump(mode="json"),
-        decisions.acknowledgements_of(month),
+        [each.number for each in decisions.acknowledgements_of(month)],
         timeline.signatures(month),
         model.settings.languages,
         has_next(model, month),

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..core.bench import Bench
-from ..core.checks.null_mean import Rescore
 from ..core.columns import Columns
-from ..core.masking import masked
+from ..core.inference.shuffles import Rescore
 from ..core.monitoring.history import MonthRows
 from ..core.monitoring.rounds import Protocol
 from ..core.monitoring.tables import of_version, stack_window

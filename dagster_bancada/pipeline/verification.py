@@ -55,7 +55,9 @@ def signature_faults(ledger: Ledger, months: Collection[str]) -> Iterator[str]:
     """Yield a sentence for each signature whose judgement is no longer stored as it was signed."""
     for each in (signature for signature in ledger.whole(Signature) if signature.month in months):
         signed = [j for j in ledger.readable(Judgement, each.month) if j.number == each.result]
-        if not any(each.fingerprint in j.fingerprints and not is_altered(ledger, j) for j in signed):
+        if not any(
+            each.fingerprint in j.fingerprints and not is_altered(ledger, j) for j in signed
+        ):
             yield f"{each.month} #{each.result} is NOT THE RESULT that {each.by} signed."
 
 

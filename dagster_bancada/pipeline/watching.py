@@ -105,8 +105,12 @@ def _end(model: Model) -> date | None:
 def has_days_to_watch(model: Model) -> bool:
     """A model that has ended is watched until its last days have had time to arrive."""
     end = model.settings.end
-    is_over = end is not None and (model.today - days_of(end)[1]).days > young_labels.DAYS_BETWEEN_EXPORTS
-    return model.today > days_of(model.settings.start)[0] and not (is_over and end in model.ledger.days)
+    is_over = (
+        end is not None and (model.today - days_of(end)[1]).days > young_labels.DAYS_BETWEEN_EXPORTS
+    )
+    return model.today > days_of(model.settings.start)[0] and not (
+        is_over and end in model.ledger.days
+    )
 
 
 def watched_through(model: Model) -> list[Finding]:

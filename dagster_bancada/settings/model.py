@@ -20,8 +20,8 @@ from ..core.columns import Columns
 from ..core.diagnosis.cutoff import MAX_FLAG_RATIO
 from ..core.monitoring.calendar import Month
 from ..core.monitoring.rounds import Amendment, MonthSpan
-from ..core.operating.cutoffs import require_columns
 from ..core.operating import Assumptions
+from ..core.operating.cutoffs import require_columns
 from ..core.policy import DEFAULT_SEED, Method, Mode, Policy, choose_method
 from ..core.validation import require_declaration
 from ..errors import InputError
@@ -144,7 +144,9 @@ class ModelSettings(Frozen):
             raise ValueError("mode and policy.mode differ; keep one")
         if self.read.time_zone not in (None, self.time_zone):
             raise ValueError("read.time_zone: set time_zone at the top level instead")
-        if told := {self.columns.score, self.columns.outcome, self.columns.outcome_at} & {*self.inputs}:
+        if told := {self.columns.score, self.columns.outcome, self.columns.outcome_at} & {
+            *self.inputs
+        }:
             raise ValueError(f"inputs: {told.pop()!r} is the score or tells the outcome; remove it")
         require_columns(self.operating, self.columns)
         choose_method(self.method, Policy.model_validate(self.policy))

@@ -17,7 +17,6 @@ from ..core.records import FORMAT_VERSION, Record
 from ..errors import InputError, NewerFormatError, StorageError
 from .ledger import Ledger, derives_from_rows
 
-
 MANIFEST = "manifest.json"
 _CHUNK = 2**20
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)

@@ -20,8 +20,8 @@ from dagster_bancada.pipeline.judging import measure, record_verdict
 from dagster_bancada.pipeline.retention import remove_old_rows
 from dagster_bancada.pipeline.verification import differences
 from dagster_bancada.pipeline.windows import MonthWindow
-from dagster_bancada.storage.rows import fingerprint
 from dagster_bancada.storage.pages import derives_from_rows
+from dagster_bancada.storage.rows import fingerprint
 
 FRAME = months_of(GOOD, GOOD, BAD).assign(rival=lambda frame: frame.amount)
 LATE_LABELS = FRAME.assign(outcome=FRAME.outcome.mask(FRAME.index < 20, 1))

@@ -7,8 +7,9 @@ from itertools import groupby, takewhile
 
 from ..records import Finding
 from .calendar import add_months, month_of, month_range
-from .course import Course, Rules, is_under
+from .course import Course, is_under
 from .decisions import Acknowledgement
+from .facts import Rules
 from .history import DailyShift, History, Judgement, WeeklyLook
 from .incidents import KINDS, Incident, Sighting
 from .shift import ScoreShift

@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 from ..records import Finding, Record
 from .calendar import add_months, month_range
-from .course import Course, Rules, follow
+from .course import Course, follow
 from .decisions import Signature, SignatureState, gravest
-from .facts import Facts, Figures
+from .facts import Facts, Figures, Rules
 from .history import History, Judgement, MonthRows, Window
 from .incidents import Alert, Incident, Sighting, alerts_of
 from .rounds import Protocol

@@ -10,10 +10,10 @@ from datetime import timedelta
 import dagster as dg
 
 from ..pipeline.model import Model
-from ..pipeline.plan import Task, record_run
+from ..pipeline.plan import Job, Task, record_run
 from .layout import PARTITION_TAG, Layout, is_quiet, tag_run
 
-_UNPARTITIONED = ("watch", "early_warning", "retention", "standing")
+_UNPARTITIONED: tuple[Job, ...] = ("watch", "early_warning", "retention", "standing")
 _JOBS = ("monthly", "load", "early_notice", *_UNPARTITIONED)
 _WILL_RETRY, _RETRY = "dagster/will_retry", "dagster/auto_retry_run_id"
 _UNSETTLED = "unsettled"

@@ -168,13 +168,16 @@ class Shown(NamedTuple):
         report = instance.report_runless_asset_event
         report(dg.AssetMaterialization(key, metadata=self.metadata, partition=month))
         for each in self.results(key):
-            described = {"severity": each.severity, "description": each.description}
-            name = str(each.check_name)
-            report(
-                dg.AssetCheckEvaluation(
-                    key, name, each.passed, each.metadata, partition=month, **described
-                )
-            )  # type: ignore[arg-type]
+            evaluation = dg.AssetCheckEvaluation(
+                key,
+                str(each.check_name),
+                each.passed,
+                each.metadata,
+                severity=each.severity,
+                description=each.description,
+                partition=month,
+            )
+            report(evaluation)
 
 
 def selected_outputs(

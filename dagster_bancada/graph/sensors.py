@@ -112,20 +112,20 @@ def _refresh(layout: Layout, instance: dg.DagsterInstance, cursor: str) -> dg.Se
         return dg.SensorResult(skip_reason="Nothing has changed, or a run is still in progress.")
     history, written = model.history, model.ledger.pages.shown()
     unwritten = (month for month in history.judgements if month not in written)
-    # One month at a time, since its run may change what the later ones are compared with.
-    months = sorted({*out_of_date(model), *unwritten, *history.damaged} & {*model.ended_months()})
-    keyed = {Task("monthly", month): state for month in months[:1] if month <= model.last_mature()}
-    if (history.loads or history.shifts) and not is_standing_shown(instance, layout, model):
-        keyed[Task("standing")] = state
+    today, requests = str(model.today), list[dg.RunRequest]()
     if upstream != followed:
         tasks = (*daily(model), *scheduled(model, "monthly"), *rechecks(layout, instance, model))
-        keyed = dict.fromkeys(tasks, "") | keyed
-    # A run that fails changes no load or judgement, so it is asked for once a day.
-    numbers = [each.number for each in (*history.loads.values(), *history.judgements.values())]
-    once = digest(str(model.today), numbers, len(history.protocols), model.settings.amendment)
-    keys = {
-        task: key if task.job == "standing" else once if key else str(model.today)
-        for task, key in keyed.items()
-    }
-    requests = [request(layout, task, key, names_job=True) for task, key in keys.items()]
+        requests += [request(layout, task, today, names_job=True) for task in tasks]
+    # One month at a time, since its run may change what the later ones are compared with. A run
+    # that fails adds no load or judgement, so it is asked for once a day.
+    months = {*out_of_date(model), *unwritten, *history.damaged}
+    numbers = [
+        [load.number for load in history.loads.values()],
+        [each.number for each in history.judgements.values()],
+    ]
+    for month in sorted(months & {*model.months_through(model.last_mature())})[:1]:
+        key = digest(today, numbers, str(model.settings.amendment))
+        requests.append(request(layout, Task("monthly", month), key, names_job=True))
+    if (history.loads or history.shifts) and not is_standing_shown(instance, layout, model):
+        requests.append(request(layout, Task("standing"), state, names_job=True))
     return dg.SensorResult(requests, cursor=f"{state} {upstream}")

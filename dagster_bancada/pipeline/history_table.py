@@ -10,7 +10,7 @@ from ..core.monitoring.answer import Comparison
 from ..core.monitoring.history import Judgement
 from ..core.monitoring.timeline import Timeline
 from ..core.records import Interval
-from ..core.results import Period, Temporal
+from ..core.results import Period, Status, Temporal
 from ..settings import ModelSettings
 from .model import Model
 
@@ -90,7 +90,7 @@ def _as_periods(found: Comparison) -> Temporal:
         Period(cases=round(side.cases), events=round(side.events), auroc=side.auroc)
         for side in (found.before, found.now)
     )
-    status = "failed" if found.fired else "passed"
+    status: Status = "failed" if found.fired else "passed"
     return Temporal(fired=found.fired, status=status, drop=found.drop, earlier=earlier, later=later)
 
 

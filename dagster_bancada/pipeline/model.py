@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from ..core.columns import Columns
 from ..core.falsification import planned_tests
 from ..core.monitoring.calendar import days_of, last_month_ended, month_of, month_range
-from ..core.monitoring.course import Rules
+from ..core.monitoring.facts import Rules
 from ..core.monitoring.history import History
 from ..core.monitoring.rounds import Protocol, ProtocolVersion, needs_new_version, version_covering
 from ..core.monitoring.timeline import Memo, Timeline

@@ -120,8 +120,10 @@ def watched_through(model: Model) -> list[Finding]:
 def outlook(model: Model) -> list[Finding]:
     """Say what the latest watch and look found, or why there is none. A blank reads as health."""
     said = watched_through(model)
-    if model.protocol_fault or (reason := why_no_look(model)):
-        return said if model.protocol_fault else [*said, reason]
+    if model.protocol_fault:
+        return said
+    if reason := why_no_look(model):
+        return [*said, reason]
     if not model.history.looks:
         return [*said, Finding.of("early_not_looked")]
     look = model.history.looks[-1].look

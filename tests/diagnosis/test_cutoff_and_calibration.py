@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 
 from dagster_bancada.core import Columns
 from dagster_bancada.core.diagnosis import diagnose_periods
-from dagster_bancada.core.operating.uncertainty import Share
 from dagster_bancada.core.operating import Assumptions
+from dagster_bancada.core.operating.uncertainty import Share
 
 ROLES = {"score": "score", "outcome": "outcome", "group": "customer"}
 

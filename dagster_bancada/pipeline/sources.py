@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
@@ -13,7 +14,7 @@ import pandas as pd
 from ..core.columns import Columns
 from ..core.masking import PERSONAL_FORMS
 from ..core.monitoring import tables
-from ..core.monitoring.calendar import days_after, month_of
+from ..core.monitoring.calendar import bounds, month_of, month_range
 from ..core.policy import Policy
 from ..core.records import Finding
 from ..core.screening import as_date, stray_days
@@ -35,6 +36,7 @@ Labels = Literal["none", "young", "mature"]
 # No two clocks are further apart, so no bind, column type or session zone can lose a row.
 _MARGIN = timedelta(days=2)
 _BOUND = re.compile(r"(?<![:\w\\]):(start|end)(_utc)?\b")
+_AFTER_START = re.compile(r">=?[\s\w(]*:start")
 _IDS_SHOWN = 3
 
 
@@ -46,6 +48,15 @@ class Period(NamedTuple):
 
     def with_margin(self) -> "Period":
         return Period(self.first - _MARGIN, self.end + _MARGIN)
+
+    def months(self) -> list["Period"]:
+        """Return each whole month that holds some of these days."""
+        last = max(self.first, self.end - timedelta(days=1))
+        months = month_range(month_of(self.first), month_of(last))
+        return [Period(*(moment.date() for moment in bounds(month))) for month in months]
+
+
+_ALWAYS = Period(date(1901, 1, 1), date(2200, 1, 1))
 
 
 @dataclass(frozen=True)
@@ -106,18 +117,19 @@ class Source:
         self._options = settings.read.model_copy(update={"time_zone": settings.time_zone})
         self._two_tables = data if isinstance(data, TwoTables) else None
         self._feeds = [_feed(table, self._options, upstream) for table in tables_of(data)]
+        self._is_frame = False
 
     @classmethod
     def of_frame(cls, settings: ModelSettings, frame_or_path: Any) -> Self:
         """Take one table in place of the settings' `data`, and parse it once."""
         source = cls(settings.model_copy(update={"data": "frame"}))
-        options = source._options
+        options, source._is_frame = source._options, True
         source._feeds = [_Cache(lambda ask: _Rows(read_table(frame_or_path, ask.kinds, options)))]
         return source
 
     def remembering(self) -> Self:
         """Return a source that fetches each month once, however many of its days are read."""
-        source = type(self)(self._settings)
+        source = copy(self)
         source._feeds = [_Cache(feed) for feed in self._feeds]
         return source
 
@@ -130,10 +142,19 @@ class Source:
 
     def span(self, columns: Columns) -> tuple[date, date]:
         """Return the first day with a case, and the last with a case or a label."""
-        frame = self.read(columns, date(1901, 1, 1), date(2200, 1, 1), labels="young").frame
+        start, last = self._settings.start, self._settings.end or month_of(datetime.now(UTC))
+        whole = Period(bounds(start)[0].date(), bounds(max(start, last))[1].date())
+        periods = [_ALWAYS] if self._is_frame else whole.months()
+        times = list({columns.date, columns.outcome_at} - {None})
+        frame = pd.concat(
+            self.read(columns, *each, labels="young").frame[times] for each in periods
+        )
         days = self._days(frame[columns.date])
         if not len(days):
-            raise InputError(f"No row has a date in {columns.date!r}, so there is no history.")
+            since = "" if self._is_frame else f" from {start} on"
+            raise InputError(
+                f"No row has a date in {columns.date!r}{since}, so there is no history."
+            )
         days = days[~stray_days(days)]
         known = self._days(frame[columns.outcome_at]) if columns.outcome_at else days
         return as_date(days.min()), as_date(known.max(initial=days.max()))
@@ -293,14 +314,36 @@ def _whole_file(
 
 
 def _from_query(source: SqlQuery, options: ReadOptions, request: _Request) -> _Rows:
-    period = request.period if request.exact else request.period.with_margin()
-    zone, bounds = ZoneInfo(options.time_zone or "UTC"), dict[str, datetime]()
+    named = [name for name, _ in _BOUND.findall(source.query)]
+    is_open = named == ["start"] and _AFTER_START.search(source.query)
+    if named and "end" not in named and not is_open:
+        # The query finds a month from its first day, as in `month = :start`.
+        periods = request.period.months()
+    else:
+        periods = [request.period if request.exact else request.period.with_margin()]
+    url, query, kinds = reveal(source.url), source.query, request.kinds
+    parts = [
+        read_query(
+            url,
+            query,
+            kinds,
+            options,
+            parameters=_parameters(days, options),
+            optional=request.optional,
+        )
+        for days in periods
+    ]
+    table = replace(parts[0], frame=pd.concat([part.frame for part in parts], ignore_index=True))
+    end = _ALWAYS.end if is_open else periods[-1].end
+    return _Rows(table, chosen_for=Period(periods[0].first, end) if named else None)
+
+
+def _parameters(period: Period, options: ReadOptions) -> dict[str, datetime]:
+    zone, bound = ZoneInfo(options.time_zone or "UTC"), {}
     for name, day in zip(("start", "end"), period, strict=True):
-        bounds[name] = datetime.combine(day, time())
-        bounds[f"{name}_utc"] = datetime.combine(day, time(), zone).astimezone(UTC)
-    url, kinds, optional = reveal(source.url), request.kinds, request.optional
-    table = read_query(url, source.query, kinds, options, parameters=bounds, optional=optional)
-    return _Rows(table, chosen_for=period if _BOUND.search(source.query) else None)
+        bound[name] = datetime.combine(day, time())
+        bound[f"{name}_utc"] = datetime.combine(day, time(), zone).astimezone(UTC)
+    return bound
 
 
 def _from_asset(
@@ -334,9 +377,8 @@ class _Cache:
 
     def __call__(self, request: _Request) -> _Rows:
         if not request.exact:
-            first, end = request.period
-            months = Period(first.replace(day=1), days_after(month_of(end - timedelta(days=1)), 0))
-            request = replace(request, period=months)
+            months = request.period.months()
+            request = replace(request, period=Period(months[0].first, months[-1].end))
         for asked, rows in self._kept:
             is_whole = not (rows.chosen_for or rows.skipped)
             same_rows = is_whole or replace(asked, kinds=request.kinds) == request

@@ -12,7 +12,6 @@ from sklearn.metrics import roc_auc_score
 from dagster_bancada.core import Columns, validate
 from dagster_bancada.io.parsing import Conventions, parse_table
 from dagster_bancada.io.reading import ReadOptions, read_header, read_table
-from dagster_bancada.pipeline.feeds import FileFeed
 
 KINDS = {"score": "score", "fraud": "outcome", "amount": "amount", "customer": "id", "day": "date"}
 SCORED = {"score": "score", "fraud": "outcome"}
@@ -84,10 +83,8 @@ def test_a_folder_of_spark_parts(save, tmp_path, refusal):
     save(gzip.compress(part(CASES[150:].iloc[:, ::-1]).encode()), "part-00002-c000.csv.gz")
     assert_clean(tmp_path)
     assert read_header(tmp_path) == [*CASES, "item"]
-    feed = FileFeed(str(tmp_path), ReadOptions())
-    assert set(feed.read({"item": "id"}, "2025-01").frame["item"]) == {'TV 50", black'}
+    assert set(read_table(tmp_path, {"item": "id"}).frame["item"]) == {'TV 50", black'}
     save(part(CASES[:1].assign(score="high")), "part-00003-c000.csv")
-    assert len(feed.read({"item": "id"}, "2025-01").frame) == 401
     assert "'high' on line 2 of part-00003-c000.csv" in refusal(read_table, tmp_path, KINDS)
     save("score\n1\n", "part-00003-c000.csv")
     assert "In part-00003-c000.csv: Column 'fraud'" in refusal(read_table, tmp_path, KINDS)

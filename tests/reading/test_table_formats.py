@@ -10,7 +10,6 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from dagster_bancada.io.reading import MonthFilter, ReadOptions, limits, read_header, read_table
-from dagster_bancada.pipeline.feeds import FileFeed
 
 KINDS = {"id": "id", "fraud": "outcome", "shop": "id", "day": "date"}
 JANUARY = MonthFilter("day", "2025-01", "2025-01")
@@ -25,11 +24,11 @@ def delta(tmp_path):
 
 
 def test_a_merged_label_replaces_its_row(delta):
-    feed = FileFeed(str(delta), ReadOptions())
-    assert feed.read(KINDS, "2025-01", "day").frame["fraud"].tolist() == [0, 0]
+    january = MonthFilter("day", "2025-01", "2025-01")
+    assert read_table(delta, KINDS, months=january).frame["fraud"].tolist() == [0, 0]
     late = DeltaTable(delta).merge(pa.table({"id": [2]}), "t.id = s.id", "s", "t")
     late.when_matched_update({"`Fraud`": "1"}).execute()
-    frame = feed.read(KINDS, "2025-01", "day").frame.sort_values("id")
+    frame = read_table(delta, KINDS, months=january).frame.sort_values("id")
     assert frame.iloc[:, :3].to_numpy().tolist() == [["1", 0, "007"], ["2", 1, "7"]]
     DeltaTable(delta).delete("id = 1")
     assert sorted(read_table(delta, KINDS).frame["id"]) == ["2", "3"]

@@ -124,8 +124,8 @@ def test_a_payment_that_is_disputed_twice_is_one_case(public_data):
     folder = public_data / "cases" / "two-disputes"
     scores, outcomes = sorted(folder.iterdir(), key=lambda path: -path.stat().st_size)
     columns = {"score": "score", "outcome": "y", "date": "day", "case_id": "id"}
-    settings = settings_of(two(scores, outcomes), columns=columns, time_zone="UTC")
-    source = Source(settings)
+    settings = settings_of(two(scores, outcomes), columns=columns, start="2020-01")
+    source = Source(settings).remembering()
     first, last = source.span(settings.columns)
     frame = source.read(settings.columns, first, date(last.year + 1, 1, 1), labels="mature").frame
     assert (frame.id.is_unique, frame.y.sum()) == (True, 423)
@@ -165,7 +165,8 @@ def test_a_few_undated_rows_are_a_caveat_and_many_an_error(stored, kind):
 
 
 def test_a_read_scans_each_table_once_and_a_remembered_month_never_again(stored):
-    settings = settings_of(two(stored("sqlite", "s", SCORES), stored("sqlite", "o", CHARGEBACKS)))
+    data = two(stored("sqlite", "s", SCORES), stored("sqlite", "o", CHARGEBACKS))
+    settings = settings_of(data, end="2025-02")
     source, scans = Source(settings).remembering(), []
 
     def count(connection, cursor, statement, *rest):
@@ -173,13 +174,23 @@ def test_a_read_scans_each_table_once_and_a_remembered_month_never_again(stored)
 
     sa.event.listen(sa.Engine, "before_cursor_execute", count)
     try:
+        assert source.span(settings.columns) == (date(2025, 1, 1), date(2025, 2, 28))
         sizes = [
             len(source.read(settings.columns, date(2025, 1, 1), end, labels="young").frame)
             for end in (date(2025, 1, 8), date(2025, 1, 15), date(2025, 2, 1))
         ]
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", count)
-    assert (sizes, len(scans)) == ([7 * 24, 14 * 24, 31 * 24], 2)
+    assert (sizes, len(scans)) == ([7 * 24, 14 * 24, 31 * 24], 2 * 2)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_folder_is_read_again_when_a_part_is_added(tmp_path, kind):
+    settings = settings_of(tmp_path)
+    for parts, rows in enumerate([CASES[:10], CASES[10:20]], 1):
+        getattr(rows, f"to_{kind}")(tmp_path / f"{parts}.{kind}", index=False)
+        found = Source(settings).read(settings.columns, *MONTHS[1], labels="mature")
+        assert len(found.frame) == 10 * parts
 
 
 def test_a_frame_spans_its_cases_and_its_labels():

@@ -146,6 +146,23 @@ def test_inputs_arrive_as_numbers_or_text(tmp_path):
     assert set(frame.code) == {"00", "01", "02"}
 
 
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        "date_trunc('month', paid_at) = :start",
+        "paid_at >= :start and paid_at < :start + interval 1 month",
+        "paid_at::date >= :start_utc",
+    ],
+)
+def test_a_query_may_name_the_start_alone(tmp_path, chosen):
+    url = in_duckdb(tmp_path / "w.duckdb", cases=CASES)
+    settings = settings_of({"url": url, "query": f"select * from cases where {chosen}"})
+    found = february(settings)
+    assert (len(found.frame), found.caveats) == (len(FEBRUARY), ())
+    days = date(2025, 1, 31), date(2025, 2, 2)
+    assert len(Source(settings).read(settings.columns, *days, labels="none").frame) == 48
+
+
 def test_a_query_that_chooses_rows_by_another_date_gets_a_caveat(tmp_path):
     late = CASES.assign(loaded=CASES.paid_at + pd.Timedelta(days=10))
     query = "select * from cases where loaded >= :start and loaded < :end"

@@ -95,7 +95,7 @@ class Bench:
 
     @cached_property
     def reduced(self) -> Reduced:
-        return self.estimator.reduce(self.cases)
+        return self.estimator.reduce(self.cases, 50_000 if self.revision == 1 else 20_000)
 
     def auroc_of(self, score: Floats | None = None, among: Flags | None = None) -> Estimate:
         """Estimate the AUROC of a score, by default the sample's own, on the cases in `among`."""

@@ -240,4 +240,5 @@ def _masks(values: pa.Array, key: bytes) -> pa.Array:
     digits = _HEX[np.dstack([hashed >> 4, hashed & 15])].reshape(-1, _DIGITS)
     prefix = np.tile(np.frombuffer(_PREFIX.encode(), np.uint8), (len(digits), 1))
     text = np.hstack([prefix, digits])
-    return pa.array(text.view(f"S{text.shape[1]}").ravel()).cast(pa.large_string())
+    masks = pa.Array.from_buffers(pa.binary(text.shape[1]), len(text), [None, pa.py_buffer(text)])
+    return masks.cast(pa.large_string())

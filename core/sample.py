@@ -10,7 +10,7 @@ import pandas as pd
 from ..io.parsing import Conventions, parse_table
 from .columns import Columns, with_decisions
 from .declined import control_group_of, find_declined
-from .estimators.arrays import Codes, Flags, Floats, distinct
+from .estimators.arrays import Codes, Flags, Floats, distinct, stable_order
 from .estimators.cases import Cases
 from .groups import codes_in_text_order, group_codes, repeats_among, shared_ids
 from .masking import masked, with_masks_of
@@ -80,7 +80,7 @@ class Sample:
         rows = np.flatnonzero(usable if weight is None else usable & (weight > 0))
         rows = rows[np.argsort(score[rows])]
         score = score[rows]
-        _settle_ties(rows, score, [outcome, named, amount, day, weight], frame, columns)
+        _settle_ties(rows, score, outcome == 1, named, [amount, day, weight], frame, columns)
         strays = np.empty(0)
         if day is not None:
             day = day[rows]
@@ -132,21 +132,41 @@ class Sample:
 
 
 def _settle_ties(
-    rows: Codes, ascending: Floats, keys: list[Any], frame: pd.DataFrame, columns: Columns
+    rows: Codes,
+    ascending: Floats,
+    event: Flags,
+    named: Codes | None,
+    keys: list[Floats | None],
+    frame: pd.DataFrame,
+    columns: Columns,
 ) -> None:
     """Order equal scores by what the rows hold, so that random draws meet the same rows."""
-    same = ascending[1:] == ascending[:-1]
-    positions = np.flatnonzero(np.r_[same, False] | np.r_[False, same])
-    if not len(positions):
-        return
+    positions, run = _ties(ascending)
     tied = rows[positions]
-    order = [ascending[positions], *(key[tied] for key in keys if key is not None)]
+    # The outcome and the group settle nearly all, and as one number they sort much faster.
+    run = run * 2 + event[tied]
+    if named is not None:
+        run = run * (int(named.max(initial=0)) + 2) + named[tied] + 1
+    by_run = stable_order(run)
+    rows[positions] = tied[by_run]
+    left, run = _ties(run[by_run])
+    if not len(left):
+        return
+    tied = rows[positions := positions[left]]
+    order = [run, *(key[tied] for key in keys if key is not None)]
     # The battery's columns come last, so that mapping one cannot move the eight checks.
     for names in (columns.features, columns.battery()):
         if names:
             cells = frame[list(dict.fromkeys(names))].take(tied)
             order.append(pd.util.hash_pandas_object(cells, index=False).to_numpy())
     rows[positions] = tied[np.lexsort(order[::-1])]
+
+
+def _ties(ascending: Floats | Codes) -> tuple[Codes, Codes]:
+    """The positions of the values that equal a neighbour, and the number of each one's run."""
+    same = np.r_[False, ascending[1:] == ascending[:-1]][: len(ascending)]
+    positions = np.flatnonzero(same | np.roll(same, -1))
+    return positions, np.cumsum(~same[positions])
 
 
 def count(sample: Sample) -> Counts:

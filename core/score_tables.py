@@ -201,12 +201,13 @@ def _segments(cells: pd.Series, weight: Floats) -> tuple[Codes, list[dict[str, A
     are_numbers = pd.api.types.is_float_dtype(values)
     held = np.bincount(code + 1, weight, len(values) + 1)[1:]
     labels: list[dict[str, Any]]
-    if are_numbers and np.isfinite(values).sum() > _MOST_VALUES:
-        quartiles = np.quantile(values, _QUARTILES, weights=held, method="inverted_cdf")
+    if are_numbers and np.count_nonzero(np.isfinite(values)) > _MOST_VALUES:
+        numbers = np.asarray(values)
+        quartiles = np.quantile(numbers, _QUARTILES, weights=held, method="inverted_cdf")
         edges = np.unique(quartiles[np.isfinite(quartiles)])
         ends = pairwise([None, *edges, None])
         labels = [{"kind": "band", "over": over, "up_to": up_to} for over, up_to in ends]
-        segment = np.searchsorted(edges, values)
+        segment = np.searchsorted(edges, numbers)
     else:
         largest = np.argsort(-held, kind="stable")[:_MOST_VALUES]
         names = (f"{value:.15g}" if are_numbers else str(value) for value in values[largest])

@@ -56,6 +56,10 @@ class SampleExpectation(BatchExpectation, ABC):
     features: tuple[str, ...] = ()
     higher_is_riskier: bool = True
     weight: str | None = None
+    decision: str | None = None
+    approved_labels: tuple[str, ...] = ()
+    reviewed_labels: tuple[str, ...] = ()
+    declined_labels: tuple[str, ...] = ()
     conventions: dict[str, Any] | None = None
     scope: Scope = "window"
     """A "month" is part of a larger sample, so it may lack events."""

@@ -1,25 +1,33 @@
-"""Nothing that a release made public may go.
+"""Nothing that a released manual shows may go.
 
-`python tests/test_public_surface.py` adds today's surface to the fixture. Do so at each release.
+At each release, run this file: it adds what today's manual shows to the fixture.
 """
 
 import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
 import typer
-from pydantic import BaseModel
 
 from dagster_bancada import ModelSettings, build_definitions
 from dagster_bancada.cli import app
 from dagster_bancada.core import POPULATION_COLUMNS, population, validate
+from dagster_bancada.frozen import Frozen
 
-RELEASED = Path(__file__).parent / "fixtures" / "public-surface.txt"
+ROOT = Path(__file__).parents[1]
+RELEASED = ROOT / "tests" / "fixtures" / "public-surface.txt"
 MODULES = ("", ".core", ".core.operating", ".expectations")
+ROLES = (
+    "score outcome amount group date weight case_id scored_at outcome_at model_version source "
+    "ablated_score similarity decision"
+)
 SETTINGS = {
     "name": "m",
     "data": "scored.csv",
-    "columns": {"score": "s", "outcome": "y", "date": "d"},
+    "columns": {role: role for role in ROLES.split()}
+    | {"segments": ["channel"], "challenger_scores": ["rival"], "score_is_probability": True},
+    "operating": {"cutoff": 0.5},
     "start": "2025-01",
     "no_selection_bias_declared_by": "tests",
     "storage": "store",
@@ -29,6 +37,8 @@ SETTINGS = {
 
 def parameters(label, function):
     for place, each in enumerate(inspect.signature(function).parameters.values()):
+        if each.name == "self":
+            continue
         yield f"{label}({each.name})"
         if each.kind == each.POSITIONAL_OR_KEYWORD:
             yield f"{label}({each.name}) is argument {place}"
@@ -39,7 +49,7 @@ def parameters(label, function):
 def members(label, kind):
     own = [base for base in kind.__mro__ if base.__module__.startswith("dagster_bancada")]
     names = {name for base in own for name in (*vars(base), *inspect.get_annotations(base))}
-    if issubclass(kind, BaseModel):
+    if issubclass(kind, Frozen):
         fields = kind.model_fields.items()
         yield from (f"{label}.{name} is optional" for name, f in fields if not f.is_required())
     for name in sorted(name for name in names if not name.startswith("_")):
@@ -95,10 +105,28 @@ def surface():
     return {*python_names(), *flags(), *dagster_names(), *keys(result.to_dict(), "json result")}
 
 
+def shown_in(root, lines):
+    """Keep the lines of which every name is set as code in the manual."""
+    pages = "\n".join(page.read_text() for page in (root / "README.md", *root.glob("docs/*.md")))
+    code = " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", pages)).lower()
+    words = set(re.findall(r"\w+", code))
+
+    def is_shown(line):
+        kind, _, names = line.partition(" is ")[0].lower().partition(" ")
+        if kind == "bancada":  # The manual leaves the list of flags to --help.
+            return True
+        if kind in ("job", "schedule", "sensor"):
+            return any(word.endswith(names.removeprefix("m_")) for word in words)
+        names = re.sub(r"^(m/|(\.(core|operating|expectations|reading)\b)+)", "", names)
+        return set(re.findall(r"\w+", names)) <= words
+
+    return set(filter(is_shown, lines))
+
+
 def test_all_that_was_released_is_still_there():
     assert sorted(set(RELEASED.read_text().splitlines()) - surface()) == []
 
 
 if __name__ == "__main__":
     known = RELEASED.read_text().splitlines() if RELEASED.exists() else []
-    RELEASED.write_text("\n".join(sorted({*known, *surface()})) + "\n")
+    RELEASED.write_text("\n".join(sorted({*known, *shown_in(ROOT, surface())})) + "\n")

@@ -104,7 +104,7 @@ class Bootstrap:
     def deviations(self, estimates: Sequence[Resampled], random: np.random.Generator) -> Floats:
         return np.array([estimate.resampled - estimate.value for estimate in estimates])
 
-    def reduce(self, cases: Cases) -> Reduced:
+    def reduce(self, cases: Cases, fewest_non_events: int) -> Reduced:
         return Reduced(slice(None), cases, self)
 
     def batches(self) -> Iterator[Weights]:

@@ -123,7 +123,7 @@ class Estimator(Protocol):
     def deviations(self, estimates: Sequence[Any], random: np.random.Generator) -> Floats:
         """Draw how far chance moves some estimates together. Each draw is a column."""
 
-    def reduce(self, cases: Cases) -> Reduced:
+    def reduce(self, cases: Cases, fewest_non_events: int) -> Reduced:
         """Choose the cases that stand for the whole sample where each case is costly."""
 
 

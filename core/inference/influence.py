@@ -31,9 +31,8 @@ _ROUNDING = 1e-12
 _DRAWS = 2000
 # The maximum of a smooth curve's estimate overshoots by about this, over n to the power 2/3.
 _KS_BIAS = 0.5
-# Past these, more non-events narrow the interval of an AUROC by a few percent at most.
+# Past this, more non-events narrow the interval of an AUROC by a few percent at most.
 _NON_EVENTS_PER_EVENT = 10
-_FEWEST_NON_EVENTS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,9 +201,9 @@ class Influence:
         drawn: Floats = widening[:, None] * root @ random.standard_normal((len(root), _DRAWS))
         return drawn
 
-    def reduce(self, cases: Cases) -> Reduced:
+    def reduce(self, cases: Cases, fewest_non_events: int) -> Reduced:
         events = int(np.count_nonzero(cases.event))
-        enough = max(_NON_EVENTS_PER_EVENT * events, _FEWEST_NON_EVENTS)
+        enough = max(_NON_EVENTS_PER_EVENT * events, fewest_non_events)
         if len(cases) - events <= enough:
             return Reduced(slice(None), cases, self)
         rows, kept = cases.thinned(enough)
@@ -221,7 +220,8 @@ def ks_interval(cases: Cases) -> Interval:
     """Estimate the widest gap between the distributions of the two outcomes' scores.
 
     The interval is that of the gap at the best cut-off. Choosing that cut-off flatters the gap, so
-    the lower end is lowered by the usual size of that bias. Both outcomes must occur.
+    the lower end is lowered by the usual size of that bias, and is 0 if Kolmogorov's test finds no
+    gap. Both outcomes must occur.
     """
     step, steps = steps_of(cases)
     events, others = weights_by_step(cases, step, steps)
@@ -236,8 +236,11 @@ def ks_interval(cases: Cases) -> Interval:
     found = gap.measured()
     if found.low is None or found.high is None:
         return found
+    non_events = effective_number(cases.weights[~cases.event])
     bias = _KS_BIAS * (gap.degrees + 1) ** (-2 / 3)
-    return found.but(low=max(found.low - bias, 0), high=min(found.high, 1))
+    by_chance = special.kolmogi(2 * TAIL) * math.sqrt(1 / (gap.degrees + 1) + 1 / non_events)
+    low = max(found.low - bias, 0) if gap.value > by_chance else 0
+    return found.but(low=low, high=min(found.high, 1))
 
 
 def _as_shares(weights: Floats | Codes) -> Floats:

@@ -12,6 +12,7 @@ from dagster_bancada.core import (
     InputError,
     Policy,
     Result,
+    compare_periods,
     population,
     validate,
 )
@@ -47,6 +48,24 @@ def judged(name="high", **settings):
 def test_who_gets_which_method(asked, rule, recorded, chosen):
     policy = Policy(interval_rule=rule) if rule else Policy(max_drop=0.03)
     assert choose_method(asked, policy, recorded) == chosen
+
+
+@pytest.mark.parametrize("rule", [None, "percentile", "expanded", "influence"])
+def test_equal_policies_give_equal_results(rule):
+    policy = Policy(interval_rule=rule) if rule else Policy()
+    copies = Policy(**policy.model_dump()), Policy.model_validate_json(policy.model_dump_json())
+    for copy in copies:
+        assert (copy, judged("short", policy=copy)) == (policy, judged("short", policy=policy))
+
+
+def test_columns_and_policy_may_be_dicts():
+    frame, roles, policy = population("fading"), POPULATION_COLUMNS.roles(), {"max_drop": 0.03}
+    result = validate(frame, roles, declared_by="tests", policy=policy)
+    assert result == judged("fading", policy=Policy(**policy))
+    early = frame.day < "2025-11-15"
+    assert compare_periods(frame[early], frame[~early], roles, policy=policy).fired
+    with pytest.raises(InputError, match="scor: there is no such setting"):
+        validate(frame, {"scor": "score", "outcome": "outcome"}, declared_by="tests")
 
 
 def test_a_method_that_is_unknown_or_contradicted_is_refused():
@@ -96,8 +115,7 @@ def test_figures_come_back_as_their_declared_records():
 def table_of_checks():
     return "".join(
         f"| {number} | `{check.name}` | {check.passes_if[0].upper()}{check.passes_if[1:]} "
-        f"| `{check.verdict}` | {check.nature.replace('_', ' ')} |"
-        + (f" `{check.needs}` |\n" if check.needs else " |\n")
+        f"| `{check.verdict}` |" + (f" `{check.needs}` |\n" if check.needs else " |\n")
         for number, check in enumerate(CHECKS.values(), start=1)
     )
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..io.parsing import Conventions, parse_table
+from ..io.parsing import Conventions, as_table, parse_table
 from .columns import Columns, with_decisions
 from .declined import control_group_of, find_declined
 from .estimators.arrays import Codes, Flags, Floats, distinct, stable_order
@@ -66,8 +66,8 @@ class Sample:
         conventions: Conventions | None = None,
         key: bytes | None = None,
     ) -> "Sample":
-        """Parse a DataFrame or an Arrow table, and sort its usable cases by risk."""
-        columns = as_settings(Columns, columns)
+        """Parse a table, and sort its usable cases by risk."""
+        table, columns = as_table(table), as_settings(Columns, columns)
         frame = with_decisions(parse_table(table, columns.kinds(), conventions).frame, columns)
         score = frame[columns.score].to_numpy() * (1.0 if columns.higher_is_riskier else -1.0)
         outcome = frame[columns.outcome].to_numpy()

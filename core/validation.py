@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..io.parsing import Conventions, parse_table
+from ..io.parsing import Conventions, as_table, parse_table
 from ..text import say
 from .bench import Bench
 from .checks.null_mean import leakage
@@ -27,6 +27,7 @@ from .screening import few_left_out, few_repeated_rows, unique_ids
 Progress = Callable[[str], None]
 
 _NEEDED = {"score", "outcome", "group", "case_id", "weight", "higher_is_riskier"}
+_DECISIONS = {"decision", "approved_labels", "reviewed_labels", "declined_labels", "outcome_at"}
 
 
 def validate(
@@ -45,7 +46,7 @@ def validate(
 
     Parameters
     ----------
-    frame : DataFrame or Arrow table
+    frame : pandas, Polars or Arrow table
         One row for each scored case.
     columns : Columns or dict
         Which column plays each role.
@@ -81,7 +82,9 @@ def validate(
     'temporal_degradation'
     """
     require_declaration(declared_by)
-    table = frame if rescore and isinstance(frame, pd.DataFrame) else None
+    frame, table = as_table(frame), None
+    if rescore:
+        table = frame if isinstance(frame, pd.DataFrame) else frame.to_pandas()
     bench = Bench.of(frame, columns, policy, seed, conventions, method)
     return judge(bench, declared_by=declared_by, rescore=rescore, table=table, cutoff=cutoff)
 
@@ -146,7 +149,7 @@ def compare_periods(
 
     Parameters
     ----------
-    earlier, later : DataFrame or Arrow table
+    earlier, later : pandas, Polars or Arrow table
         The cases of the two periods. A group that occurs in both is paired across them.
     columns, policy, seed, conventions, method
         As in `validate`.
@@ -165,7 +168,9 @@ def compare_periods(
     """
     columns, policy = as_settings(Columns, columns), as_settings(Policy, policy)
     method = choose_method(method, policy)
-    needed = Columns(**columns.model_dump(include=_NEEDED))
+    roles = _NEEDED | _DECISIONS if columns.decision else _NEEDED
+    needed = Columns(**columns.model_dump(include=roles))
+    earlier, later = as_table(earlier), as_table(later)
     sides = [parse_table(table, needed.kinds(), conventions).frame for table in (earlier, later)]
 
     period = "later " + " ".join(needed.kinds())  # Longer than any mapped name, so unlike them all.
@@ -184,7 +189,8 @@ def compare_periods(
 
 
 def _objections(side: pd.DataFrame, table: Any, columns: Columns, policy: Policy) -> list[Finding]:
-    if columns.case_id is None and side[columns.score].is_unique and not side.isna().any(axis=None):
+    is_plain = columns.case_id is None and columns.decision is None
+    if is_plain and side[columns.score].is_unique and not side.isna().any(axis=None):
         return []  # No rule could object, so the sort is spared.
     counts = replace(Sample.from_table(side, columns), table=table).counts
     rules = (unique_ids, few_repeated_rows, few_left_out)

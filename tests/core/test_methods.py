@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from dagster_bancada.core import (
@@ -66,6 +67,30 @@ def test_columns_and_policy_may_be_dicts():
     assert compare_periods(frame[early], frame[~early], roles, policy=policy).fired
     with pytest.raises(InputError, match="scor: there is no such setting"):
         validate(frame, {"scor": "score", "outcome": "outcome"}, declared_by="tests")
+
+
+def test_a_polars_frame_gives_pandas_result_and_its_other_columns_reach_rescore():
+    polars = pytest.importorskip("polars")
+    once = population("borderline").assign(raw=lambda rows: rows.score)
+    for frame in (once, pd.concat([once, once])):
+        expected, result = (
+            validate(table, POPULATION_COLUMNS, declared_by="tests", rescore=lambda f, _: f["raw"])
+            for table in (frame, polars.from_pandas(frame))
+        )
+        assert result == expected
+        table = polars.from_pandas(frame)
+        assert compare_periods(table, table, POPULATION_COLUMNS) == compare_periods(
+            frame, frame, POPULATION_COLUMNS
+        )
+
+
+def test_two_periods_leave_declined_cases_out():
+    frame = population("high")
+    stopped = frame.score > frame.score.quantile(0.98)
+    decided = frame.assign(decision=np.where(stopped & (frame.outcome == 0), "decline", "approve"))
+    roles = POPULATION_COLUMNS.roles() | {"decision": "decision"}
+    compared = compare_periods(frame.assign(decision="approve"), decided, roles)
+    assert compared.later.cases == (decided.decision == "approve").sum() < compared.earlier.cases
 
 
 def test_a_method_that_is_unknown_or_contradicted_is_refused():

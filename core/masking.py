@@ -26,7 +26,7 @@ _PREFIX, _DIGITS = "masked-", 12
 _MASK = f"^{_PREFIX}[0-9a-f]{{{_DIGITS}}}$"
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _CARD = r"\d(?:[ .-]?\d){12,}"
-_EMAIL = r"[^\s@]@[^\s@]+\.\w"
+_EMAIL = r"[^\s@'\"“]+@[^\s@]+\.\w+"
 _CPF = r"\d{3}\.\d{3}\.\d{3}-\d{2}"
 PERSONAL_FORMS = f"{_CARD}|{_EMAIL}|{_CPF}"
 # Whole numbers are codes, not quantities, if one is as long as a card's or most have nine digits.
@@ -232,7 +232,7 @@ def _hashes(values: pa.Array, key: bytes) -> np.ndarray:
     """pandas hashes text with SipHash, whose key it takes as 16 characters."""
     characters = base64.b85encode(hashlib.sha256(key).digest())[:16].decode()
     text = values.to_numpy(zero_copy_only=False)
-    return pd.util.hash_array(text, hash_key=characters, categorize=False).astype("<u8")
+    return np.asarray(pd.util.hash_array(text, hash_key=characters, categorize=False), "<u8")
 
 
 def _masks(values: pa.Array, key: bytes) -> pa.Array:

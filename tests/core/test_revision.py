@@ -1,6 +1,7 @@
 """What revision 2 of the numerics corrects, beside what revision 1 still gives."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -10,6 +11,7 @@ from dagster_bancada.core.checks.control import control_correctness
 from dagster_bancada.core.inference.influence import Influence
 from dagster_bancada.core.policy import tolerated_drop
 from dagster_bancada.core.sample import Sample
+from dagster_bancada.core.score_tables import score_tables
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 from dagster_bancada.core.validation import judge
 
@@ -111,3 +113,26 @@ def test_a_real_bias_is_found_more_often_than_before(monkeypatch):
     monkeypatch.setattr(Influence, "auroc", lambda self, cases: sound(self, cases) - 0.08)
     before, now = (len(control_failures(revision, range(20))) for revision in (1, 2))
     assert now > before
+
+
+def test_no_finite_table_crashes_a_validation_or_its_tables():
+    random = np.random.default_rng(0)
+    pools = {
+        "score": ([0.5], [0, 1], np.linspace(0, 1, 999)),
+        "outcome": ([0], [1], [0, 1, np.nan], [0] * 9 + [1], [0] * 4 + [1]),
+        "customer": ([None], ["guest"], [None, "guest"], ["guest"] * 300 + [*map(str, range(300))]),
+        "weight": ([0], [1], [1], [0, 0.5, 50]),
+        "day": ([None], ["2025-01-01"], pd.date_range("2025-01-01", periods=60).astype(str)),
+        "via": ([None], [1.5, np.inf], [10**14, 7], ["a@b.co", "app", None], np.arange(99) / 7),
+    }
+    roles = {"score": "score", "outcome": "outcome", "group": "customer", "date": "day"}
+    roles |= {"weight": "weight", "segments": ["via"], "case_id": "case"}
+    verdicts = set()
+    for _ in range(150):
+        rows = random.choice([0, 1, 30, 600, 600])
+        drawn = {name: pool[random.integers(len(pool))] for name, pool in pools.items()}
+        frame = pd.DataFrame({name: random.choice(pool, rows) for name, pool in drawn.items()})
+        bench = Bench.of(frame.reset_index(names="case"), roles)
+        verdicts.add(judge(bench, declared_by="tests").verdict)
+        score_tables(bench.sample, baseline=bench.sample, cutoff=0.5)
+    assert {"invalid_sample", "insufficient_sample", "no_signal"} <= verdicts

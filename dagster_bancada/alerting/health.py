@@ -67,8 +67,7 @@ def _of_the_months(model: Model, grace_days: int) -> Iterator[str]:
     yield from filter(None, [model.protocol_fault])
     yield from _naming("Due, with no verdict", unjudged(model, grace_days))
     yield from _naming("Out of date, after later rows or an amendment", out_of_date(model))
-    written = model.ledger.pages.shown()
-    unwritten = [month for month in model.timeline.judgements if month not in written]
+    unwritten = model.ledger.pages.unwritten(model.timeline.judgements.values())
     yield from _naming("Judged, but with no report", unwritten)
     for each in model.timeline.open_incidents:
         if each.kind == "run_failed" or (each.kind == "labels_stalled" and young_months(model)):

@@ -68,7 +68,7 @@ def _check(
 ) -> bool:
     """Check the chosen judgements, and tell whether one differs. `why_not` may spare recomputing."""
     from ..errors import BancadaError, InputError
-    from ..pipeline.verification import differences, is_altered, signature_faults
+    from ..pipeline.verification import differences, signature_faults
 
     issued = [each for each in ledger.judgements() if month in (None, each[0])]
     faults = [
@@ -76,7 +76,7 @@ def _check(
         if judged is None
         else f"{its_month} #{its_number}: ALTERED. Its figures do not match its fingerprint."
         for its_month, its_number, judged in issued
-        if judged is None or is_altered(ledger, judged)
+        if judged is None or ledger.is_altered(judged)
     ]
     differs = _any_said([*faults, *signature_faults(ledger, {each[0] for each in issued})])
     chosen = {its_month: judged for its_month, n, judged in issued if number in (None, n)}

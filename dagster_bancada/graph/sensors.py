@@ -13,6 +13,7 @@ from ..alerting.outbox import Outbox
 from ..errors import StorageError
 from ..pipeline.model import Model
 from ..pipeline.plan import Task, daily, out_of_date
+from ..pipeline.publishing import outdated_pages
 from ..storage.rows import digest
 from .failed_runs import is_ours, mark, settle, unsettled
 from .jobs import Jobs, rechecks, request, scheduled
@@ -110,15 +111,14 @@ def _refresh(layout: Layout, instance: dg.DagsterInstance, cursor: str) -> dg.Se
     state = state_of(model, upstream)
     if state == idle_at or _in_progress(layout, instance, model):
         return dg.SensorResult(skip_reason="Nothing has changed, or a run is still in progress.")
-    history, written = model.history, model.ledger.pages.shown()
-    unwritten = (month for month in history.judgements if month not in written)
+    history = model.history
     today, requests = str(model.today), list[dg.RunRequest]()
     if upstream != followed:
         tasks = (*daily(model), *scheduled(model, "monthly"), *rechecks(layout, instance, model))
         requests += [request(layout, task, today, names_job=True) for task in tasks]
     # One month at a time, since its run may change what the later ones are compared with. A run
     # that fails adds no load or judgement, so it is asked for once a day.
-    months = {*out_of_date(model), *unwritten, *history.damaged}
+    months = {*out_of_date(model), *history.damaged}
     numbers = [
         [load.number for load in history.loads.values()],
         [each.number for each in history.judgements.values()],
@@ -126,6 +126,7 @@ def _refresh(layout: Layout, instance: dg.DagsterInstance, cursor: str) -> dg.Se
     for month in sorted(months & {*model.months_through(model.last_mature())})[:1]:
         key = digest(today, numbers, str(model.settings.amendment))
         requests.append(request(layout, Task("monthly", month), key, names_job=True))
-    if (history.loads or history.shifts) and not is_standing_shown(instance, layout, model):
+    is_shown = is_standing_shown(instance, layout, model) and not outdated_pages(model)
+    if (history.loads or history.shifts) and not is_shown:
         requests.append(request(layout, Task("standing"), state, names_job=True))
     return dg.SensorResult(requests, cursor=f"{state} {upstream}")

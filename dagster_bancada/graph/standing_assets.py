@@ -166,7 +166,7 @@ def _report_changed_months(instance: dg.DagsterInstance, layout: Layout, model: 
             break
         cursor = page.cursor
     for month in model.timeline.judgements:
-        if reported.get(month) != shown(model, month)[:12]:
+        if reported.get(month) != shown(model, month):
             for name, each in shown_standing(model, month).items():
                 each.report(instance, layout.key(name), month)
 
@@ -194,7 +194,7 @@ def shown_standing(model: Model, month: str) -> dict[str, Shown]:
     grave = ("degradation", "unrecovered", "rejected", result.verdict, "blind", "provisional")
     certified = standing.but(concerns=tuple(c for c in standing.concerns if c.kind in grave))
     alert = {"alerts": ", ".join(each.kind for each in raised) or "none"}
-    alert |= {"version": shown(model, month)[:12]}
+    alert |= {"version": shown(model, month)}
     return {
         "verdict": Shown(lead | verdict, {"certified": Outcome.of_standing(certified)}),
         "alert": Shown(

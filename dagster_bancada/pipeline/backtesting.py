@@ -17,7 +17,7 @@ from ..reports.backtest import Backtest, RaisedAlert
 from ..settings import ModelSettings
 from ..storage.ledger import ScratchLedger
 from .history_table import month_summary
-from .model import Model, now
+from .model import Model
 from .plan import Task, daily, due, mornings, out_of_date, perform
 from .sources import Source
 from .watching import why_no_look
@@ -127,7 +127,8 @@ def _model(settings: ModelSettings, source: Source, last_row: date) -> Model:
     for month in reversed(fresh.months_through(month_of(min(last_row, fresh.today)))):
         if len(frame := source.read(columns, *days_of(month), labels="young").frame):
             ended = settings.model_copy(update={"end": month, "amendment": None})
-            return Model(ended, now(), source=source, ledger=ScratchLedger(key_of(frame, columns)))
+            ledger = ScratchLedger(key_of(frame, columns))
+            return Model(ended, source=source, ledger=ledger, with_gx=False)
     raise InputError(f"The source has no rows from {settings.start} on. Check `start`.")
 
 

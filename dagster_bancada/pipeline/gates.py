@@ -1,7 +1,4 @@
-"""Checks 1 and 2 through Great Expectations, with its Data Docs kept beside the month's report.
-
-A backtest writes no pages, so it runs the same checks directly.
-"""
+"""Checks 1 and 2 through Great Expectations, with its Data Docs kept beside the month's report."""
 
 import tempfile
 from pathlib import Path
@@ -24,7 +21,7 @@ Scope = Literal["month", "window"]
 
 
 def gate_month(model: Model, month: str, frame: pd.DataFrame) -> tuple[tuple[Check, ...], Counts]:
-    if model.is_replay:
+    if not model.with_gx:
         setup = model.setup(month)
         sample, protocol = Sample.from_table(frame, setup.columns), setup.protocol
         bench = Bench(sample, protocol.policy, protocol.seed, protocol.method_version)
@@ -34,7 +31,7 @@ def gate_month(model: Model, month: str, frame: pd.DataFrame) -> tuple[tuple[Che
 
 
 def gate_window(model: Model, month: str, bench: Bench) -> tuple[Check, ...]:
-    if model.is_replay:
+    if not model.with_gx:
         return tuple(entry_gate(bench, rescore_of(model.setup(month).protocol)))
     return _run_expectations(model, month, "window", bench.sample.parsed).checks
 

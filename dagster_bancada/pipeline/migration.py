@@ -98,6 +98,8 @@ class _Format1:
             if judged is not last[month]:
                 number = last[month].number + 1
                 self._ledger.create(judged.but(number=number), number, month)
+            elif any(self._files.names(f"reports/{month}")):
+                self._ledger.pages.mark(month, f"{judged.number}-format1", ())
         return standing
 
     def _judgement(self, stored: Stored) -> Judgement:

@@ -46,7 +46,10 @@ class Setup:
 
 
 class Model:
-    """Reads the history once, and keeps it up to date with what it appends itself."""
+    """Reads the history once, and keeps it up to date with what it appends itself.
+
+    Without `with_gx`, checks 1 and 2 are computed directly, and leave no Data Docs.
+    """
 
     def __init__(
         self,
@@ -55,11 +58,12 @@ class Model:
         *,
         source: Source | None = None,
         ledger: Ledger | None = None,
+        with_gx: bool = True,
     ) -> None:
         self.settings, self.now = settings, at or now()
         self.source = source or Source(settings)
         self.ledger = ledger or Ledger(settings.storage, settings.name)
-        self.memo = Memo()
+        self.with_gx, self.memo = with_gx, Memo()
         self._setups: dict[int, Setup] = {}
         self._rules: dict[str, Rules] = {}
 

@@ -1,17 +1,21 @@
 """Writing a model's pages from its timeline. A month's are written again when what they show does."""
 
+from contextlib import suppress
+
 from ..core.monitoring.calendar import add_months
 from ..core.monitoring.history import Judgement
 from ..core.sample import Sample
+from ..errors import StorageError
 from ..storage.rows import digest
 from .model import Model
+from .samples import bench_of
 from .watching import outlook
 
 
 def shown(model: Model, month: str) -> str:
-    """Return a hash of what a month's pages say that can change after they are written."""
+    """Return a version of what a month's pages say that can change after they are written."""
     timeline, decisions = model.timeline, model.history.decisions
-    return digest(
+    hashed = digest(
         timeline.judgements[month].fingerprint,
         timeline.standings[month].model_dump(mode="json"),
         [each.number for each in decisions.acknowledgements_of(month)],
@@ -19,6 +23,7 @@ def shown(model: Model, month: str) -> str:
         model.settings.languages,
         has_next(model, month),
     )
+    return f"{timeline.judgements[month].number}-{hashed[:12]}"
 
 
 def has_next(model: Model, month: str) -> bool:
@@ -36,8 +41,9 @@ def publish(model: Model) -> None:
     """Bring the index up to date, and the pages of each month that no longer show its standing."""
     from ..reports import render_index  # Matplotlib is slow to import.
 
+    unwritten = model.ledger.pages.unwritten(model.history.judgements.values())
     for month in outdated_pages(model):
-        publish_month(model, month)
+        publish_month(model, month, _sample(model, month) if month in unwritten else None)
     settings = model.settings
     for name, page in render_index(
         settings.name,
@@ -48,6 +54,14 @@ def publish(model: Model) -> None:
         days=model.ledger.days,
     ).items():
         model.ledger.pages.write(name, page.encode())
+
+
+def _sample(model: Model, month: str) -> Sample | None:
+    judged = model.history.judgements[month]
+    with suppress(StorageError):  # Rows that are gone leave the month without its tables.
+        rows, columns = judged.window.rows, judged.result.columns
+        return bench_of(model.ledger, rows, columns, judged.protocol).sample
+    return None
 
 
 def publish_month(model: Model, month: str, sample: Sample | None = None) -> dict[str, str]:

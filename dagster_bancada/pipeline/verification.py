@@ -6,24 +6,19 @@ from importlib.metadata import version
 from typing import Any
 
 from ..core.monitoring.decisions import Signature
-from ..core.monitoring.history import Judgement, figures_in
+from ..core.monitoring.history import Judgement
 from ..core.monitoring.screening import month_gate
 from ..core.protocol import gate_is_open, read_in_order
 from ..core.records import plain
 from ..core.validation import judge
 from ..storage.ledger import Ledger
-from ..storage.rows import digest, fingerprint
+from ..storage.rows import fingerprint
 from .samples import bench_of, period_of, rescore_of
 
 # Wording may change between releases, and the labels come from the plan and not from the rows.
 _NOT_FIGURES = ("message", "post_hoc", "deviation", "format_version")
 # Another processor may sum in another order, and so stop a model's fit a hair earlier.
 _TOLERANCE = 1e-6
-
-
-def is_altered(ledger: Ledger, stored: Judgement) -> bool:
-    """Tell whether a judgement's figures differ from those that its fingerprint was made of."""
-    return digest(figures_in(ledger.as_stored(stored))) != stored.fingerprint
 
 
 def differences(ledger: Ledger, stored: Judgement) -> list[str]:
@@ -55,9 +50,7 @@ def signature_faults(ledger: Ledger, months: Collection[str]) -> Iterator[str]:
     """Yield a sentence for each signature whose judgement is no longer stored as it was signed."""
     for each in (signature for signature in ledger.whole(Signature) if signature.month in months):
         signed = [j for j in ledger.readable(Judgement, each.month) if j.number == each.result]
-        if not any(
-            each.fingerprint in j.fingerprints and not is_altered(ledger, j) for j in signed
-        ):
+        if not any(each.fingerprint in j.fingerprints and not ledger.is_altered(j) for j in signed):
             yield f"{each.month} #{each.result} is NOT THE RESULT that {each.by} signed."
 
 

@@ -93,7 +93,7 @@ class Ledger:
         for kind, records in latest:
             for month, numbers in self._numbers(kind).items():
                 try:
-                    records[month] = self._require(_name(kind, month, numbers[-1]), kind)
+                    records[month] = self._unaltered(_name(kind, month, numbers[-1]), kind)
                 except DamagedError:
                     history.damaged.add(month)
         return history
@@ -183,9 +183,19 @@ class Ledger:
                 names |= {_name(kind, month, number + 1) for number in range(numbers[-1])}
             for name in sorted(names):
                 try:
-                    self._require(name, kind)
+                    self._unaltered(name, kind)
                 except StorageError as error:
                     yield str(error)
+
+    def _unaltered(self, name: str, kind: type[R]) -> R:
+        """An edited judgement must not pass for the one that was signed."""
+        record = self._require(name, kind)
+        if isinstance(record, Judgement) and self.is_altered(record):
+            raise DamagedError(f"{self.files.root / name} was altered. Restore it from a backup.")
+        return record
+
+    def is_altered(self, judged: Judgement) -> bool:
+        return digest(figures_in(self.as_stored(judged))) != judged.fingerprint
 
     def _require(self, name: str, kind: type[R]) -> R:
         if (record := self.files.get(name, kind)) is None:
@@ -246,23 +256,30 @@ class Pages:
         return self._files.root / "reports" / page
 
     def names(self) -> list[str]:
-        return self._files.names("reports")
+        return [name for name in self._files.names("reports") if not name.startswith("shown/")]
 
     def remove(self, page: str) -> None:
         self._files.remove(f"reports/{page}")
 
     def shown(self) -> dict[str, set[str]]:
-        """Return the hash of what each month's pages show. After a race a month has two."""
+        """Return the version of each month's pages. After a race a month has two."""
         shown: dict[str, set[str]] = {}
-        for name in self._files.names("shown"):
+        for name in self._files.names("reports/shown"):
             month, _, version = name.partition("/")
             shown.setdefault(month, set()).add(version)
         return shown
 
+    def unwritten(self, latest: Iterable[Judgement]) -> list[str]:
+        """Return the months whose latest judgement has no pages. A version starts with its number."""
+        numbers = {
+            (m, v.partition("-")[0]) for m, versions in self.shown().items() for v in versions
+        }
+        return [each.month for each in latest if (each.month, str(each.number)) not in numbers]
+
     def mark(self, month: str, version: str, replaced: Iterable[str]) -> None:
-        self._files.write(f"shown/{month}/{version}", b"")
+        self._files.write(f"reports/shown/{month}/{version}", b"")
         for each in set(replaced) - {version}:
-            self._files.remove(f"shown/{month}/{each}")
+            self._files.remove(f"reports/shown/{month}/{each}")
 
 
 def derives_from_rows(page: str) -> bool:

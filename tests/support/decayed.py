@@ -28,4 +28,4 @@ class Decayed(Scenario):
         versions = versions and f"aaa{versions}"
         self.save(with_levels(0.9, 0.9, 0.75, *aurocs, versions=versions))
         self.change(end=f"2025-{3 + len(aurocs):02}")
-        self.judge(*range(len(self.history.results) + 1, 4 + len(aurocs)))
+        self.judge(*range(len(self.timeline.judgements) + 1, 4 + len(aurocs)))

@@ -1,26 +1,22 @@
-"""A model in a temporary folder, run through its real Dagster jobs."""
+"""A model in a temporary folder."""
 
 import dagster as dg
 import numpy as np
 import yaml
 
 from dagster_bancada import build_definitions
-from dagster_bancada.alerting.health import check_health
+from dagster_bancada.alerting.health import glance_at
 from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 from dagster_bancada.errors import BancadaError
 from dagster_bancada.graph.layout import QUIET_TAG
-from dagster_bancada.pipeline.alerts import current_alerts
-from dagster_bancada.pipeline.history import stored_history
 from dagster_bancada.pipeline.model import Model
-from dagster_bancada.pipeline.windows import MonthWindow
+from dagster_bancada.pipeline.plan import Task, due, perform
 from dagster_bancada.settings import ModelSettings
 
 COLUMNS = SIMULATED_COLUMNS.model_dump(exclude_defaults=True)
 GOOD, BAD = 0.9, 0.6
 SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-# Drawing the pages takes most of a small month's time.
-AFTER_THE_VERDICT = ("operating_point", "report", "alert")
 
 
 def months_of(*aurocs, seed=0):
@@ -89,35 +85,51 @@ class Scenario:
             cause = failure.__context__
             raise (cause if isinstance(cause, BancadaError) else failure) from None
 
+    def do(self, job, key=None, **options):
+        """Do a job's step without Dagster, Great Expectations or pages."""
+        return perform(Model(self.settings, with_gx=False), Task(job, key), **options)
+
     def load(self, key):
-        self.run("load", key)
-        return MonthWindow(self.model, key).own
+        return self.do("load", key).load
 
     def judge(self, *numbers, quiet=False, whole=False):
-        """Run the monthly job, with no pages unless `whole`. Returns the last month's result."""
-        but, tags = () if whole else AFTER_THE_VERDICT, {QUIET_TAG: str(quiet)}
+        """Judge months, through the real job if `whole`. Returns the last one's judgement."""
         for key in map(month, numbers):
-            self.run("monthly", key, but=but, tags=tags)
-        return self.history.results[key]
+            if whole:
+                self.run("monthly", key, tags={QUIET_TAG: str(quiet)})
+            else:
+                self.do("monthly", key, quiet=quiet)
+        return self.model.history.judgements[key]
+
+    def catch_up(self):
+        """Judge whatever the plan says is due."""
+        while tasks := [task for task in due(self.model) if task.job == "monthly"]:
+            self.do(*tasks[0])
 
     @property
-    def history(self):
-        return stored_history(self.model)
+    def timeline(self):
+        return self.model.timeline
 
     def states(self):
-        return [standing.state for standing in self.history.standings.values()]
+        timeline = self.timeline
+        return [timeline.standings[key].state for key in timeline.judgements]
 
     def problems(self):
-        return check_health(self.model, 0).problems
+        return list(glance_at(self.model, self.config, 0, read_source=True).problems)
 
     def alerts(self, *kinds):
-        raised = current_alerts(self.model)
+        raised = self.timeline.alerts
         return [
             (int(a.month[5:]), a.kind, a.severity) for a in raised if a.kind in (kinds or [a.kind])
         ]
 
     def deliver(self):
         return [entry.name for entry in Outbox(self.model).deliver()]
+
+    def messages(self):
+        """The text of each message that went to the log, oldest first."""
+        files = self.folder.glob(f"store/{self.written['name']}/alerts/*")
+        return [each.read_text() for each in sorted(files, key=lambda f: f.stat().st_mtime_ns)]
 
 
 def codes(findings):

@@ -36,5 +36,5 @@ class Young(Scenario):
 
     def look_on(self, day, frame=None):
         self.move_to(day, frame)
-        self.run("early_warning", None)
-        return self.history.looks[-1]
+        self.do("early_warning")
+        return self.model.history.looks[-1].look

@@ -73,6 +73,7 @@ class Mark(Record):
     name: str
     place: Place
     sign: int
+    usual: float
     limit: float
     value: float
 
@@ -242,11 +243,11 @@ class _Summary:
         key = code * self.length + self.day
         counts = np.bincount(key, minlength=len(places) * self.length).reshape(-1, self.length)
         number = np.where(self._is_common(counts), 0, -1)
-        for at in np.flatnonzero(number.max(axis=1) == 0):
+        for at in np.flatnonzero(number.max(axis=1) == 0).tolist():
             known = "\0" not in places[at]
             found = self.places.setdefault(places[at], len(self.places)) if known else -1
             number[at, number[at] == 0] = found
-        return number.ravel()[key]
+        return number.take(key)
 
     def _matrix(self, divisions: Sequence[Codes], rows: Codes | slice) -> sparse.csc_array:
         """A row that has no place goes to a spare line, which `_table` drops."""

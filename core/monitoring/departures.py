@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from .days import FEWEST_ROWS, TOTAL, Days, Mark, Place
 
 WEEK = 7
 FEWEST_DAYS = 5
-_LIMIT = 6.0
+_LIMIT, _CLEAR_CONTRAST = 6.0, 4.5
 # The smallest change that counts, and the least noise that real days are taken to have. Shares
 # are on the arcsine scale, where 0.3 is from none to 9%, or from 30% to 60%. The level is in
 # standard deviations, the unit in digits, and flags are relative to their usual figure.
@@ -54,8 +55,15 @@ class Departure:
     def is_of_input(self) -> bool:
         return bool(self.series.name) and self.series.measure != "flags"
 
+    @property
+    def is_outright(self) -> bool:
+        """No repair looks like blanks, a stuck value or no rows."""
+        measure = self.series.measure
+        return measure in ("blank", "stuck") or (measure == "cases" and not self.value)
+
     def mark(self) -> Mark:
-        return Mark(**self.series._asdict(), sign=self.sign, limit=self.limit, value=self.value)
+        figures = {"usual": self.usual, "limit": self.limit, "value": self.value}
+        return Mark.from_dict(self.series._asdict() | figures | {"sign": self.sign})
 
 
 class History:
@@ -106,6 +114,10 @@ class History:
     def of(self, measure: str, places: Sequence[Place], name: str = "") -> Floats:
         at = self.at([Series(measure, name, place) for place in places])
         return self.values[:, at].astype(np.float64)
+
+    def flag_rate(self, places: Sequence[Place], days: Sequence[int]) -> float | None:
+        rate, cases = (self.of(each, places)[days].ravel() for each in ("flag_rate", "cases"))
+        return None if np.isnan(mean := _mean(rate, cases)) else float(mean)
 
     @cached_property
     def volumes(self) -> Floats:
@@ -168,8 +180,7 @@ class Baseline:
         low, high = ranked[trim, each], ranked[np.maximum(count - 1 - trim, 0), each]
         self.usual = np.where(count >= FEWEST_DAYS, _mean(values.clip(low, high)), np.nan)
         self.usual_rows = _mean(rows)
-        deviation = _mean(history.values[self.days][:, figures.deviation].astype(np.float64))
-        self.deviation = np.where(figures.measure == "level", np.maximum(deviation, 0.05), 1)
+        self.deviation = self._deviation(days)
         self.spread = (self._scaled(high) - self._scaled(low)) / 2.56 * (1 + 2 / count)
         relative = np.where(self.is_flags, self._scaled(np.minimum(self.usual, 1 - self.usual)), 1)
         self.floor, self.least_noise = figures.floor * relative, figures.least_noise * relative
@@ -178,6 +189,11 @@ class Baseline:
         table = self.history.values[days].astype(np.float64)
         rows = table[:, self.figures.rows]
         return np.where(rows >= FEWEST_ROWS, table[:, self.figures.value], np.nan), rows
+
+    def _deviation(self, days: Sequence[int]) -> Floats:
+        """Return the scores' standard deviation for each level, and 1 for other figures."""
+        deviation = _mean(self.history.values[days][:, self.figures.deviation].astype(np.float64))
+        return np.where(self.figures.measure == "level", np.maximum(deviation, 0.05), 1)
 
     def _scaled(self, values: Floats, rows: Floats | float = np.inf) -> Floats:
         """Anscombe's transform gives a share the same noise at any size."""
@@ -215,7 +231,8 @@ class Baseline:
             return []
         if lately is not None:
             recent = _mean(self._read(slice(lately.start, lately.stop))[0])
-            again = self._z(values, rows, recent) / np.sqrt(1 + 1 / len(lately))
+            wider = np.fmax(self._deviation(lately) / self.deviation, 1)
+            again = self._z(values, rows, recent) / np.sqrt(1 + 1 / len(lately)) / wider
             z = sign * np.minimum(sign * z, sign * again)
         unbroken = np.logical_and.accumulate(~(z * sign <= 0))
         pooled = np.nancumsum(z * sign, axis=0) / np.sqrt((~np.isnan(z)).cumsum(axis=0))
@@ -303,42 +320,29 @@ class Baseline:
         return False
 
     def where(self, found: Departure, days: range) -> list[Place]:
-        """Return the segments or versions that hold a departure, or the whole if it is spread."""
+        """Return the segments or versions that hold a departure, or else the whole.
+
+        Some are named only if the others clearly did not move with them.
+        """
         whole, divisions = self._divisions(found.series)
-        best, chosen = 0.0, [whole]
+        number, best, chosen = self._numbers[found.series], _CLEAR_CONTRAST, [whole]
         for parts in divisions:
             values, usual, cases = self._changes(found.series, parts, days)
+            rows = np.nansum(self.history.of("sampled", parts)[days], axis=0)
+            rows /= 3 if self.is_stuck[number] else 1  # Pairs of rows are the noisier.
             usual[np.isnan(usual)] = self.usual_of(found.series._replace(place=whole))
-            change = found.sign * (values - usual)
-            if found.series.measure == "flags":
-                change /= np.maximum(usual, found.usual / 2)
-            if np.isnan(weighty := change * np.sqrt(cases)).all():
+            if self.is_share[number]:  # Scaled so that one row's noise is 1, as for the others.
+                values, usual = 2 * np.arcsin(np.sqrt([values, usual]))
+            change = found.sign * (values - usual) / self.deviation[number]
+            if np.isnan(change).all():
                 continue
-            hit = change >= change[np.nanargmax(weighty)] / 2
+            hit = change >= change[np.nanargmax(change * np.sqrt(rows))] / 2
             rest = ~hit & ~np.isnan(change)
             inside, outside = (_mean(change[side], cases[side]) for side in (hit, rest))
-            contrast = (inside - outside) ** 2 / (1 / cases[hit].sum() + 1 / cases[rest].sum())
-            large = cases[rest].sum() >= _MAIN_SEGMENT * cases.sum()
-            if (
-                large
-                and outside < inside / 3
-                and contrast > best
-                and self._spares(found, parts, hit)
-            ):
-                best, chosen = contrast, [parts[n] for n in np.flatnonzero(hit)]
-        if chosen == [whole] and found.series.place.column:
-            value, usual, _ = self._changes(found.series, [whole], days)[:, 0]
-            if not (value - usual) / (found.value - found.usual) > 0.25:
-                return [found.series.place]
+            contrast = (inside - outside) / np.sqrt(1 / rows[hit].sum() + 1 / rows[rest].sum())
+            if outside < inside / 4 and contrast > best:
+                best, chosen = contrast, list(compress(parts, hit))
         return chosen
-
-    def _spares(self, found: Departure, parts: Sequence[Place], hit: Flags) -> bool:
-        """Tell whether the other parts are large enough to have shown the same change."""
-        keys = (found.series._replace(place=parts[n]) for n in np.flatnonzero(~hit))
-        noise = self._noise(self.usual_rows)[[self._numbers[key] for key in keys]]
-        own = self._numbers[found.series]
-        gap = (self._scaled(np.full_like(self.usual, found.value)) - self._scaled(self.usual))[own]
-        return bool(np.isnan(noise).all() or abs(gap) * np.sqrt(np.nansum(noise**-2.0)) > 4)
 
     @cached_property
     def _volumes(self) -> tuple[Floats, float, Flags]:

@@ -225,32 +225,36 @@ class _Watch:
             since = max(row(shift.since) for shift in progress.open)
             lately = range(max(min(since + 1, day - 1), day - _DAYS_TO_SETTLE), day)
         found = [*baseline.rates(days, lately), *baseline.volume(days)]
-        if found := [each for each in found if self._is_news(each, day)]:
+        if found := self._news(found, day):
             yield from self._report(found, day, morning, baseline)
         for shift in self.progress.open if self.history.cases[day] > 0 else ():
             yield from self._resolve(shift, day, morning)
 
-    def _is_news(self, found: Departure, day: int) -> bool:
-        """Neither the volume that a shift has told of is news, nor the way back from a shift."""
-        measure, name, place = found.series
-        for shift in self.progress.open:
-            for mark in (
-                mark for mark in shift.marks if (mark.measure, mark.name) == (measure, name)
+    def _news(self, found: list[Departure], day: int) -> list[Departure]:
+        """Leave out a volume that a shift has told of, and what a shift's repair sets off."""
+        for shift in self.progress.open if found else ():
+            for mark in shift.marks:
+                # Fewer cases becoming none is news, and so is another segment's loss.
+                found = [
+                    each
+                    for each in found
+                    if (each.series.measure, each.sign) != ("cases", mark.sign)
+                    or mark.measure != "cases"
+                    or mark.place not in (TOTAL, each.series.place)
+                    or (mark.value > 0 and each.value == 0 and mark.place == each.series.place)
+                ]
+            # Once a break is the baseline, its repair looks like another break.
+            if day - self.history.row(shift.since) >= _DAYS_TO_SETTLE and any(
+                self._is_mending(mark, found, day) for mark in shift.marks
             ):
-                if mark.sign != found.sign:
-                    part_way = mark.but(limit=mark.value + (mark.limit - mark.value) / 3)
-                    if 0 in self._is_off(part_way, [day]) and (measure, found.sign) != (
-                        "cases",
-                        -1,
-                    ):
-                        return False
-                elif measure == "cases" and mark.place in (TOTAL, place):
-                    return mark.value > 0 == found.value and mark.place == place
-            mended = {n for mark in shift.marks for n in self._is_off(mark, [day])} == {0}
-            settled = day - self.history.row(shift.since) >= _DAYS_TO_SETTLE
-            if mended and settled and measure not in ("blank", "stuck", "cases"):
-                return False
-        return True
+                found = [each for each in found if each.is_outright]
+        return found
+
+    def _is_mending(self, mark: Mark, found: Sequence[Departure], day: int) -> bool:
+        series = Series(mark.measure, mark.name, mark.place)
+        turned = any(each.series == series and each.sign != mark.sign for each in found)
+        latest = self._excess(mark, range(day - _DAYS_TO_RECOVER, day + 1))
+        return turned or bool(len(latest) and latest[-1] <= 0 < latest.max())
 
     def _report(
         self, found: list[Departure], day: int, morning: date, baseline: Baseline
@@ -263,15 +267,17 @@ class _Watch:
         marks = [each.mark() for each in found if _is_mark(each, leads)]
         known = {each.key: {(m.measure, m.name) for m in each.marks} for each in self.progress.open}
         for shift in reversed(self.progress.open):
-            # A break's first day is seldom a whole one, so its second shows more.
-            next_day = history.day(day - 1) == shift.last_news
+            # A break's first day is seldom a whole one, so the next two may show more of it.
+            just_told = (history.day(day) - shift.last_news).days <= 2
+            young = day - history.row(shift.since) < _DAYS_TO_SETTLE
+            volume = any(mark.measure == "cases" for mark in (*marks, *shift.marks))
             same = kinds <= known[shift.key] if kinds else leads[0].series[:2] in known[shift.key]
-            if same or (next_day and not any(m.measure == "cases" for m in (*marks, *shift.marks))):
+            if same or (not volume and (just_told or (young and not kinds))):
                 old = {(mark.measure, mark.name, mark.place): mark for mark in shift.marks}
                 new = {(mark.measure, mark.name, mark.place): mark for mark in marks}
                 kept = old | new if leads[0].series.measure == "cases" else new | old
                 self._replace(shift, shift.but(marks=kept.values(), last_news=history.day(day)))
-                if not next_day or not kinds <= known[shift.key]:
+                if volume or not just_told or not kinds <= known[shift.key]:
                     findings = _Account(baseline, leads, day).findings()
                     began = Finding.of("shift.began_earlier", since=shift.since.isoformat())
                     yield self._state(shift, morning, (*findings, began), worsened=True)
@@ -283,10 +289,20 @@ class _Watch:
             last_news=history.day(day),
             marks=tuple(marks),
             places=tuple(account.places),
-            flag_rate=account.usual_flag_rate,
+            flag_rate=self._flag_rate_to_regain(account, day),
         )
         self.progress = self.progress.but(open=(*self.progress.open, shift))
         yield self._state(shift, morning, tuple(account.findings()))
+
+    def _flag_rate_to_regain(self, account: "_Account", day: int) -> float | None:
+        """No flag is missing if a surge that had become the new normal merely ends."""
+        rate = account.usual_flag_rate
+        if rate is None or self.progress.normal_since is None:
+            return rate
+        end = self.history.row(self.progress.normal_since) - 1
+        before = range(max(end - _DAYS_TO_NEW_NORMAL, day - _MEMORY, 0), end)
+        earlier = self.history.flag_rate(account.places, before)
+        return rate if earlier is None else min(rate, earlier)
 
     def _replace(self, old: OpenShift, *new: OpenShift, **changes: object) -> None:
         others = [shift for shift in self.progress.open if shift.key != old.key]
@@ -299,23 +315,25 @@ class _Watch:
         state = {"key": shift.key, "since": shift.since, "noticed_on": morning}
         return Shift.from_dict(state | {"findings": findings} | more)
 
-    def _is_off(self, mark: Mark, days: Sequence[int]) -> Floats:
-        """Return 1 or 0 for each of the days on which the figure was measured."""
-        column = self.history.at([Series(mark.measure, mark.name, mark.place)])[0]
-        values = self.history.values[days, column]
-        return (mark.sign * (values[~np.isnan(values)] - mark.limit) > 0).astype(np.float64)
+    def _excess(self, mark: Mark, days: Sequence[int]) -> Floats:
+        """Return how far past its limit a figure was, on those of the days that measured it."""
+        values = self.history.of(mark.measure, [mark.place], mark.name)[days, 0]
+        excess: Floats = mark.sign * (values[~np.isnan(values)] - mark.limit)
+        return excess
 
     def _resolve(self, shift: OpenShift, day: int, morning: date) -> Iterator[Shift]:
         history = self.history
         since = history.row(shift.since)
         days = self.filled[(self.filled >= max(since, day - _MEMORY)) & (self.filled <= day)]
-        week, until = days[-WEEK:].tolist(), history.day(day + 1)
-        seen = [(mark, off) for mark in shift.marks if len(off := self._is_off(mark, week))]
-        off = [
-            mark
-            for mark, each in seen
-            if len(each) < _DAYS_TO_RECOVER or each[-_DAYS_TO_RECOVER:].any()
-        ]
+        until, seen, off = history.day(day + 1), False, []
+        for mark in shift.marks:
+            # A small segment is not measured every day, so its latest days may be far apart.
+            if len(self._excess(mark, days[-WEEK:].tolist())):
+                seen, latest = True, self._excess(mark, days.tolist())[-_DAYS_TO_RECOVER:]
+                # Three days may fall just inside the limit by chance, so their mean must do better.
+                bar = 0 if mark.measure == "cases" else -abs(mark.limit - mark.usual) / 2
+                if len(latest) < _DAYS_TO_RECOVER or latest.max() > 0 or latest.mean() > bar:
+                    off.append(mark)
         if seen and not off:
             until = history.day(days[-_DAYS_TO_RECOVER])
             broken = [span for span in self.progress.broken if (until - span[1]).days < _MEMORY]
@@ -324,22 +342,25 @@ class _Watch:
         elif not seen:
             self._replace(shift)
             code = "shift.out_of_sight"
-        elif len(days) >= _DAYS_TO_NEW_NORMAL and not self._does_harm(shift, off, days):
+        elif len(days) >= _DAYS_TO_NEW_NORMAL and self._may_become_normal(shift, off, days):
             self._replace(shift, normal_since=shift.since + timedelta(1))
             code = "shift.new_normal"
         else:
             return
         why = Finding.of(code, since=shift.since.isoformat(), until=until.isoformat())
-        yield self._state(shift, morning, [why], until=until, recovered=bool(seen and not off))
+        yield self._state(shift, morning, [why], until=until, recovered=seen and not off)
 
-    def _does_harm(self, shift: OpenShift, off: Sequence[Mark], days: Codes) -> bool:
-        """Blanks, a stuck value and missing flags never become normal."""
+    def _may_become_normal(self, shift: OpenShift, off: Sequence[Mark], days: Codes) -> bool:
+        """Blanks, a stuck value, missing flags and a unit that floods them never do."""
         if any(mark.measure in ("blank", "stuck") for mark in off):
-            return True
+            return False
+        if not any(self._excess(mark, days.tolist())[-1] > 0 for mark in off):
+            return False  # It may be mending.
         latest = days[-_DAYS_TO_NEW_NORMAL:]
         rate, rows = (self.history.of(each, shift.places)[latest] for each in ("flag_rate", "rows"))
         flags, usual = np.nansum(rate * rows), (shift.flag_rate or 0) * rows[rate >= 0].sum()
-        return bool(flags < min(0.7 * usual, usual - 3 * np.sqrt(usual)))
+        wrong_unit = any(mark.measure == "unit" for mark in off) and flags > 2 * usual > 0
+        return not (wrong_unit or flags < min(0.7 * usual, usual - 3 * np.sqrt(usual)))
 
 
 def _leads(found: Sequence[Departure]) -> list[Departure]:
@@ -368,11 +389,8 @@ class _Account:
         self.flags, self.usual_flags, covered = self._flags()
         self.usual_flag_rate = self.usual_flags / covered if covered else None
         if self.lead.series[:2] == ("blank", ""):  # Cases with no score often have no version.
-            rate, cases = (
-                self.history.of(m, self.places)[baseline.days] for m in ("flag_rate", "cases")
-            )
-            if not covered and (rate >= 0).any():
-                self.usual_flag_rate = np.nansum(rate * cases) / cases[rate >= 0].sum()
+            if not covered:
+                self.usual_flag_rate = self.history.flag_rate(self.places, baseline.days.tolist())
             self.usual_flags = (self.usual_flag_rate or 0) * self.cases
 
     def _places(self, found: Departure) -> list[Place]:

@@ -158,9 +158,10 @@ def test_new_categories_are_named_only_beside_a_break(rows):
     assert [f.values["name"] for f in shift.findings if "new_" in f.code] == ["domain"]
 
 
+@pytest.mark.parametrize("fault", [np.nan, lambda x: x * 100], ids=["blank", "unit"])
 @pytest.mark.parametrize("repaired", [41, 50, 85])
-def test_a_repair_resolves_the_shift_and_opens_no_other(rows, repaired):
-    broken = scored(changed(rows, f"{APP} and day < {repaired}", speed=np.nan))
+def test_a_repair_resolves_the_shift_and_opens_no_other(rows, repaired, fault):
+    broken = scored(changed(rows, f"{APP} and day < {repaired}", speed=fault))
     opened, resolved = caught_up(broken)
     assert (resolved.key, resolved.recovered, resolved.until) == (opened.key, True, on(repaired))
     assert resolved.noticed_on == on(repaired + 3)
@@ -183,6 +184,20 @@ def test_a_lasting_change_becomes_normal_unless_flags_are_missing(rows):
     opened, closed = caught_up(changed(rows, ALL, score=lambda x: x * 4))
     assert (closed.key, codes(closed), closed.recovered) == (opened.key, ["new_normal"], False)
     assert story(caught_up(changed(rows, ALL, score=lambda x: x / 4))) == [(41, "level_down")]
+
+
+def test_no_flag_is_missing_when_a_long_surge_ends():
+    surge = changed(traffic(130), "40 <= day < 85", score=lambda x: x * 4)
+    assert [code for _, code in story(caught_up(surge))] == [
+        *("level_up", "new_normal", "level_down", "new_normal")
+    ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_break_in_a_third_of_a_thin_day_is_blamed_on_no_segment(seed):
+    broken = changed(traffic(45, 90, seed), "day >= 40 and spend > 31", speed=np.nan)
+    (shift,) = caught_up(broken)
+    assert shift.findings[0].text().endswith("has gone blank across the traffic.")
 
 
 def test_an_input_that_leaves_the_list_closes_its_shift_without_good_news(rows):

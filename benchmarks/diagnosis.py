@@ -10,13 +10,11 @@ from scipy import special
 from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core.checks.control import strength_for
-from dagster_bancada.core.diagnosis import Diagnosis
-from dagster_bancada.core.diagnosis.compare import diagnose
-from dagster_bancada.core.diagnosis.period import PeriodCases
+from dagster_bancada.core.diagnosis import Diagnosis, Period, diagnose
 from dagster_bancada.core.operating import Assumptions
-from dagster_bancada.core.sample import Sample
 from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_months
 from dagster_bancada.core.synthetic.segments import SEGMENT_SIZES, with_auroc, with_segments
+from dagster_bancada.io.parsing import parse_table
 
 from .timing import compared, in_turns
 from .trials import ROOT_SEED, Random, averages, run_trials, scaled
@@ -50,13 +48,13 @@ def _months(events: int, bursts: bool, random: Random) -> tuple[pd.DataFrame, pd
     return frame[:-rows], frame[-rows:]
 
 
-def _period(frame: pd.DataFrame, keep_one_in: int, random: Random, **more: Any) -> PeriodCases:
+def _period(frame: pd.DataFrame, keep_one_in: int, random: Random, **more: Any) -> Period:
     columns = COLUMNS
     if keep_one_in > 1:
         kept = frame[(frame["outcome"] == 1) | (random.random(len(frame)) < 1 / keep_one_in)]
         frame = kept.assign(weight=np.where(kept["outcome"] == 1, 1, keep_one_in))
         columns = COLUMNS.model_copy(update={"weight": "weight"})
-    return PeriodCases(Sample.from_table(frame, columns), **more)
+    return Period.of(parse_table(frame, columns.kinds()).frame, columns, **more)
 
 
 def _uneven(frame: pd.DataFrame, shares: dict[str, float], random: Random) -> pd.DataFrame:
@@ -77,7 +75,7 @@ def trial(events: int, bursts: bool, keep_one_in: int, random: Random) -> dict[s
 
     def against(frame: pd.DataFrame) -> Callable[[pd.DataFrame], Diagnosis]:
         earlier, assumed = period(frame), Assumptions(cutoff=CUTOFF)
-        later = partial(period, groups_before=last, whole_months=1)
+        later = partial(period, groups_before=last, months=1)
         return lambda month: diagnose(earlier, later(month), assumptions=assumed)
 
     even, month = against(with_segments(reference, random)), with_segments(month, random)
@@ -128,7 +126,7 @@ def measure(scale: float = 1) -> dict[str, Any]:
 
 
 def measure_speed(scale: float = 1) -> dict[str, Any]:
-    """Time a whole diagnosis of sorted samples, for each column that it splits by."""
+    """Time a whole diagnosis of prepared periods, for each column that it splits by."""
     random = np.random.default_rng(ROOT_SEED)
     reference, month = _months(scaled(3200, scale), True, random)
     frame = with_segments(pd.concat([reference, month]), random)
@@ -146,11 +144,13 @@ def measure_speed(scale: float = 1) -> dict[str, Any]:
         "10,000 terminals alone": bare | {"segments": ("terminal",)},
     }
     for name, mapped in cases.items():
-        earlier, later = (Sample.from_table(s, COLUMNS.model_copy(update=mapped)) for s in sides)
+        roles = COLUMNS.model_copy(update=mapped)
+        before, month = (parse_table(side, roles.kinds()).frame for side in sides)
+        periods = Period.of(before, roles), Period.of(month, roles, groups_before=last, months=1)
 
-        def work(earlier: Sample = earlier, later: Sample = later) -> Diagnosis:
-            month = PeriodCases(later, groups_before=last, whole_months=1)
-            return diagnose(PeriodCases(earlier), month, assumptions=assumed)
+        def work(periods: tuple[Period, Period] = periods) -> Diagnosis:
+            earlier, later = (Period.joined([each]) for each in periods)
+            return diagnose(earlier, later, assumptions=assumed)
 
         columns = len(work().splits)
         yardstick = partial(roc_auc_score, frame["outcome"], frame["score"])

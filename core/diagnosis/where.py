@@ -151,6 +151,9 @@ def _event_contrasts(split: Decomposition, mixed_by: Decomposition | None) -> Co
     if mixed_by is not None and mixed_by is not split:
         code, weight, size = ranked.earlier.code, ranked.earlier.weight, ranked.earlier.size
         usual = np.nan_to_num(means_by(code, before, weight, size), nan=before.mean())
+        # A new segment is held to its own level, so that no other column is blamed for it.
+        own = means_by(ranked.later.code, after, ranked.later.weight, size)
+        usual = np.where(mixed_by.new, own, usual)
         before, after = before - usual[ranked.earlier.code], after - usual[ranked.later.code]
     return contrasts(events.remixed, events.later, (before, after), _FEWEST_GROUPS)
 

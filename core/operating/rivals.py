@@ -215,32 +215,27 @@ class _Duel:
         return found.but(findings=tuple(_in_words(found, rival, why)))
 
     def _decide(self, found: Rival) -> tuple[Decision, Finding]:
-        rows, (ours, theirs), money = self.rows, self.flags, found.amount_gain
+        rows, (ours, theirs), tail = self.rows, self.flags, _BY_EVENTS / self.rivals
         # A declined case may have been an event, which only the score that flags it would catch.
-        hidden = [~rows.known & each for each in (ours & ~theirs, theirs & ~ours)]
-        tail = _BY_EVENTS / self.rivals
+        ours_unknown, theirs_unknown = ~rows.known & ours & ~theirs, ~rows.known & theirs & ~ours
         worst, seen, best = (
-            self.gain((rows.event | each) * 1.0, tail) for each in (hidden[0], False, hidden[1])
+            self.gain((rows.event | unknown) * 1.0, tail)
+            for unknown in (ours_unknown, False, theirs_unknown)
         )
         if worst.is_above(0):
-            if money and money.is_below(0):
+            if found.amount_gain and found.amount_gain.is_below(0):
                 return "keep", Finding.of("because.less_money")
             return "promote", Finding.of("because.more_frauds")
-        if (
-            money
-            and worst.estimate >= 0
-            and self.gain(rows.lost, _BY_MONEY).is_above(0)
-            and not hidden[0].any()
-        ):
+        no_fewer = worst.estimate >= 0 and not ours_unknown.any()
+        if no_fewer and found.amount_gain and self.gain(rows.lost, _BY_MONEY).is_above(0):
             return "promote", Finding.of("because.more_money")
         if best.is_below(_WORTH_A_CHANGE):
             return "keep", Finding.of("because.fewer" if best.is_below(0) else "because.level")
-        if (seen.is_above(0) and worst.estimate <= seen.estimate / 2) or (
-            seen.is_below(0) and best.estimate >= 0
-        ):
-            return "unfair", Finding.of(
-                "unfair.declined", cases=rows.weight @ (hidden[0] | hidden[1])
-            )
+        # More data would not help if the unknown outcomes could undo most of a clear difference.
+        undone = worst if seen.is_above(0) else best if seen.is_below(0) else None
+        if undone and undone.estimate / seen.estimate < 0.5:
+            cases = rows.weight @ (ours_unknown | theirs_unknown)
+            return "unfair", Finding.of("unfair.declined", cases=cases)
         return "wait", Finding.of("because.too_close")
 
     def _missing(self, found: Rival) -> DataMissing:
@@ -288,6 +283,7 @@ def _other_traffic(duel: _Duel) -> Finding | None:
     if not np.isnan(amount := rows.numbers(rows.columns.amount)).all():
         middle = np.nanmedian(amount)
         traits.append((Finding.of("trait.amount", over=middle), amount > middle))
+    found = {}
     for trait, hit in (*traits, (Finding.of("trait.events"), rows.event)):
         ours, theirs = (rows.share(hit, each) for each in duel.scored)
         if ours is None or theirs is None:
@@ -296,8 +292,9 @@ def _other_traffic(duel: _Duel) -> Finding | None:
         large = high > _OTHER_RATE * low if hit is rows.event else high - low > _OTHER_SHARE
         moved = change(ours, theirs, _OTHER_TAIL).change
         if large and (moved.is_above(0) or moved.is_below(0)):
-            return Finding.of("unfair.traffic", trait=trait, ours=ours.value, theirs=theirs.value)
-    return None
+            shares = {"ours": ours.value, "theirs": theirs.value}
+            found[high - low] = Finding.of("unfair.traffic", trait=trait, **shares)
+    return found[max(found)] if found else None
 
 
 def _in_words(found: Rival, rival: Finding, why: Finding) -> Iterator[Finding]:

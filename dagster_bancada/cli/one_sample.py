@@ -16,9 +16,12 @@ from ..core.diagnosis.compare import diagnose_sample
 from ..core.falsification import against_plan, planned_tests
 from ..core.inference.shuffles import Rescore
 from ..core.monitoring.rounds import Protocol
-from ..core.operating import Assumptions, OperatingPoint
+from ..core.operating import Advice, Assumptions, OperatingPoint
+from ..core.operating.advice import advise
+from ..core.operating.cutoffs import require_columns
 from ..core.operating.point import measure_operating_point
 from ..core.policy import DEFAULT_SEED, Policy, choose_method
+from ..core.protocol import gate_is_open
 from ..core.results import Result
 from ..core.sample import Sample
 from ..core.validation import judge, require_declaration
@@ -37,6 +40,7 @@ def validate_file(flags: Flags) -> Result:
     columns = filled(Columns, flags, higher_is_riskier=not flags["lower_is_riskier"])
     options, assumptions = filled(ReadOptions, flags), filled(Assumptions, flags)
     policy = filled(Policy, flags, **_overrides(flags.get("policy", ())))
+    require_columns(assumptions, columns)
     rescore = _rescore(flags.get("rescore"))
     name = flags.get("name") or PurePath(flags["file"]).name
     asks_more = bool(assumptions.model_fields_set - {"cutoff"})
@@ -75,8 +79,12 @@ def validate_file(flags: Flags) -> Result:
             result = result.model_copy(update={"falsification": tests})
             rounds.finish(attempt, result)
         diagnosis = diagnose_sample(bench, result, assumptions)
+        is_open = gate_is_open(result.checks)
+        advice = advise(bench, assumptions) if is_open else Advice()
         point = (
-            measure_operating_point(bench, assumptions) if asks_more or "report" in flags else None
+            measure_operating_point(bench, assumptions, gate_is_open=is_open)
+            if asks_more or "report" in flags
+            else None
         )
         if "report" in flags:
             step("Writing the report")
@@ -94,10 +102,13 @@ def validate_file(flags: Flags) -> Result:
             result.to_dict()
             | ({"operating_point": point.to_dict()} if point and asks_more else {})
             | ({"diagnosis": diagnosis.to_dict()} if diagnosis != Diagnosis() else {})
+            | ({"advice": advice.to_dict()} if advice.findings else {})
         )
         say_aside(counted)
     else:
         show_result(result, diagnosis)
+        for part in filter(None, (*advice.rivals, advice.overrides)):
+            say("\n" + " ".join(finding.text() for finding in part.findings))
         say(counted)
         if point and asks_more:
             show_operating_point(point)

@@ -21,6 +21,11 @@ def _count(help: str) -> Any:
     return _operating(help, metavar="COUNT", parser=whole_number)
 
 
+def _word_for(decision: str) -> Any:
+    help = f"Your own word for {decision}. Repeatable."
+    return panel("Columns")(help, f"--{decision}-label", metavar="WORD")
+
+
 def validate(
     file: Annotated[
         str,
@@ -37,6 +42,12 @@ def validate(
     case_id: Annotated[str | None, column("The case's id. Repeats are refused.")] = None,
     scored_at: Annotated[str | None, column("When the score was made.")] = None,
     outcome_at: Annotated[str | None, column("When the outcome became known.")] = None,
+    decision: Annotated[
+        str | None, column("Whether the case was approved, reviewed or declined.")
+    ] = None,
+    approved_labels: Annotated[list[str] | None, _word_for("approved")] = None,
+    reviewed_labels: Annotated[list[str] | None, _word_for("reviewed")] = None,
+    declined_labels: Annotated[list[str] | None, _word_for("declined")] = None,
     source: Annotated[str | None, column("The channel, country or acquirer.")] = None,
     ablated_score: Annotated[
         str | None, column("The score with its intended signal masked.")
@@ -102,6 +113,7 @@ def validate(
     row_names: shared.RowNames = False,
     sheet: shared.Sheet = None,
     cutoff: Annotated[float | None, _figure("The score from which you flag cases.")] = None,
+    decline_cutoff: Annotated[float | None, _figure("The one from which you decline them.")] = None,
     review_cost: Annotated[float | None, _figure("What one review costs.")] = None,
     review_efficacy: Annotated[
         float | None, _figure("The share of a loss that a review saves.")

@@ -45,10 +45,12 @@ def month(customers=1300, rate=0.05):
     )
 
 
-def battery(frame, cutoff=None, policy=None, method=2, **roles):
+def battery(frame, cutoff=None, policy=None, method=2, revision=2, **roles):
     sample = Sample.from_table(frame, Columns(score="s", outcome="y", **roles))
     tests = run_battery(
-        Bench(sample, policy or Policy(), method=method), cutoff=cutoff, gate_is_open=True
+        Bench(sample, policy or Policy(), method=method, revision=revision),
+        cutoff=cutoff,
+        gate_is_open=True,
     )
     for test in tests:
         assert all(finding.text("en") != finding.text("pt") for finding in test.findings)
@@ -248,7 +250,9 @@ def test_a_better_challenger_wins_on_the_cases_that_both_scored():
     frame["best"] = (strength_for(0.96) * frame["y"] + noise(5)).where(frame.index >= 500)
     test = battery(frame, challenger_scores=["s", "abl", "best"])["challenger"]
     assert outcome(test) == ("held", "challenger_is_better")
-    assert [row["status"] for row in test.figures["challengers"]] == ["held", "held", "failed"]
+    assert [row["status"] for row in test.figures["challengers"]] == ["held"] * 3
+    assert test.findings[0].text().startswith("Good news")
+    assert battery(frame, revision=1, challenger_scores=["best"])["challenger"].status == "failed"
     assert "blank_in_test" in [finding.code for finding in test.findings]
     row, both = test.figures["challengers"][2], frame.dropna()
     for name, oracle in (("auroc", roc_auc_score), ("average_precision", average_precision_score)):

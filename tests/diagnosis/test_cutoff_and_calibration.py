@@ -6,9 +6,12 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from dagster_bancada.core import Columns
-from dagster_bancada.core.diagnosis import diagnose_periods
+from dagster_bancada.core.diagnosis import Period, diagnose, diagnose_periods
 from dagster_bancada.core.operating import Assumptions
 from dagster_bancada.core.operating.uncertainty import Share
+from dagster_bancada.core.synthetic.months import simulate_months
+from dagster_bancada.core.synthetic.segments import with_auroc, with_segments
+from dagster_bancada.io.parsing import parse_table
 
 ROLES = {"score": "score", "outcome": "outcome", "group": "customer"}
 
@@ -118,3 +121,92 @@ def test_what_cannot_be_calibrated_says_why():
     assert calibrated(frame[:30]).notes[-1].code == "calibration_needs_events"
     assert calibrated(frame.assign(score=frame.outcome * 1.0)).calibration.slope is None
     assert calibrated(frame.assign(score=0.1)).calibration.slope is None
+
+
+@pytest.mark.parametrize("edge", [1.0000000000000002, -1e-17])
+def test_a_probability_that_rounding_took_past_its_range_is_still_one(edge):
+    frame = probabilities(4, rows=4000)
+    exact, rounded = (
+        frame.assign(score=frame.score.mask(frame.index == 0, p)) for p in (round(edge), edge)
+    )
+    assert calibrated(rounded).calibration == calibrated(exact).calibration is not None
+
+
+def test_a_planned_change_of_cutoff_is_no_shift_and_hides_none(periods):
+    columns = Columns(**ROLES, amount="amount", date="day")
+    planned = Assumptions(cutoff={"2025-01-01": 1.5, "2025-03-05": 2.6})
+
+    def found(later):
+        return diagnose_periods(periods[0], later, columns, assumptions=planned).cutoff
+
+    month, quiet = periods[1], found(periods[1])
+    events = month[month.outcome == 1]
+    caught = events.score >= np.where(events.day < "2025-03-05", 1.5, 2.6)
+    assert (quiet.cutoff, quiet.shifts) == (2.6, ())
+    assert quiet.recall.later.estimate == pytest.approx(caught.mean())
+    assert quiet.recall.change.is_below(-0.1)
+    assert found(month.assign(score=month.score - 1.5 * month.outcome)).recall_fell
+
+
+def test_a_new_version_is_judged_on_its_own_scale(periods):
+    earlier, month = (table.assign(version="v1") for table in periods)
+    new = month.customer % 3 == 0
+    month = month.assign(
+        version=np.where(new, "v2", "v1"), score=month.score.mask(new, month.score / 10)
+    )
+    columns = Columns(**ROLES, date="day", model_version="version")
+    own, shared = (
+        diagnose_periods(earlier, month, columns, assumptions=Assumptions(cutoff=cutoff))
+        for cutoff in ({"v1": 1.5, "v2": 0.15}, 1.5)
+    )
+    assert (own.cause, own.findings, own.expected_auroc) == ("none", (), None)
+    assert own.auroc[1] == pytest.approx(
+        metrics.roc_auc_score(month.outcome, periods[1].score), abs=0.002
+    )
+    assert shared.cutoff.recall_fell
+
+
+def test_declining_more_is_not_catching_less(periods):
+    earlier, later = (
+        table.assign(outcome=table.outcome.mask(table.score > table.score.quantile(1 - share)))
+        for table, share in zip(periods, (0.003, 0.03), strict=True)
+    )
+    columns = Columns(**ROLES, amount="amount", date="day")
+    found = diagnose_periods(earlier, later, columns, assumptions=Assumptions(cutoff=1.5))
+    bare = [(table.score[table.outcome == 1] >= 1.5).mean() for table in (earlier, later)]
+    assert bare[1] < bare[0] - 0.1
+    assert (found.cause, found.findings, found.cutoff.shifts) == ("none", (), ())
+    assert not found.cutoff.recall.change.is_below(0)
+    assert not found.cutoff.extra_monthly_loss.is_above(0)
+    assert found.notes[0].values == {"share": pytest.approx(0.03, abs=1e-3)}
+    decayed = later.assign(score=later.score - (later.outcome == 1))
+    assert diagnose_periods(earlier, decayed, columns).cause == "within"
+
+
+def test_one_ring_that_scores_low_is_no_fall_in_recall(periods):
+    month = periods[1]
+    ring = month[month.outcome == 0][:500].assign(outcome=1, customer=-1 - np.arange(500))
+    week = ring.assign(day=pd.Timestamp("2025-03-09") + pd.to_timedelta(np.arange(500) % 5, "D"))
+    all_month = ring.assign(day=month.day.sample(500, random_state=1).to_numpy())
+    found = [at_cutoff(periods[0], pd.concat([month, each])) for each in (week, all_month)]
+    assert [bool(each.recall_fell) for each in found] == [False, True]
+
+
+def test_thinned_months_keep_the_recall_the_losses_and_the_answer():
+    random = np.random.default_rng(3)
+    frame = with_segments(simulate_months([0.85] * 7, random, rows=15_000), random)
+    last = frame.day >= "2025-07"
+    frame = with_auroc(frame, last & (frame.channel == "app"), 0.85, 0.5)
+    columns = Columns(**ROLES, amount="amount", date="day", segments=["channel"])
+    parsed, assumed = parse_table(frame, columns.kinds()).frame, Assumptions(cutoff=2.2)
+    months = [Period.of(rows, columns, months=1) for _, rows in parsed.groupby(parsed.day.dt.month)]
+    baseline = Period.joined(months[:-1])
+    thin = diagnose(baseline, Period.joined(months[-1:]), assumptions=assumed)
+    whole = diagnose_periods(frame[~last], frame[last], columns, assumptions=assumed)
+    assert len(baseline) < (~last).sum() / 5
+    assert [each.value for each in thin.named] == [each.value for each in whole.named] == ["app"]
+    assert thin.auroc == pytest.approx(whole.auroc, abs=1e-4)
+    assert thin.cutoff.monthly_loss == pytest.approx(whole.cutoff.monthly_loss)
+    for name in ("flag_rate", "recall", "precision"):
+        figures = [getattr(found.cutoff, name).earlier.estimate for found in (thin, whole)]
+        assert figures[0] == pytest.approx(figures[1], rel=1e-3)

@@ -4,10 +4,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core import Columns
-from dagster_bancada.core.diagnosis import Diagnosis, diagnose_periods
+from dagster_bancada.core.diagnosis import Diagnosis, Period, diagnose, diagnose_periods
 from dagster_bancada.core.operating import Assumptions
 from dagster_bancada.core.synthetic.months import simulate_months
 from dagster_bancada.core.synthetic.segments import with_auroc, with_segments
+from dagster_bancada.io.parsing import parse_table
 
 ROLES = {"score": "score", "outcome": "outcome", "group": "customer"}
 WHOLE = {"amount": "amount", "date": "day", "segments": ["channel", "region", "merchant_type"]}
@@ -315,3 +316,65 @@ def test_a_column_that_follows_time_does_not_turn_a_decay_into_a_change_of_mix(p
     found = diagnosed(frame[earlier], frame[~earlier], date="day", segments=["release", "channel"])
     assert (found.cause, found.where) == ("within", "spread")
     assert {s.column for s in found.splits if s.follows == "time"} == {"release", "customer"}
+
+
+def test_a_new_market_that_scores_badly_is_not_a_decay_and_excuses_none(periods):
+    earlier, month = periods
+    abroad = month[::2].assign(channel="abroad", customer=month.customer + 9999)
+    abroad = with_auroc(abroad, abroad.outcome == 1, 0.85, 0.55)
+    found = diagnosed(earlier, pd.concat([month, abroad]), **WHOLE)
+    assert (found.cause, named(found)) == ("mix", [("channel", "abroad")])
+    assert "The cases where channel is “abroad” are new" in said(found)
+    assert "same kinds of cases" not in said(found)
+    decayed = with_auroc(month, month.outcome == 1, 0.85, 0.77)
+    assert diagnosed(earlier, pd.concat([decayed, abroad])).cause == "both"
+
+
+def test_a_region_that_only_holds_the_fallen_channel_is_not_named(periods):
+    earlier, later = (
+        frame.assign(north=(frame.channel == "app") | (frame.customer % 5 == 0))
+        for frame in periods
+    )
+    found = diagnosed(earlier, blinded(later), segments=["north", "channel"])
+    assert named(found) == [("channel", "app")]
+    assert not any(segment.beyond_chance for segment in found.splits[0].segments)
+
+
+def test_a_second_segment_is_named_for_what_the_first_leaves(periods):
+    earlier, later = (frame.assign(north=frame.customer % 5 == 0) for frame in periods)
+    found = diagnosed(
+        earlier,
+        blinded(later, (later.channel == "app") | later.north),
+        segments=["north", "channel"],
+    )
+    assert [segment.column for segment in found.named] == ["channel", "north"]
+    alone = (later.north & (later.channel != "app"))[later.outcome == 1].mean()
+    assert found.named[1].within == pytest.approx(0.35 * alone, abs=0.01)
+    assert sum(s.within for s in found.named) == pytest.approx(found.drop.estimate, abs=0.015)
+    assert "Apart from those cases" in said(found)
+
+
+def test_a_segment_that_explains_little_is_not_named(periods):
+    earlier, later = (frame.assign(rare=frame.customer % 25 == 0) for frame in periods)
+    later = with_auroc(later, later.rare, 0.85, 0.3)
+    assert len(diagnosed(earlier, later, segments=["rare"]).named) == 1
+    everywhere = with_auroc(later, ~later.rare, 0.85, 0.68)
+    assert diagnosed(earlier, everywhere, segments=["rare"]).named == ()
+
+
+def test_the_diagnosis_never_contradicts_the_monitor(periods):
+    columns = Columns(**ROLES)
+    fallen = with_auroc(periods[1], periods[1].outcome == 1, 0.85, 0.77)
+    thin = fallen[(fallen.outcome == 0) | (fallen.outcome.cumsum() <= 12)]
+    earlier, clear, doubtful = (
+        Period.of(parse_table(table, columns.kinds()).frame, columns)
+        for table in (periods[0], fallen, thin)
+    )
+    assert [diagnose(earlier, clear, fallen=told).cause for told in (None, False)] == [
+        "within",
+        "none",
+    ]
+    assert [diagnose(earlier, doubtful, fallen=told).cause for told in (None, True)] == [
+        "unclear",
+        "within",
+    ]

@@ -130,7 +130,7 @@ def diagnose(
         The factor by which the flag rate may move before it is a shift.
     """
     policy, assumed = policy or Policy(), assumptions or Assumptions()
-    found, notes = Diagnosis(), []
+    found, notes = Diagnosis(), list[Finding]()
     if earlier is not None:
         top = _top_to_leave_out(earlier, later)
         compared = earlier.known & (earlier.rank > top), later.known & (later.rank > top)

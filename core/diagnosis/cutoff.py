@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,9 @@ def at_cutoff(
     own[0] = np.where(np.isnan(own[0]), latest[0], own[0])  # For days before the first cut-off.
     before, after = map(_Flagged, periods, own, compared)
     was, now = before.shares(), after.shares()
-    figures = {name: change(a, b) for name in was if (a := was[name]) and (b := now[name])}
+    figures: dict[str, Any] = {
+        name: change(a, b) for name in was if (a := was[name]) and (b := now[name])
+    }
     if "flag_rate" not in figures:
         return None
     cutoff = latest_cutoff(own[1], later.day) * later.direction + 0.0
@@ -64,8 +67,8 @@ def at_cutoff(
     if shifts:
         # A planned change is no shift, so it must also show where one cut-off serves both periods.
         shared = [np.where(np.isin(a, b), a, np.nan) for a, b in (latest, latest[::-1])]
-        alike = (each.shares() for each in map(_Flagged, periods, shared, compared))
-        real = {name for name, _ in _shifts(*alike, max_ratio)}
+        was, now = (each.shares() for each in map(_Flagged, periods, shared, compared))
+        real = {name for name, _ in _shifts(was, now, max_ratio)}
         shifts = [(name, code) for name, code in shifts if name in real]
     losses = None
     if "amount_caught" in figures and all(period.months for period in periods):

@@ -118,7 +118,7 @@ def _history(rows: Rows, groups_before: pd.Series | None) -> Codes:
     returning, ids = np.isin(visit - 1, visit[month >= 0]), rows.frame[name]
     if groups_before is not None:
         code = pd.factorize(pd.concat([groups_before, ids], ignore_index=True))[0]
-        returning |= (month == 0) & np.isin(*np.split(code, [len(groups_before)])[::-1])
+        returning |= (month == 0) & np.isin(code[len(groups_before) :], code[: len(groups_before)])
     unknown = (month < (groups_before is None)) | ids.isna().to_numpy()
     return np.where(unknown, UNKNOWN, np.where(returning, RETURNING, NEW))
 

@@ -191,7 +191,7 @@ def stop_gap_of(
     recall = rows.share(flagged, rows.event)
     if recall is None or recall.rows < MIN_EVENTS_TO_MEASURE:
         return None
-    figures = {"recall": recall.value, "baseline_recall": target}
+    figures: dict[str, Any] = {"recall": recall.value, "baseline_recall": target}
     if recall.value >= target - _NOT_WORTH_A_CHANGE:
         return StopGap(**figures, findings=(Finding.of("stop_gap_not_needed", **figures),))
     whole = None if scope.all() or moved < 0 else (str(rows.columns.model_version), versions[moved])
@@ -266,7 +266,7 @@ def _option(
         monthly_saving=saving,
         findings=(),
     )
-    load = weight @ (flagged | added) / rows.months
+    load = weight[flagged | added].sum() / rows.months
     return option.but(findings=_option_in_words(option, where, load, assumed))
 
 

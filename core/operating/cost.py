@@ -25,7 +25,7 @@ def expected_cost_of(bench: Bench, sweep: Sweep, assumed: Assumptions) -> Expect
     def monthly_cost(sweep: Sweep) -> Floats:
         assert sweep.caught is not None
         cost: Floats = price * sweep.confusion.flagged + sweep.caught[-1] - efficacy * sweep.caught
-        return cost * (volume / cases)
+        return cost * float(volume / cases)
 
     cost, flagged = monthly_cost(sweep), sweep.confusion.flagged
     rows = [cheapest(cost), cheapest(cost[flagged <= most_flagged])]

@@ -158,7 +158,7 @@ def by_row(
         [_step(schedule, version, start)[1] for start in starts]
         for version in (*versions, OTHER_VERSIONS)  # A blank version has the code -1.
     ]
-    return np.array(values, np.float64)[code, step]
+    return np.asarray(np.array(values, np.float64)[code, step])
 
 
 def latest_cutoff(cutoff: Floats, day: Floats | None) -> float:

@@ -182,7 +182,7 @@ def hollow_top(bench: Bench) -> Finding | None:
     suspect = rates[1] > _TIMES_THE_TOP * np.maximum(rates[0], tp[-1] / flagged[-1])
     events, edges = cases.take(cases.event), sweep.cutoffs * as_risk(bench.sample, 1)
     found = []
-    for at in np.flatnonzero(suspect):
+    for at in np.flatnonzero(suspect).tolist():
         top, band = tops[at], bands[at]
         # Each defrauded group is one draw of which slice its events fall in.
         draws = events.groups_with_events(events.score >= edges[band])

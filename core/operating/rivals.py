@@ -28,6 +28,7 @@ _FLAG_RATE_WITHOUT_CUTOFF = 0.05
 _WORTH_A_CHANGE = 0.03  # In the share of the events caught.
 # The chances that luck promotes an equal rival: by its events, and by its money alone.
 _BY_EVENTS, _BY_MONEY = 0.0125, 0.001
+_ROOM_FOR_CHANCE = 1.5  # On the data that would just settle a lead, if it stayed as it is.
 _MOST_VALUES = 12
 _NEAR_THE_EDGE = 0.25
 # Versions see different traffic if a share of it, or the event rate, differs by this much.
@@ -146,7 +147,7 @@ class _Duel:
 
     @cached_property
     def rate(self) -> float:
-        return self._share(self._champion_flags, self.scored[0] * 1.0)
+        return self._share(self._champion_flags, self.scored[0])
 
     @cached_property
     def edge(self) -> tuple[float, float]:
@@ -162,15 +163,15 @@ class _Duel:
         high, low = (self._edge(self.risk, self.scored[1], rate)[1] for rate in rates)
         return self.scored[1] & (self.risk <= high) & (self.risk >= low)
 
-    def _share(self, flags: Flags, worth: Floats) -> float:
+    def _share(self, flags: Flags, worth: Floats | Flags) -> float:
         held = self.rows.weight * worth
         return float(held @ flags / (held.sum() or 1))
 
-    def caught(self, worth: Floats) -> tuple[tuple[float, float], Error]:
+    def caught(self, worth: Floats | Flags) -> tuple[tuple[float, float], Error]:
         """Return the share of some worth that each one flags, and the error of the difference."""
         rows, theirs, near = self.rows, self.scored[1], self._near_the_edge
         # One more flag for the rival pushes out whatever lies at the edge of its list.
-        at_edge = self._share(near, worth * theirs) / self._share(near, theirs * 1.0)
+        at_edge = self._share(near, worth * theirs) / self._share(near, theirs)
         shares, influence = [], np.zeros(len(rows))
         for sign, scored, flags in zip((-1, 1), self.scored, self.flags, strict=True):
             weight, share = rows.weight * scored, self._share(flags, worth * scored)
@@ -180,7 +181,7 @@ class _Duel:
         error = Error.of(influence, rows.group, rows.weight * worth)
         return (shares[0], shares[1]), error.with_rings(influence, rows.spell)
 
-    def gain(self, worth: Floats, tail: float = TAIL) -> Interval:
+    def gain(self, worth: Floats | Flags, tail: float = TAIL) -> Interval:
         (ours, theirs), error = self.caught(worth)
         return error.around(theirs - ours, tail)
 
@@ -191,20 +192,22 @@ class _Duel:
             return Rival(
                 name=name, kind=kind, decision="unfair" if flaw else "wait", findings=(told,)
             )
-        events, priced = rows.event * 1.0, all(rows.lost @ each for each in self.scored)
+        events, priced = rows.event, all(rows.lost @ each for each in self.scored)
         ours, theirs = self.flags
-        alone = [rows.weight @ (rows.event & each) for each in (ours & ~theirs, theirs & ~ours)]
+        lost, won = (
+            rows.weight[rows.event & only].sum() for only in (ours & ~theirs, theirs & ~ours)
+        )
         found = Rival(
             name=name,
             kind=kind,
             decision="wait",
             cutoff=rows.cutoff_between(*self.edge[::-1]) if theirs.any() else None,
-            flag_rate=(self.rate, self._share(theirs, self.scored[1] * 1.0)),
+            flag_rate=(self.rate, self._share(theirs, self.scored[1])),
             recall=self.caught(events)[0],
             gain=self.gain(events),
             amount_caught=self.caught(rows.lost)[0] if priced else None,
             amount_gain=self.gain(rows.lost) if priced else None,
-            found_alone=alone if kind == "shadow" else None,
+            found_alone=(lost, won) if kind == "shadow" else None,
             worse_in=tuple(self._worse_segments()),
             findings=(),
         )
@@ -219,17 +222,17 @@ class _Duel:
         # A declined case may have been an event, which only the score that flags it would catch.
         ours_unknown, theirs_unknown = ~rows.known & ours & ~theirs, ~rows.known & theirs & ~ours
         worst, seen, best = (
-            self.gain((rows.event | unknown) * 1.0, tail)
+            self.gain(rows.event | unknown, tail)
             for unknown in (ours_unknown, False, theirs_unknown)
         )
         if worst.is_above(0):
             if found.amount_gain and found.amount_gain.is_below(0):
                 return "keep", Finding.of("because.less_money")
             return "promote", Finding.of("because.more_frauds")
-        no_fewer = worst.estimate >= 0 and not ours_unknown.any()
-        if no_fewer and found.amount_gain and self.gain(rows.lost, _BY_MONEY).is_above(0):
-            return "promote", Finding.of("because.more_money")
-        if best.is_below(_WORTH_A_CHANGE):
+        if found.amount_gain and found.amount_gain.is_above(0) and not worst.is_below(0):
+            if self.gain(rows.lost, _BY_MONEY).is_above(0) and not ours_unknown.any():
+                return "promote", Finding.of("because.more_money")
+        elif best.is_below(_WORTH_A_CHANGE):
             return "keep", Finding.of("because.fewer" if best.is_below(0) else "because.level")
         # More data would not help if the unknown outcomes could undo most of a clear difference.
         undone = worst if seen.is_above(0) else best if seen.is_below(0) else None
@@ -242,7 +245,7 @@ class _Duel:
         """Enough to show the present lead, or that the lead is too small to matter."""
         assert found.gain and found.gain.width is not None  # noqa: PT018
         distance = max(found.gain.estimate, _WORTH_A_CHANGE - found.gain.estimate)
-        more = max(1.5 * (found.gain.width / 2 / distance) ** 2 - 1, 0.25)
+        more = max(_ROOM_FOR_CHANCE * (found.gain.width / 2 / distance) ** 2, _ROOM_FOR_CHANCE) - 1
         return DataMissing(
             cases=math.ceil(more * len(self.rows)),
             events=math.ceil(more * self.rows.event.sum()),
@@ -257,7 +260,7 @@ class _Duel:
             if self._victims(inside & event) >= MIN_GROUPS_WITH_EVENTS
         ]
         for column, value, events in segments:
-            recall, error = self.caught(events * 1.0)
+            recall, error = self.caught(events)
             if recall[0] - recall[1] > max(error.margin(TAIL / len(segments)), _WORTH_A_CHANGE):
                 yield WorseSegment(column=column, value=value, recall=recall)
 

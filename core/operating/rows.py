@@ -103,7 +103,7 @@ class Rows:
         """Number the rows' days in runs of equal length."""
         spells = min(len(self.days) // _DAYS_IN_SPELL, _MOST_SPELLS)
         place = np.minimum(np.searchsorted(self.days, self.day), len(self.days) - 1)
-        return np.maximum(place, 0) * spells // max(len(self.days), 1)
+        return np.asarray(np.maximum(place, 0) * spells // max(len(self.days), 1))
 
     @cached_property
     def calendar(self) -> pd.DatetimeIndex:

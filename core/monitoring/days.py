@@ -15,7 +15,7 @@ from scipy import sparse, special
 from ..columns import Columns
 from ..estimators.arrays import Codes, Floats
 from ..records import Record
-from .calendar import bounds
+from .calendar import days_of
 
 FEWEST_ROWS = 10
 _SMALLEST_SEGMENT = 0.01
@@ -117,11 +117,11 @@ class Days(Record):
 
     @property
     def first(self) -> date:
-        return bounds(self.month)[0].date()
+        return days_of(self.month)[0]
 
     @property
     def length(self) -> int:
-        return (bounds(self.month)[1].date() - self.first).days
+        return (days_of(self.month)[1] - self.first).days
 
     @cached_property
     def _unpacked(self) -> dict[str, bytes]:
@@ -154,7 +154,7 @@ class Days(Record):
     def with_rows(
         self,
         frame: pd.DataFrame,
-        day: Codes,
+        day: Floats,
         cutoff: Floats | None,
         *,
         read: range,
@@ -169,7 +169,7 @@ class Days(Record):
         weight = _numbers(frame[columns.weight]) if columns.weight else np.ones(len(frame))
         rows = np.flatnonzero((day >= read.start) & (day < read.stop) & (weight > 0))
         rows = rows[np.argsort(day[rows].astype(np.int8), kind="stable")]
-        summary = _Summary(self, frame, rows, day[rows], weight[rows], columns)
+        summary = _Summary(self, frame, rows, day[rows].astype(np.intp), weight[rows], columns)
         with np.errstate(all="ignore"):
             tables = summary.of_scores(cutoff) | summary.of_inputs(inputs)
         before, filled = self.cases, tables["cases", ""][:, 0] > 0

@@ -11,9 +11,10 @@ from scipy import special
 from ..columns import Columns
 from ..estimators.arrays import Codes, Floats
 from ..records import Finding, Record
-from .calendar import add_months, bounds, month_of, month_range
+from .calendar import add_months, days_of, month_of, month_range
 from .days import FEWEST_ROWS, TOTAL, Days, Mark, OpenShift, Place, Progress
 from .departures import FEWEST_DAYS, WEEK, Baseline, Departure, History, Series
+from .facts import local_days
 
 _BASELINE_DAYS, _MEMORY = 8 * WEEK, 16 * WEEK
 _DAYS_TO_RECOVER, _DAYS_TO_SETTLE, _DAYS_TO_NEW_NORMAL = 3, 2 * WEEK, 4 * WEEK
@@ -69,7 +70,7 @@ def run_watch(
     changed = {}
     for since, until in _reads(max(first, start), stop):
         frame = read(since, until)
-        day, cutoff = _ordinals(frame[columns.date], time_zone), cutoff_of(frame)
+        day, cutoff = local_days(frame[columns.date], time_zone), cutoff_of(frame)
         for month in month_range(month_of(since), month_of(until - timedelta(1))):
             days = months.get(month) or Days(month=month)
             earlier = [months[each] for each in sorted(months) if each < month][-1:]
@@ -77,7 +78,7 @@ def run_watch(
             span = (since - days.first).days, (until - days.first).days
             months[month] = changed[month] = days.but(scales={**days.scales, **scales}).with_rows(
                 frame,
-                day - days.first.toordinal(),
+                day - (days.first - date(1970, 1, 1)).days,
                 cutoff,
                 read=range(max(span[0], 0), min(span[1], days.length)),
                 columns=columns,
@@ -138,15 +139,7 @@ def _reads(first: date, end: date) -> list[tuple[date, date]]:
     if (end - first).days <= 31:
         return [(first, end)] if first < end else []
     months = month_range(month_of(first), month_of(end - timedelta(1)))
-    return list(pairwise([first, *(bounds(month)[0].date() for month in months[1:]), end]))
-
-
-def _ordinals(moments: pd.Series, time_zone: str) -> Codes:
-    """A blank date gives a day that is in no month."""
-    if getattr(moments.dtype, "tz", None) is not None:
-        moments = moments.dt.tz_convert(time_zone).dt.tz_localize(None)
-    days = moments.to_numpy().astype("datetime64[D]")
-    return np.where(np.isnat(days), 0, days.astype(np.intp) + date(1970, 1, 1).toordinal())
+    return list(pairwise([first, *(days_of(month)[0] for month in months[1:]), end]))
 
 
 class _Watch:

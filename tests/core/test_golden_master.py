@@ -97,4 +97,6 @@ CORRECTED = {
 @pytest.mark.parametrize("name", NAMES)
 def test_method_1_gives_the_released_numbers(name):
     released = json.loads(FIXTURE.read_text())[name]
+    for record in released.values():
+        del record["format_version"]
     assert differences(released, measure(name)) == CORRECTED.get(name, [])

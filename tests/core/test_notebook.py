@@ -12,14 +12,16 @@ def shown(result):
 def test_a_result_shows_as_a_table_and_users_text_stays_text():
     frame, rival = population("high"), "<b>&rival"
     frame[rival] = frame.score + frame.outcome
-    columns = POPULATION_COLUMNS.model_copy(update={"challenger_scores": (rival,)})
+    columns = POPULATION_COLUMNS.model_copy(
+        update={"challenger_scores": (rival,), "ablated_score": "score"}
+    )
     result = validate(frame, columns, declared_by="Model risk")
     page = shown(result)
     rows = {name.text: (state.text, why.text) for name, state, why in page.findall(".//tbody/tr")}
     assert page.find("p/b").text == "Certified. A falsification test failed."
     assert f"AUROC {result.auroc.estimate:.3f}" in page.find("p/b").tail
     assert len(rows) == len(result.checks) + len(result.falsification)
-    assert (rows["1. Sample size"][0], rows["Ablation"][0]) == ("passed", "not run")
+    assert (rows["1. Sample size"][0], rows["Ablation"][0]) == ("passed", "failed")
     assert rival in rows["Challenger"][1]
     assert repr(result).startswith("Result(verdict='certified', cases=")
     assert max(len(repr(result)), len(str(result))) < 200

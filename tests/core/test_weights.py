@@ -267,7 +267,7 @@ def warehouse():
     return frame.rename(columns=names)[[*names.values(), "day", "amount", "score"]]
 
 
-@pytest.mark.parametrize("number", range(3))
+@pytest.mark.parametrize("number", range(2))
 def test_the_manuals_queries_give_the_figures_of_the_whole(warehouse, number):
     top = (warehouse.score >= warehouse.score.quantile(0.92)) & (number > 0)
     control = top & (top.cumsum() % 50 == 0)

@@ -8,7 +8,7 @@ import traceback
 
 import typer
 
-from . import decide, demo, history, init, missed, run, status, ui, validate, verify
+from . import decide, demo, history, init, missed, pack, run, status, ui, validate, verify
 
 BAD_INPUT = 2
 CRASH = 3
@@ -27,6 +27,7 @@ for check in (
     decide.ack,
     decide.sign,
     history.history,
+    pack.pack,
     history.export,
     verify.verify,
     missed.unmask,

@@ -18,12 +18,13 @@ from ..core.inference.shuffles import Rescore
 from ..core.monitoring.rounds import Protocol
 from ..core.operating import Advice, Assumptions, OperatingPoint
 from ..core.operating.advice import advise
-from ..core.operating.cutoffs import require_columns
+from ..core.operating.cutoffs import cutoff_of_rows, require_columns
 from ..core.operating.point import measure_operating_point
 from ..core.policy import DEFAULT_SEED, Policy, choose_method
 from ..core.protocol import gate_is_open
 from ..core.results import Result
 from ..core.sample import Sample
+from ..core.score_tables import score_tables
 from ..core.validation import judge, require_declaration
 from ..errors import InputError
 from ..io.reading import ReadOptions, read_table
@@ -89,7 +90,15 @@ def validate_file(flags: Flags) -> Result:
         if "report" in flags:
             step("Writing the report")
             _write_report(
-                flags, name, result, point, diagnosis, bench.sample, table.frame, attempt or None
+                flags,
+                name,
+                result,
+                point,
+                diagnosis,
+                advice,
+                bench.sample,
+                table.frame,
+                attempt or None,
             )
 
     counted = (
@@ -137,6 +146,7 @@ def _write_report(
     result: Result,
     point: OperatingPoint | None,
     diagnosis: Diagnosis,
+    advice: Advice,
     sample: Sample,
     rows: pd.DataFrame,
     attempt: Attempt | None,
@@ -144,11 +154,14 @@ def _write_report(
     from ..reports import Dossier, Report, SampleFile
     from ..reports.files import report_files
 
+    cutoff = cutoff_of_rows(filled(Assumptions, flags), sample.frame, sample.columns)
     dossier = Dossier(
         title=title,
         result=result,
         operating=point,
         diagnosis=diagnosis,
+        advice=advice,
+        tables=score_tables(sample, cutoff=cutoff) if gate_is_open(result.checks) else None,
         file=SampleFile(
             name=PurePath(flags["file"]).name,
             fingerprint=attempt.fingerprint if attempt else fingerprint(rows),

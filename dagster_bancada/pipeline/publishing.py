@@ -6,6 +6,8 @@ from ..core.monitoring.calendar import add_months
 from ..core.monitoring.history import Judgement
 from ..core.sample import Sample
 from ..errors import StorageError
+from ..reports import Dossier, Report, render_index
+from ..reports.files import report_files
 from ..storage.rows import digest
 from .model import Model
 from .samples import bench_of
@@ -22,6 +24,7 @@ def shown(model: Model, month: str) -> str:
         timeline.signatures(month),
         model.settings.languages,
         has_next(model, month),
+        max((each for each in timeline.judgements if each < month), default=None),
     )
     return f"{timeline.judgements[month].number}-{hashed[:12]}"
 
@@ -39,8 +42,6 @@ def outdated_pages(model: Model) -> list[str]:
 
 def publish(model: Model) -> None:
     """Bring the index up to date, and the pages of each month that no longer show its standing."""
-    from ..reports import render_index  # Matplotlib is slow to import.
-
     unwritten = model.ledger.pages.unwritten(model.history.judgements.values())
     for month in outdated_pages(model):
         publish_month(model, month, _sample(model, month) if month in unwritten else None)
@@ -66,9 +67,6 @@ def _sample(model: Model, month: str) -> Sample | None:
 
 def publish_month(model: Model, month: str, sample: Sample | None = None) -> dict[str, str]:
     """Write a month's pages, and return its key charts. Given its cases, write its tables too."""
-    from ..reports import Dossier, Report
-    from ..reports.files import report_files
-
     pages, settings = model.ledger.pages, model.settings
     replaced = pages.shown().get(month, ())
     dossier = Dossier.of_month(
@@ -78,6 +76,7 @@ def publish_month(model: Model, month: str, sample: Sample | None = None) -> dic
         has_next=has_next(model, month),
         languages=settings.languages,
         full_threshold_table=settings.full_threshold_table,
+        days=model.ledger.days,
     )
     reports = [Report(dossier, language) for language in settings.languages]
     for name, content in report_files(reports, sample):

@@ -1,6 +1,10 @@
-"""The executive page, the full report and a model's index, as text. Nothing here touches a file."""
+"""A month's pages, a model's dashboard and a committee's pack, as text. Nothing here touches a file.
 
+A page only shows what the timeline or the result says. It decides nothing.
+"""
+
+from .dashboard import Subject, render_index, render_pack
 from .dossier import Dossier, SampleFile
-from .pages import Report, render_index
+from .pages import Report
 
-__all__ = ["Dossier", "Report", "SampleFile", "render_index"]
+__all__ = ["Dossier", "Report", "SampleFile", "Subject", "render_index", "render_pack"]

@@ -1,9 +1,7 @@
 """The one piece of advice on the cut-off. Every page that gives any gives this one."""
 
-from dagster_bancada.core.operating import OperatingPoint
-from dagster_bancada.core.operating.records import CostPoint, ExpectedCost
-
-from .cutoffs import write_cutoff
+from ..core.operating import OperatingPoint
+from ..core.operating.records import CostPoint, ExpectedCost
 from .dossier import Dossier
 from .wording import Words
 
@@ -22,7 +20,9 @@ def cutoff_advice(dossier: Dossier, words: Words) -> str | None:
     if point is None:
         return None
     if not point.capture:
-        return " ".join(words.sentences(point.findings))
+        return words.paragraph(point.findings)
+    if dossier.advice and dossier.advice.stop_gap:
+        return words("advice.see_stop_gap")
     if dossier.standing.has("cutoff_shift", "level_accepted"):
         return words("advice.shifted")
     if dossier.standing.concerns:
@@ -38,7 +38,7 @@ def cutoff_advice(dossier: Dossier, words: Words) -> str | None:
         best = point.weighted_loss.best.cutoff
         if best is None:
             return words("advice.flag_nothing")
-        return words("advice.by_loss", cutoff=write_cutoff(best, point, words))
+        return words("advice.by_loss", cutoff=words.cutoff(best, point))
     return words("advice.needs_figures")
 
 
@@ -48,7 +48,7 @@ def _by_metric(point: OperatingPoint, words: Words) -> str:
         return words("constraint_unmet", constraint=constraint)
     return words(
         "advice.by_metric",
-        cutoff=write_cutoff(best.threshold.cutoff, point, words),
+        cutoff=words.cutoff(best.threshold.cutoff, point),
         goal=words.goal(best.metric, constraint),
         value=best.value,
     )
@@ -60,11 +60,11 @@ def _by_cost(cost: ExpectedCost, point: OperatingPoint, words: Words) -> str:
     def about(code: str, at: CostPoint) -> str:
         return words(
             code,
-            cutoff=write_cutoff(at.cutoff, point, words),
+            cutoff=words.cutoff(at.cutoff, point),
             flagged=at.monthly_flagged,
             capacity=point.assumptions.monthly_capacity,
-            saving=words.value(abs(at.monthly_saving.estimate), "sum"),
-            span=words.span(at.monthly_saving, "sum"),
+            saving=words.value(abs(at.monthly_saving.estimate), "money"),
+            span=words.span(at.monthly_saving, "money"),
         )
 
     enough = (1 - _WORTH_MOVING) * best.monthly_saving.estimate

@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from html import escape
 from typing import Any
 
 import pandas as pd
 
-from dagster_bancada.core.monitoring.alerts import Alert
-from dagster_bancada.core.monitoring.history import History
-from dagster_bancada.core.records import Finding
-from dagster_bancada.text import Language
-
-from .history_chart import by_month
-from .periods import own_auroc
-from .timeline import Entry, timeline
-from .wording import Words
+from ..core.monitoring.incidents import Alert
+from ..core.monitoring.timeline import Timeline
+from ..core.operating import Assumptions
+from ..core.operating.cutoffs import in_force
+from ..core.records import Finding
+from ..text import Language
+from .dashboard import Subject
+from .months import Months
+from .trends import Trends
 
 _COLUMNS = ("month", "standing", "auroc", "sight", "alerts")
 _LEFT = ' style="text-align: left"'
@@ -45,7 +46,7 @@ class Backtest:
     months: Sequence[dict[str, Any]]
     alerts: Sequence[RaisedAlert]
     notes: Sequence[Finding]
-    history: History = field(compare=False)
+    timeline: Timeline = field(compare=False)
     language: Language = "en"
 
     def to_dict(self) -> dict[str, Any]:
@@ -58,30 +59,39 @@ class Backtest:
 
     def table(self) -> pd.DataFrame:
         """Return a row of text for each month that has a verdict or an alert."""
-        words = Words(self.language)
-        rows = [self._row(entry, words) for entry in self._entries if entry.judged or entry.alerts]
-        return pd.DataFrame(rows, columns=[words(f"backtest.{name}") for name in _COLUMNS])
+        months = sorted({*self.timeline.judgements, *(alert.month for alert in self.alerts)})
+        headers = [self._run.words(f"backtest.{name}") for name in _COLUMNS]
+        return pd.DataFrame([*map(self._row, months)], columns=headers)
 
     def __repr__(self) -> str:
         table = self.table().replace("\n", "; ", regex=True).to_string(index=False)
         return "\n".join([table, *(note.text(self.language) for note in self.notes)])
 
     def _repr_html_(self) -> str:
-        table, chart = self.table(), by_month(self._entries, Words(self.language))
+        table, charts = self.table(), Trends(self._run).charts()
         rows = "".join(_cells("td", row) for row in table.to_numpy())
-        image = chart and f'<img src="{chart.data_uri}" alt="{escape(chart.description)}">'
+        figures = "".join(
+            f'<figure style="display: inline-block; margin: 0 1em 1em 0">{escape(chart.title)}<br>'
+            f'<img src="{chart.data_uri}" alt="{escape(chart.description)}"></figure>'
+            for name, chart in charts.items()
+            if name in ("recall", "auroc")
+        )
         return (
-            f"{image or ''}<table><thead>{_cells('th', table.columns)}</thead>"
+            f"{figures}<table><thead>{_cells('th', table.columns)}</thead>"
             f"<tbody>{rows}</tbody></table>"
             + "".join(f"<p>{escape(note.text(self.language))}</p>" for note in self.notes)
         )
 
-    @property
-    def _entries(self) -> list[Entry]:
-        return timeline(list(self.history.results.values()), self.alerts, self.history.standings)
+    @cached_property
+    def _run(self) -> Months:
+        assumptions = in_force(self.timeline.history.cutoffs, Assumptions())
+        subject = Subject(self.name, self.timeline, assumptions, {})
+        return subject.run(subject.months, self.language)
 
-    def _row(self, entry: Entry, words: Words) -> list[str]:
-        standing, own = entry.standing, entry.judged and own_auroc(entry.judged)
+    def _row(self, month: str) -> list[str]:
+        timeline, words = self.timeline, self._run.words
+        standing, course = timeline.standings.get(month), timeline.courses.get(month)
+        own = self._run.of_score(month) if month in timeline.judgements else None
         alerts = [
             words(
                 "backtest.withdrawn" if alert.withdrawn_on else "backtest.raised",
@@ -90,13 +100,13 @@ class Backtest:
                 until=alert.withdrawn_on,
             )
             for alert in self.alerts
-            if alert.month == entry.month
+            if alert.month == month
         ]
         return [
-            entry.month,
+            month,
             "\n".join(standing.states()) if standing else "",
-            words.value(own.estimate, "f3") if own else "",
-            words.value(standing.sight.drop, "f2") if standing and standing.sight else "",
+            words.value(own.auroc.estimate) if own and own.auroc else "",
+            words.value(course.visible_drop, "f2") if course and course.visible_drop else "",
             "\n".join(alerts),
         ]
 

@@ -1,20 +1,22 @@
-"""Everything that one report is written from."""
+"""Everything that the pages of one month, or of one sample, are written from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
+from typing import NamedTuple, Self
 
-from dagster_bancada.core.diagnosis import Diagnosis
-from dagster_bancada.core.monitoring.alerts import Alert
-from dagster_bancada.core.monitoring.decisions import NO_DECISIONS, Decisions
-from dagster_bancada.core.monitoring.months import MonthResult
-from dagster_bancada.core.monitoring.rounds import ProtocolVersion
-from dagster_bancada.core.monitoring.standing import Standing, standing_of_sample
-from dagster_bancada.core.operating import OperatingPoint
-from dagster_bancada.core.results import Result
-
-from .timeline import Entry, timeline
+from ..core.diagnosis import Diagnosis
+from ..core.monitoring.days import Days
+from ..core.monitoring.history import Judgement
+from ..core.monitoring.standing import Standing, standing_of_sample
+from ..core.monitoring.timeline import Timeline
+from ..core.operating import OperatingPoint
+from ..core.operating.advice import Advice
+from ..core.protocol import gate_is_open
+from ..core.results import Period, Result
+from ..core.score_tables import ScoreTables
+from ..text import Language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,52 +28,95 @@ class SampleFile:
     run_at: datetime
 
 
+class Half(NamedTuple):
+    """The earlier or the later cases, which check 8 compares."""
+
+    name: str
+    period: Period
+    first: date | None
+    last: date | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Dossier:
-    """The records about one month, or one sample, that its pages are written from."""
+    """The records about one month, or one sample."""
 
-    result: Result
-    """The verdict and the falsification tests are always taken from here."""
-    operating: OperatingPoint | None = None
-    diagnosis: Diagnosis | None = None
     title: str
     """The model's name, or the file's."""
-    month: MonthResult | None = None
-    """None for a sample validated outside monthly monitoring."""
-    file: SampleFile | None = None
-    """None for a monitored month, whose result holds its own fingerprints."""
-    history: Sequence[MonthResult] = ()
-    """Each month's standing result, up to and including this one."""
-    standings: Mapping[str, Standing] = field(default_factory=dict)
-    """By month. If empty, they follow from `history` alone, which knows of no score shift."""
-    earlier_results: Sequence[MonthResult] = ()
-    """This month's superseded results."""
-    alerts: Sequence[Alert] = ()
-    """The model's alerts, up to this month."""
-    versions: Sequence[ProtocolVersion] = ()
+    result: Result
+    operating: OperatingPoint | None = None
+    diagnosis: Diagnosis | None = None
+    advice: Advice | None = None
+    tables: ScoreTables | None = None
     round: int | None = None
     """None when rounds were not counted."""
     package_version: str
-    decisions: Decisions = NO_DECISIONS
-    fingerprint: str | None = None
-    """The hash of the stored result, which a signature is bound to."""
     full_threshold_table: bool = False
     """True to write a row for every distinct score, where about a thousand are usual."""
+    file: SampleFile | None = None
+    """A single sample has a file. The fields below are those of a monitored month."""
+    month: Judgement | None = None
+    timeline: Timeline | None = None
+    earlier: Sequence[Judgement] = ()
+    """The month's superseded judgements."""
+    has_next: bool = False
+    languages: Sequence[Language] = ()
+    days: Mapping[str, Days] = field(default_factory=dict)
+
+    @classmethod
+    def of_month(
+        cls,
+        timeline: Timeline,
+        month: str,
+        *,
+        earlier: Sequence[Judgement] = (),
+        has_next: bool = False,
+        languages: Sequence[Language] = (),
+        full_threshold_table: bool = False,
+        days: Mapping[str, Days] | None = None,
+    ) -> Self:
+        """Gather a judged month. `has_next` tells whether the month after has pages to link to."""
+        judged = timeline.judgements[month]
+        return cls(
+            title=judged.model,
+            result=judged.result,
+            operating=judged.operating,
+            diagnosis=judged.diagnosis,
+            advice=judged.advice,
+            tables=judged.tables,
+            round=judged.round,
+            package_version=judged.package_version,
+            full_threshold_table=full_threshold_table,
+            month=judged,
+            timeline=timeline,
+            earlier=earlier,
+            has_next=has_next,
+            languages=languages,
+            days={} if days is None else days,
+        )
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        """The model's months, ending with this one."""
-        if self.month is None:
-            return []
-        entries = timeline([*self.history, self.month], self.alerts, self.standings)
-        return [entry for entry in entries if entry.month <= self.month.month]
+    def standing(self) -> Standing:
+        if self.timeline and self.month:
+            return self.timeline.standings[self.month.month]
+        return standing_of_sample(self.result, self.diagnosis)
 
     @property
-    def standing(self) -> Standing:
-        standing = (
-            self.entries[-1].standing
-            if self.month
-            else standing_of_sample(self.result, self.diagnosis)
-        )
-        assert standing, "`standings` lacks the month of this dossier"
-        return standing
+    def currency(self) -> str | None:
+        source = self.month or self.operating
+        return source.assumptions.currency if source else None
+
+    @property
+    def is_refused(self) -> bool:
+        """True if the cases failed check 1 or 2. No page then gives a figure of the score."""
+        return not gate_is_open(self.result.checks)
+
+    @property
+    def halves(self) -> list[Half]:
+        compared, counts = self.result.temporal, self.result.counts
+        if compared is None or compared.cut is None:
+            return []
+        return [
+            Half("earlier", compared.earlier, counts.first_day, compared.cut - timedelta(days=1)),
+            Half("later", compared.later, compared.cut, counts.last_day),
+        ]

@@ -18,18 +18,19 @@ MOST_THRESHOLDS = 1000
 _SPREADSHEET_ROWS = 2**20
 
 
-def report_files(reports: Sequence[Report], sample: Sample) -> Iterator[tuple[str, bytes]]:
+def report_files(reports: Sequence[Report], sample: Sample | None) -> Iterator[tuple[str, bytes]]:
     """Yield the name and the content of each file of a report.
 
     Parameters
     ----------
     reports : sequence of Report
         The reports of one dossier, one for each language.
-    sample : Sample
-        The cases that the dossier is about. The threshold table is computed from them.
+    sample : Sample or None
+        The cases that the dossier is about. The threshold table is computed from them, unless
+        they were refused.
     """
     dossier = reports[0].dossier
-    if dossier.operating and sample.counts.events and sample.counts.non_events:
+    if sample and dossier.operating and not dossier.is_refused:
         most = None if dossier.full_threshold_table else MOST_THRESHOLDS
         frame = threshold_table_of(sample, most=most, keep=_named_cutoffs(dossier.operating))
         table = pa.Table.from_pandas(frame, preserve_index=False)

@@ -1,19 +1,21 @@
 """Charts of the ranking and of its cost."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
 
-from dagster_bancada.core.estimators.arrays import Floats
-from dagster_bancada.core.operating import OperatingPoint
-
-from .canvas import AMBER, BLUE, GREY, INK, PALE, WIDE, Chart, room_for, ticks, whiskers
-from .cutoffs import write_cutoff
+from ..core.estimators.arrays import Floats
+from ..core.operating import OperatingPoint
+from .canvas import AMBER, BLUE, GREY, INK, PALE, Chart, ticks, whiskers
 from .wording import Words
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 _CAPTURE_SHOWN = 0.25
+_CUTOFFS_LABELLED = 3
 
 
 def roc(point: OperatingPoint, words: Words) -> Chart | None:
@@ -73,7 +75,7 @@ def capture(point: OperatingPoint, words: Words) -> Chart | None:
         f"{words.value(part.share, 'pct')}: {words.span(part.event_share, 'share')}"
         for part in point.capture
     )
-    return Chart(words("chart.capture"), words("alt.capture", figures=figures), draw, WIDE)
+    return Chart(words("chart.capture"), words("alt.capture", figures=figures), draw)
 
 
 def cost(point: OperatingPoint, words: Words) -> Chart | None:
@@ -111,14 +113,13 @@ def cost(point: OperatingPoint, words: Words) -> Chart | None:
                 highest = max(highest, 1.1 * at.monthly_cost)
         axes.set_ylim(0, max(highest, 1.1 * costs.min()))
         ticks(axes.yaxis, words.compact)
-        rows = _spread(flagged, room_for(axes, 7))
+        rows = _spread(flagged, _CUTOFFS_LABELLED)
         labels = [
-            f"{write_cutoff(curve.cutoff[row + 1], point, words, 1)}\n"
-            f"({words.value(flagged[row], 'int')})"
+            f"{words.cutoff(curve.cutoff[row + 1], point, 1)}\n({words.value(flagged[row], 'int')})"
             for row in rows
         ]
         axes.set_xticks(flagged[rows], labels)
-        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xticks([], minor=True)
         axes.set_xlabel(words("axis.cutoff"))
         axes.set_ylabel(words("monthly_cost") + (f" ({words.currency})" if words.currency else ""))
 
@@ -129,7 +130,7 @@ def cost(point: OperatingPoint, words: Words) -> Chart | None:
         within=words.value(expected.best_within_capacity.monthly_cost, "money"),
         capacity=capacity,
     )
-    return Chart(words("chart.cost"), description, draw, (WIDE[0], 2.6), below=0.56, above=0.36)
+    return Chart(words("chart.cost"), description, draw, height=2.8, below=0.56, above=0.56)
 
 
 def _spread(flagged: Floats, gaps: int) -> list[int]:

@@ -1,39 +1,39 @@
-"""Rendering the executive page, the full report and the index from their templates."""
+"""The executive page and the full report of one month, or of one sample."""
 
-import re
-from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
-
-from dagster_bancada.core import policy
-from dagster_bancada.core.falsification.battery import TESTS
-from dagster_bancada.core.monitoring.alerts import Alert
-from dagster_bancada.core.monitoring.decisions import NO_DECISIONS, Decisions
-from dagster_bancada.core.monitoring.months import MonthResult
-from dagster_bancada.core.monitoring.overview import next_steps
-from dagster_bancada.core.monitoring.rounds import ProtocolVersion
-from dagster_bancada.core.monitoring.standing import Standing
-from dagster_bancada.core.protocol import CHECKS
-from dagster_bancada.core.records import Finding, Interval
-from dagster_bancada.core.results import Result
-from dagster_bancada.text import Language
-
-from . import battery, periods
-from .charts import all_charts, for_one_row, most_telling
-from .cutoffs import write_cutoff
-from .decided import decided, in_brief
-from .diagnosis_charts import segment_name
+from ..core.falsification.across_sources import DirectionRow
+from ..core.falsification.battery import TESTS
+from ..core.monitoring.calendar import add_months, month_range
+from ..core.operating.cutoffs import in_force
+from ..core.policy import Policy
+from ..core.protocol import CHECKS
+from ..core.results import CheckName
+from ..text import Language
+from .advice import cutoff_advice
+from .answer import Answer, caveats, decided, halves_compared, that_fit
+from .canvas import Chart
+from .charts import charts_of
 from .dossier import Dossier
-from .executive import fit
-from .history_chart import by_month
-from .story import Story, tell
-from .timeline import timeline
+from .months import Months, loaded
+from .rendering import render
+from .trends import Trends
 from .wording import Words
 
 _MOST_KEY_CHARTS = 3
+_MONTHS_OF_TREND, _MONTHS_OF_INPUTS = 18, 6
+_CHART_OF: dict[CheckName, str] = {
+    "temporal": "periods",
+    "stability": "bands",
+    "permutation_p": "null",
+}
+_FAILURES_FIRST = ("failed", "inconclusive", "held", "not_run")
+# What a sheet of A4 has left for sentences, in the widest of the page's fonts. A change to the page
+# or to style.css moves it, and the browser test that counts sheets will tell.
+_LINES = 24
+_DECISIONS_IN_BRIEF = 2
 
 
 class Report:
@@ -48,182 +48,118 @@ class Report:
     """
 
     def __init__(self, dossier: Dossier, language: Language) -> None:
-        currency = dossier.operating.assumptions.currency if dossier.operating else None
         self.dossier, self.language = dossier, language
-        self._words = Words(language, currency)
-        self._charts = all_charts(dossier, self._words)
+        self._words = words = Words(language, dossier.currency)
+        self._answer = Answer(dossier.standing, words, advice=dossier.advice)
+        self._trends: Trends | None = None
+        if (timeline := dossier.timeline) and (judged := dossier.month):
+            self._answer = Answer.of_month(timeline, dossier.standing, words)
+            months = month_range(min(timeline.standings), judged.month)[-_MONTHS_OF_TREND:]
+            assumptions = in_force(timeline.history.cutoffs, judged.assumptions)
+            run = Months(timeline, months, words, assumptions, loaded(dossier.days, months))
+            self._trends = Trends(run, self._answer.comparison)
 
     def pages(self) -> dict[str, str]:
         """Return the HTML of the executive page and of the full report, by file name."""
-        dossier, words = self.dossier, self._words
-        result, month = dossier.result, dossier.month
-        story = tell(dossier, words)
-        said = decided(dossier.decisions, month.month if month else None, words)
-        telling = for_one_row(result, self._charts)
-        context = _about(dossier, story, words) | {
-            "declared": CHECKS,
-            "declared_tests": TESTS,
-            "decided": said,
-            "decided_in_brief": in_brief(said),
-            # A report is written again for its own month's decisions only.
-            "decided_in": lambda _: (),
-            "tests": battery.failures_first(result),
-            "fitted": fit(dossier, story, telling, words),
-            "entries": dossier.entries,
-            "charts": self._charts,
-            "telling": telling,
-            "halves": periods.two_periods(result, words),
-            "compared": periods.against_reference(month, words),
-            "overridden": _overridden(result),
-            "segment_name": partial(segment_name, words=words),
-            "lacks": partial(battery.lacks, words=words),
-            "cutoff": partial(write_cutoff, words=words),
-        }
+        context = self._about_the_result() | self._about_the_month()
+        context["fits"] = self._on_one_sheet(context)
         return {
-            f"{page}.{words.language}.html": render(page, words, context)
+            f"{page}.{self.language}.html": render(page, self._words, **context)
             for page in ("executive", "report")
         }
 
     def key_charts(self) -> dict[str, str]:
         """Return up to three charts by title, as Markdown images that need no other file."""
-        names = most_telling(self.dossier.result, self._charts)[:_MOST_KEY_CHARTS]
-        chosen = [self._charts[name] for name in names]
+        chosen = self._telling[:_MOST_KEY_CHARTS]
         return {chart.title: f"![{chart.title}]({chart.data_uri})" for chart in chosen}
 
+    @cached_property
+    def _charts(self) -> dict[str, Chart]:
+        trends = self._trends
+        over_time = trends.charts() if trends and len(trends.run.months) > 1 else {}
+        return charts_of(self.dossier, self._words) | over_time
 
-def render_index(
-    title: str,
-    results: Sequence[MonthResult],
-    alerts: Sequence[Alert],
-    versions: Sequence[ProtocolVersion],
-    language: Language,
-    languages: Sequence[Language] = (),
-    *,
-    standings: Mapping[str, Standing] | None = None,
-    decisions: Decisions = NO_DECISIONS,
-    outlook: Sequence[Finding] = (),
-) -> str:
-    """Return the HTML of the page that lists a model's months.
+    @cached_property
+    def _telling(self) -> list[Chart]:
+        """The charts that say the most. That of a check which was not interpreted is left out."""
+        result, charts = self.dossier.result, self._charts
+        checks = sorted(map(result.check, _CHART_OF), key=lambda check: check.status != "failed")
+        read = [_CHART_OF[check.name] for check in checks if check.status != "not_reached"]
+        is_money = self.dossier.standing.lead.variant == "money"
+        trends = ["recall", "amount_caught" if is_money else "auroc"]
+        names = ["missing", *trends, "segments", *read[:1], "capture", *read[1:]]
+        if result.verdict != "certified":
+            names.remove("capture")
+        if self.dossier.month and "auroc" in charts:
+            names = [name for name in names if name != "periods"]
+        return [charts[name] for name in names if name in charts]
 
-    Parameters
-    ----------
-    title : str
-        The model's name.
-    results : sequence of MonthResult
-        The latest result of each month, in any order.
-    alerts : sequence of Alert
-        The alerts to show beside their months.
-    versions : sequence of ProtocolVersion
-        The protocol and its amendments.
-    language : {"en", "pt"}
-        The language of this page.
-    languages : sequence of {"en", "pt"}, optional
-        The languages of the reports to link to. The default is that of this page.
-    standings : mapping of str to Standing, optional
-        Each month's standing. The default follows from `results`, and knows of no early notice.
-    decisions : Decisions, optional
-        The acknowledgements and signatures to show beside their months.
-    outlook : sequence of Finding, optional
-        What the latest look at the young labels found, or why there is none.
-    """
-    words = Words(language)
-    entries = timeline(results, alerts, standings or {})
-    chart = by_month(entries, words)
-    latest = max(results, key=lambda result: result.month, default=None)
-    context: dict[str, Any] = {
-        "title": title,
-        "entries": entries,
-        "versions": versions,
-        "latest": latest,
-        "outlook": outlook,
-        "decided_in": partial(decided, decisions, words=words),
-        "languages": list(dict.fromkeys(languages or [language])),
-        "charts": {"by_month": chart} if chart else {},
-    }
-    ahead = [entry for entry in entries if latest is None or entry.month > latest.month]
-    standing = None
-    if latest:
-        dossier = Dossier(
-            result=latest.result,
-            title=title,
-            month=latest,
-            history=results,
-            standings=standings or {},
-            versions=versions,
-            round=latest.round,
-            package_version=latest.package_version,
+    def _about_the_result(self) -> dict[str, Any]:
+        dossier, words, result = self.dossier, self._words, self.dossier.result
+        usual = Policy.for_mode(result.policy.mode).under(result.method_version)
+        dates = words.days(result.counts.first_day, result.counts.last_day)
+        asked = words.finding(result.missing.finding()) if result.missing else ""
+        changed = "" if dossier.month else halves_compared(dossier, words)
+        return {
+            "dossier": dossier,
+            "title": dossier.title,
+            "result": result,
+            "point": dossier.operating,
+            "answer": self._answer,
+            "sound": not dossier.standing.concerns,
+            "dates": dates,
+            "scope": words("scope.dated", dates=dates) if dates else words("scope.sample"),
+            "changed": changed,
+            "missing": "" if asked in self._answer.text else asked,
+            "decisions_in_brief": _DECISIONS_IN_BRIEF,
+            "notes": words.sentences(dossier.standing.notes),
+            "declined": words.paragraph(f for f in result.caveats if f.code == "declined"),
+            "caveats": [text for text in caveats(dossier, words) if text[1:] not in changed],
+            "cutoff_advice": cutoff_advice(dossier, words),
+            "charts": self._charts,
+            "telling": self._telling[:2],
+            "declared": CHECKS,
+            "declared_tests": TESTS,
+            "tests": sorted(result.falsification, key=lambda t: _FAILURES_FIRST.index(t.status)),
+            "worst_directions": _worst_directions,
+            "overridden": [name for name, value in result.policy if value != getattr(usual, name)],
+        }
+
+    def _about_the_month(self) -> dict[str, Any]:
+        dossier, trends, judged = self.dossier, self._trends, self.dossier.month
+        if not (trends and judged):
+            return {"month": None, "versions": (), "decided": (), "inputs": (), "trends": None}
+        timeline, month = trends.run.timeline, judged.month
+        fell = dossier.standing.has("degradation", "unrecovered", "segment_blind")
+        return {
+            "month": judged,
+            "course": timeline.courses.get(month),
+            "before": max((each for each in timeline.judgements if each < month), default=None),
+            "after": add_months(month, 1) if dossier.has_next else None,
+            "versions": timeline.history.protocols,
+            "decided": decided(timeline, month, self._words),
+            "trends": trends,
+            "inputs": [*trends.run.input_grids(_MONTHS_OF_INPUTS)] if fell else [],
+        }
+
+    def _on_one_sheet(self, context: dict[str, Any]) -> set[str]:
+        """Choose the further sentences of the executive page. The rest stand in the full report."""
+        dossier, answer = self.dossier, self._answer
+        signed = context["decided"][:_DECISIONS_IN_BRIEF]
+        names = (dossier.title, dossier.result.no_selection_bias_declared_by * 2)
+        subject = (
+            dossier.file.name if dossier.file else dossier.month and dossier.month.model_version
         )
-        standing = dossier.standing
-        context |= _about(dossier, tell(dossier, words), words)
-    steps = next_steps(standing, (each.standing for each in ahead if each.standing), language)
-    return render("index", words, context | {"ahead": ahead, "steps": steps})
+        always = [*names, subject or "", answer.text, answer.step, context["changed"]]
+        always += [context["declined"], context["missing"]]
+        always += [*(each.lead for each in (*answer.others, *signed))]
+        wanted = [each.text for each in (*answer.others, *answer.suggestions(brief=True))]
+        wanted += [context["cutoff_advice"] or ""] if context["sound"] else []
+        wanted += [*context["notes"], *(each.text for each in signed), *context["caveats"]]
+        return that_fit(always, wanted, _LINES)
 
 
-def _about(dossier: Dossier, story: Story, words: Words) -> dict[str, Any]:
-    result, month = dossier.result, dossier.month
-    dates = periods.judged_period(result, month, words).dates
-    return {
-        "dossier": dossier,
-        "title": dossier.title,
-        "result": result,
-        "month": month,
-        "point": dossier.operating,
-        "versions": dossier.versions,
-        "story": story,
-        "periods": periods.leading_periods(result, month, words),
-        "scope": words("scope.dated", dates=dates) if dates else words("scope.sample"),
-    }
-
-
-def _overridden(result: Result) -> list[str]:
-    usual = policy.Policy.for_mode(result.policy.mode).under(result.method_version)
-    return [name for name, value in result.policy if value != getattr(usual, name)]
-
-
-def render(page: str, words: Words, context: dict[str, Any]) -> str:
-    template = _templates().get_template(f"{page}.html")
-    return template.render(context, t=words, n=words.value, span=words.span, lang=words.language)
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    templates.globals |= {
-        "constants": policy,
-        "worst_directions": battery.worst_directions,
-        "quotable_auroc": periods.quotable_auroc,
-        "own_auroc": periods.own_auroc,
-        "window_auroc": periods.window_auroc,
-    }
-    templates.filters |= {
-        "as_change": _as_change,
-        "css_text": _css_text,
-        "flags_as_code": _flags_as_code,
-    }
-    templates.tests["interval"] = lambda value: isinstance(value, Interval)
-    return templates
-
-
-def _as_change(drop: Interval) -> Interval:
-    """Turn a drop into a change, since a negative drop reads as a riddle."""
-    low, high = (None if end is None else -end for end in (drop.high, drop.low))
-    return Interval(estimate=-drop.estimate, low=low, high=high)
-
-
-def _css_text(text: str) -> str:
-    return '"' + re.sub(r'["\\\n]', lambda found: f"\\{ord(found[0]):06x}", text) + '"'
-
-
-def _flags_as_code(text: str) -> Markup:
-    """A browser would otherwise break a line inside `--review-cost`."""
-    escaped = str(escape(text))  # As Markup, it would escape the tags added below too.
-    return Markup(
-        re.sub(r"(?<!\S)--[a-z][a-z-]{,30}", r'<code class="nowrap">\g<0></code>', escaped)
-    )
+def _worst_directions(directions: Sequence[DirectionRow], most: int) -> list[DirectionRow]:
+    """Return every direction that failed, and the next worst until there are `most`."""
+    ranked = sorted(directions, key=lambda r: (_FAILURES_FIRST.index(r.status), -r.drop.estimate))
+    return ranked[: max(most, sum(row.status == "failed" for row in ranked))]

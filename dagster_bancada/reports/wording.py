@@ -1,20 +1,23 @@
 """Sentences, numbers and dates in one language. All of it is plain text, escaped by the page."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from os.path import commonprefix
 from typing import Any
 
-from babel import Locale
 from babel.dates import format_date, format_interval
-from babel.numbers import format_compact_decimal, format_currency, format_decimal
+from babel.numbers import format_compact_decimal, format_decimal
 
-from dagster_bancada.core.operating.assumptions import Constraint
-from dagster_bancada.core.records import Finding, Interval
-from dagster_bancada.errors import InputError
-from dagster_bancada.text import LOCALES, Language, catalogue, say, variant_of, write
-
-_NAMES_VERDICTS = ("first_verdict", "verdict_was")
+from ..core.diagnosis.records import Label
+from ..core.operating import OperatingPoint
+from ..core.operating.assumptions import Constraint
+from ..core.records import Finding, Interval
+from ..core.score_tables import SegmentRates
+from ..errors import InputError
+from ..text import LOCALES, Language, say, write
 
 
 @dataclass(frozen=True)
@@ -33,22 +36,16 @@ class Words:
         return LOCALES[self.language]
 
     def __call__(self, code: str, /, **values: Any) -> str:
-        return say(code, self.language, **values)
-
-    def alert(self, kind: str, variant: str | None = None) -> str:
-        """Return the name of an alert. One about a concern takes the concern's headline."""
-        code = f"concern.{kind}" if f"concern.{kind}" in catalogue("en") else f"alert.{kind}"
-        return self(variant_of(code, variant))
+        return say(code, self.language, **{"currency": self.currency} | values)
 
     def finding(self, finding: Finding) -> str:
-        values = finding.values
-        if finding.code in _NAMES_VERDICTS:
-            values = {field: f"“{self(f'verdict.{name}')}”" for field, name in values.items()}
+        """Put a finding into words, with names where the terminal gives codes."""
+        values = dict(finding.values)
+        if finding.code == "verdict_lasts":
+            values["verdict"] = f"“{self('verdict.' + values['verdict'])}”"
         if finding.code == "right_decisions_are_free":
-            values = {"settings": [self(f"assumption.{n}").lower() for n in values["settings"]]}
-        if "segment" in values:
-            return finding.text(self.language)
-        return self(finding.code, **values)
+            values["settings"] = [self(f"assumption.{n}").lower() for n in values["settings"]]
+        return say(finding.code, self.language, **values)
 
     def sentences(self, findings: Iterable[Finding]) -> list[str]:
         """Put findings into words. One that ends in a colon is joined to the next."""
@@ -60,12 +57,13 @@ class Words:
                 sentences.append(text)
         return sentences
 
+    def paragraph(self, findings: Iterable[Finding]) -> str:
+        return " ".join(self.sentences(findings))
+
     def value(self, value: Any, style: str = "f3") -> str:
-        """Write a value in a catalogue's style, or as `money`, `sum`, `share` or `score`."""
+        """Write a value in a catalogue's style, or as a `share` or a `score`."""
         if value is None:
             return write(None, style, self.language)
-        if style in ("money", "sum"):
-            return self._money(value, cents=style == "money" or 0 < abs(value) < 100)
         if style == "share":
             near_an_end = 0 < value < 0.01 or 0.999 < value < 1
             return format_decimal(value, "0.0##%" if near_an_end else "0.0%", self.locale)
@@ -73,7 +71,7 @@ class Words:
             plain = value == 0 or 1e-6 <= abs(value) < 1e12
             pattern = "0.###" if plain else "0.###E0"
             return format_decimal(value, pattern, self.locale, decimal_quantization=False)
-        return write(value, style, self.language)
+        return write(value, style, self.language, self.currency)
 
     def span(self, found: Interval | None, style: str = "f3") -> str:
         if found is None or found.low is None or found.high is None:
@@ -83,8 +81,19 @@ class Words:
     def compact(self, value: float) -> str:
         return format_compact_decimal(value, locale=self.locale, fraction_digits=2)
 
-    def short_month(self, month: str) -> str:
-        return format_date(date.fromisoformat(f"{month}-01"), "MMM y", self.locale)
+    def short_month(self, month: str, *, narrow: bool = False) -> str:
+        pattern = "MMM yy" if narrow else "MMM y"
+        return format_date(date.fromisoformat(f"{month}-01"), pattern, self.locale)
+
+    def scores(self, low: float | None, high: float | None) -> str:
+        """Write a band of scores, with the digits that it takes to tell its ends apart."""
+        if low is None or high is None or low == high:
+            return self.value(low, "score")
+        digits = next(
+            n for n in range(4, 18) if rounded(low, n - 1) != rounded(high, n - 1) or n == 17
+        )
+        low_end, high_end = (self.value(rounded(end, digits), "score") for end in (low, high))
+        return self("span", low=low_end, high=high_end)
 
     def days(self, first: date | None, last: date | None) -> str:
         """Write a span of days, or nothing if it is unknown."""
@@ -112,9 +121,47 @@ class Words:
         utc = moment.astimezone(UTC) if moment.tzinfo else moment
         return f"{self.value(utc.date(), 'date')}, {utc:%H:%M} UTC"
 
-    def _money(self, value: float, *, cents: bool) -> str:
-        if self.currency is None:
-            return write(value, "f2" if cents else "int", self.language)
-        whole = Locale.parse(self.locale).currency_formats["standard"].pattern.replace(".00", "")
-        pattern = None if cents else whole
-        return format_currency(value, self.currency, pattern, self.locale, currency_digits=cents)
+    def cutoff(self, cutoff: float | None, point: OperatingPoint, spare: int = 2) -> str:
+        """Write a cut-off, rounded so that it flags the same cases. The operator's is not rounded.
+
+        The precision follows the scores, since 0.9999 and 0.99999 can be far apart in cases flagged.
+        """
+        if cutoff is None:
+            return self("flag_nothing")
+        shown = Decimal(repr(cutoff))
+        others = point.curves.cutoff if point.curves else ()
+        gaps = [abs(other - cutoff) for other in others if other is not None and other != cutoff]
+        if gaps and cutoff != point.cutoff:
+            last_digit = math.floor(math.log10(min(gaps))) - spare
+            if last_digit > int(shown.as_tuple().exponent):
+                side = ROUND_FLOOR if point.higher_is_riskier else ROUND_CEILING
+                shown = shown.quantize(Decimal(1).scaleb(last_digit), side)
+        sign = "≥" if point.higher_is_riskier else "≤"
+        return f"{sign}\N{NO-BREAK SPACE}{self.value(shown, 'score')}"
+
+    def segment(self, segment: Label | SegmentRates) -> str:
+        """Return a segment's name without its column's."""
+        if segment.kind == "value":
+            return str(segment.value)
+        if segment.kind == "other":
+            return self("segment_name.any_number")
+        phrase = Label.model_validate(segment, from_attributes=True).phrase()
+        return self(phrase.code.replace("segment.", "segment_name."), **phrase.values)
+
+
+def rounded(value: float, digits: int) -> float:
+    """Keep a number's first digits."""
+    return float(f"{value:.{digits}g}")
+
+
+def told_apart(names: Sequence[str], width: int) -> list[str]:
+    """Shorten names for a chart. Of those that begin alike, keep the part where they differ."""
+
+    def short(name: str) -> str:
+        shared = max((len(commonprefix([name, each])) for each in names if each != name), default=0)
+        if len(name) > width and shared >= width - 1:
+            name = f"{name[: width // 3]}…{name[shared - width // 3 :]}"
+        return name if len(name) <= width else f"{name[: width - 1]}…"
+
+    shown = [short(name) for name in names]
+    return [f"{name} ({at})" if shown.count(name) > 1 else name for at, name in enumerate(shown, 1)]

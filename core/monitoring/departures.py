@@ -397,4 +397,7 @@ class Baseline:
         before = volumes[[day - ago for ago in _A_YEAR_AGO if day - ago >= max(self.first_rows, 0)]]
         existed = (volumes[: max(day - _A_YEAR_AGO[0], 0), n] > 0).any() or not n
         seasonal = existed and (before[:, n] <= 2 * volumes[day, n]).any()
-        return bool(volumes[day, n] < bar * low[n] and not seasonal)
+        # A segment with a handful of rows is not listed, which must not pass for its loss.
+        rows = self.history.of("rows", [TOTAL])[day, 0] * low[n] / low[0]
+        is_small = n > 0 and not rows >= 3 * FEWEST_ROWS
+        return bool(volumes[day, n] < bar * low[n] and not seasonal and not is_small)

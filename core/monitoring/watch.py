@@ -411,7 +411,8 @@ class _Account:
         if series.measure == "cases":
             place = self.history.counted.index(series.place)
             usual = np.nansum([self.baseline.expected(day)[place] for day in self.days])
-            yield Finding.of("shift.volume", cases=self.cases, usual=usual)
+            code = "volume" if self.cases else "cases_missing"
+            yield Finding.of(f"shift.{code}", cases=self.cases, usual=usual)
         else:
             yield from self._cost()
         inputs = [self._detail(each) for each in self.leads if each.is_of_input]
@@ -484,5 +485,5 @@ def _kind(found: Departure) -> str:
     if measure in ("blank", "stuck"):
         return f"{'input' if found.is_of_input else 'scores'}_{measure}"
     if measure == "cases" and not found.value:
-        return "no_rows"
+        return "no_rows" if found.series.place == TOTAL else "segment_lost"
     return f"{measure}_{'up' if found.sign > 0 else 'down'}"

@@ -256,6 +256,7 @@ ORDINARY = {
     "a new cut-off": lambda rows: rows.assign(cutoff=np.where(rows.day < 40, 0.05, 0.5)),
     "an input that drifts": lambda rows: changed(rows, ALL, spend=lambda x: x * 2.5),
     "closed on weekends and a holiday": lambda rows: rows.query("day % 7 < 5 and day != 44"),
+    "a small segment's slow days": lambda rows: traffic(60, [130] * 40 + [30] * 2 + [130] * 18),
     "a small business": lambda rows: traffic(300, 12),
     "a coarse score": lambda rows: rows.assign(score=rows.score.round(0) + rows.score.round(1)),
 }
@@ -313,7 +314,9 @@ def test_a_daily_source_that_stops_on_the_first_is_reported_and_stays_so(rows):
 def test_a_segment_that_stops_arriving_is_named(rows):
     (shift,) = caught_up(rows.query(f"not ({APP})"), 60)
     assert (
-        shift.findings[0].text().endswith("10, 2025, no cases have arrived where channel is app.")
+        shift.findings[0]
+        .text()
+        .endswith("10, 2025, few or no cases have arrived where channel is app.")
     )
 
 

@@ -8,9 +8,14 @@ from scenario import COLUMNS, GOOD, Scenario, months_of
 from young import SETTINGS, Young, late_labels
 
 from dagster_bancada import backtest
+from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.errors import InputError
+from dagster_bancada.pipeline.model import Model
+from dagster_bancada.pipeline.plan import daily, due, perform
+from dagster_bancada.reports.backtest import RaisedAlert
 
 FALL = late_labels(0.9, 0.9, 0.9, 0.7, 0.7)
+BROKEN = FALL.assign(velocity=FALL.amount.mask(FALL.day.between("2025-03-10", "2025-03-15")))
 
 
 @pytest.fixture(scope="module")
@@ -54,26 +59,37 @@ def test_the_command_gives_the_months_of_a_real_run_and_stores_nothing(tmp_path,
     replay = json.loads(bancada("backtest", scenario.config, "--json").out)
     assert not (tmp_path / "store").exists()
     assert replay["months"] == json.loads(bancada("run", scenario.config, "--json").out)
-    assert [(int(a["month"][5:]), a["kind"], a["severity"]) for a in replay["alerts"]] == (
-        scenario.alerts()
-    )
+    delivered = [each.alert for each in Outbox(scenario.model).queued]
+    assert [RaisedAlert(**each).key for each in replay["alerts"]] == [
+        each.key for each in delivered
+    ]
     assert replay["alerts"][0]["raised_on"] == "2025-07-30"
     assert "outcome_at" in replay["notes"][0]["message"]
 
 
 @pytest.mark.slow
-def test_a_monitor_that_runs_day_by_day_raises_the_same_alerts_on_the_same_days(
-    replayed, tmp_path, monkeypatch
+def test_a_monitor_that_runs_day_by_day_delivers_the_same_alerts_on_the_same_days(
+    tmp_path, monkeypatch
 ):
-    real, raised = Young(tmp_path, monkeypatch, FALL, end="2025-05"), {}
-    for day in (date(2025, 3, 1) + timedelta(days) for days in range(125)):
+    real, delivered = Young(tmp_path, monkeypatch, BROKEN, end="2025-05", inputs=["velocity"]), []
+    for day in (date(2025, 1, 2) + timedelta(days) for days in range(185)):
         real.move_to(str(day))
-        if (matured := day - timedelta(30)).day == 1 and matured.month <= 6:
-            real.judge(matured.month - 1)
-        if day.weekday() == 0:
-            real.run("early_warning", None)
-        raised = {(month, kind): day for month, kind, _ in real.alerts()} | raised
-    assert raised == {(int(a.month[5:]), a.kind): a.raised_on for a in replayed.alerts}
+        model = Model(real.settings, with_gx=False)
+        for task in (*daily(model), *due(model)):
+            perform(model, task)
+        delivered += [(day, each.alert) for each in Outbox(model).deliver()]
+    replayed = backtest(BROKEN, declared_by="tests", inputs=["velocity"], **SETTINGS)
+    raised = [(day, alert.key, alert.findings) for day, alert in delivered if not alert.resolves]
+    assert raised == [(each.raised_on, each.key, each.findings) for each in replayed.alerts]
+    ended = {alert.incident: day for day, alert in delivered if alert.resolves}
+    assert ended == {
+        each.incident: each.withdrawn_on for each in replayed.alerts if each.withdrawn_on
+    }
+    assert {each.kind for each in replayed.alerts} == {
+        "sudden_shift",
+        "early_warning",
+        "degradation",
+    }
 
 
 @pytest.mark.parametrize(

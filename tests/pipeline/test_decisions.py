@@ -1,6 +1,7 @@
 """Acknowledgements, accepted levels and signatures."""
 
 import html
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from threading import Barrier
@@ -11,12 +12,11 @@ from decayed import HOSTILE, with_levels
 from scenario import SILENT, codes
 
 from dagster_bancada import build_definitions
-from dagster_bancada.alerting.acknowledging import acknowledge
 from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.alerting.wording import notice_of
 from dagster_bancada.errors import InputError
-from dagster_bancada.pipeline.signing import sign
-from dagster_bancada.pipeline.verification import differences
+from dagster_bancada.pipeline.decisions import acknowledge, sign
+from dagster_bancada.text import catalogue
 
 MARCH = "2025-03"
 
@@ -35,30 +35,44 @@ def page(scenario, name=f"{MARCH}/executive.en.html"):
 
 
 def last_notice(scenario, month, kind):
-    stories = Outbox(scenario.model).stories()
-    return notice_of(scenario.model, stories[month, kind][-1:], stories)
+    told = [
+        m for m in Outbox(scenario.model).queued if (m.alert.month, m.alert.kind) == (month, kind)
+    ]
+    return notice_of(scenario.model, told[-1:])
 
 
-def test_an_acknowledged_degradation_stays_open_and_pages_only_when_it_worsens(decayed):
+@pytest.fixture
+def without_pages(monkeypatch):
+    """Drawing takes most of a decision's time."""
+    monkeypatch.setattr("dagster_bancada.pipeline.decisions.publish", lambda model: None)
+
+
+def states_of(scenario, month=MARCH):
+    return [state for _, state in scenario.timeline.signatures(month)]
+
+
+def test_an_acknowledged_degradation_stays_open_and_pages_only_when_it_worsens(
+    decayed, without_pages
+):
     ack(decayed)
     decayed.go_on(0.75)
     assert (decayed.deliver(), decayed.states()[-1]) == ([], "degradation")
-    assert "Model risk has acknowledged" in page(decayed)
+    assert codes(decayed.timeline.standing.notes) == ["acknowledged"]
     decayed.go_on(0.75, 0.6)
     assert "2025-05.degradation.1.critical" in decayed.deliver()
     assert "worsened since Model risk" in last_notice(decayed, "2025-05", "degradation").body()
     ack(decayed, "2025-05")
-    assert (decayed.history.open_hold.state, decayed.deliver()) == ("held", [])
+    assert (decayed.timeline.open_incidents[0].taken.number, decayed.deliver()) == (2, [])
 
 
-def test_late_labels_that_worsen_an_acknowledged_month_page_again(decayed):
+def test_late_labels_that_worsen_an_acknowledged_month_page_again(decayed, without_pages):
     ack(decayed)
     decayed.save(with_levels(0.9, 0.9, 0.6))
     decayed.judge(3)
-    assert "2025-03.degradation.2.warning" in decayed.deliver()
+    assert decayed.deliver() == ["2025-03.degradation.2.critical"]
 
 
-def test_an_acknowledgement_covers_no_later_degradation(decayed):
+def test_an_acknowledgement_covers_no_later_degradation(decayed, without_pages):
     ack(decayed)
     decayed.go_on(0.93, 0.75)
     sent = decayed.deliver()
@@ -67,7 +81,7 @@ def test_an_acknowledgement_covers_no_later_degradation(decayed):
         ack(decayed, accept=True)
 
 
-def test_each_expiry_pages_once_at_the_end_of_its_day(decayed):
+def test_each_expiry_pages_once_at_the_end_of_its_day(decayed, without_pages):
     decayed.change(alerts_from="2025-04")
     ack(decayed, until="2026-03-10", note=HOSTILE)
     decayed.now = datetime(2026, 3, 10, 23, 59, tzinfo=UTC)
@@ -78,93 +92,103 @@ def test_each_expiry_pages_once_at_the_end_of_its_day(decayed):
     assert (notice.opens, HOSTILE in notice.body()) == ("fraud.degradation.2025-03", True)
     ack(decayed, until="2026-03-20")
     decayed.now = datetime(2026, 3, 21, tzinfo=UTC)
-    assert decayed.deliver() == ["2025-03.ack_expired.2.warning"]
+    assert decayed.deliver() == ["2025-03.ack_expired-2.1.warning"]
     decayed.go_on(0.75)
     assert "2025-04.degradation.1.critical" in decayed.deliver()
 
 
-def test_an_accepted_level_closes_the_degradation_and_is_the_new_reference(decayed):
+def test_an_accepted_level_closes_the_degradation_and_is_the_new_baseline(decayed):
     taken = ack(decayed, accept=True)
-    assert (taken.accepted.first, taken.accepted.last) == (MARCH, MARCH)
-    assert (decayed.history.open_episode, decayed.states()[-1]) == (None, "level_accepted")
+    assert (taken.level.first, taken.level.last) == (MARCH, MARCH)
+    assert (decayed.timeline.open_incidents, decayed.states()[-1]) == ([], "level_accepted")
     assert decayed.deliver() == ["2025-03.level_accepted.1.info"]
     assert last_notice(decayed, MARCH, "level_accepted").closes == ["fraud.degradation.2025-03"]
     assert "by a decision, not by a recovery" in page(decayed)
-    march = decayed.history.results[MARCH]
+    march = decayed.timeline.final[MARCH]
     assert decayed.judge(3) == march
     decayed.go_on(0.75, 0.6)
-    april = decayed.history.results["2025-04"]
-    assert (april.reference.first, april.reference_gate.fired) == (MARCH, False)
-    assert differences(decayed.model.ledger, april) == []
+    assert decayed.timeline.final["2025-04"].comparison.baseline == (MARCH,)
     assert decayed.states()[-2:] == ["certified", "degradation"]
-    assert (decayed.history.open_episode.since, decayed.alerts("recovered")) == ("2025-05", [])
-    assert len(decayed.model.ledger.versions()) == 1
+    assert (decayed.timeline.standing.episode.since, decayed.alerts("recovered")) == ("2025-05", [])
 
 
-def test_a_worse_model_version_can_be_accepted_without_the_months_of_the_old_one(decayed):
+def test_the_level_accepted_is_the_figure_that_the_person_saw(decayed, without_pages):
+    seen = ack(decayed, accept=True).level.auroc
+    decayed.deliver()
+    decayed.save(with_levels(0.9, 0.9, 0.72))
+    decayed.judge(3)
+    assert (decayed.timeline.reference.auroc, decayed.deliver()) == (
+        pytest.approx(seen.estimate),
+        [],
+    )
+    decayed.save(with_levels(0.9, 0.9, 0.6))
+    decayed.judge(3)
+    assert (decayed.states()[-1], len(decayed.deliver()) > 0) == ("degradation", True)
+    assert "under the level that Model risk accepted" in decayed.messages()[-1]
+
+
+def test_a_worse_model_version_can_be_accepted_without_the_months_of_the_old_one(
+    decayed, without_pages
+):
     decayed.go_on(0.7, versions="b")
     with pytest.raises(InputError, match="report of 2025-04"):
         ack(decayed, accept=True)
-    accepted = ack(decayed, "2025-04", accept=True).accepted
-    assert (accepted.first, accepted.model_version) == ("2025-04", "b")
-    decayed.go_on(0.7, 0.7, 0.75, versions="bba")
-    assert decayed.states()[-3:] == ["level_accepted", "certified", "degradation"]
-    assert decayed.alerts("recovered") == []
+    level = ack(decayed, "2025-04", accept=True).level
+    assert (level.first, level.model_version) == ("2025-04", "b")
+    decayed.go_on(0.7, 0.7, versions="bb")
+    assert (decayed.states()[-2:], decayed.alerts("recovered")) == (
+        ["level_accepted", "certified"],
+        [],
+    )
 
 
-def test_a_month_whose_run_began_before_the_acceptance_is_held_to_the_accepted_level(decayed):
-    taken = ack(decayed, accept=True)
-    files, name = decayed.model.ledger.files, "acknowledgements/0001.json"
-    files.remove(name)
-    decayed.go_on(0.75)
-    files.add(name, taken)
-    assert decayed.history.results["2025-04"].reference_gate.fired
-    assert decayed.states()[-1] == "certified"
-
-
-def test_an_acceptance_lapses_if_corrected_labels_show_no_fall(decayed):
+def test_an_acceptance_lapses_if_corrected_labels_show_no_fall(decayed, without_pages):
     ack(decayed, accept=True)
     decayed.save(with_levels(0.9, 0.9, 0.9, 0.75))
     decayed.change(end="2025-04")
-    assert decayed.judge(3, 4).reference.first == "2025-01"
+    assert decayed.judge(3, 4).comparison.baseline[0] == "2025-01"
     assert decayed.states()[-2:] == ["certified", "degradation"]
 
 
-def test_a_level_that_cannot_be_a_reference_is_not_accepted(decayed):
-    for rows in (decayed.folder / f"store/fraud/rows/{MARCH}").iterdir():
-        rows.unlink()
-    with pytest.raises(InputError, match="cannot be the reference"):
-        ack(decayed, accept=True)
-    assert decayed.history.open_episode.since == MARCH
-
-
-@pytest.mark.slow
-def test_a_signature_outlives_the_same_result_and_is_superseded_by_another(decayed):
+def test_a_signature_covers_every_figure_and_no_wording(
+    decayed, without_pages, monkeypatch, bancada
+):
+    costs = {"review_efficacy": 0.8, "monthly_volume": 1500, "monthly_capacity": 500}
+    decayed.change(operating=costs | {"review_cost": 8})
+    saving = decayed.judge(3).operating.cost.best.monthly_saving
     first = approve(decayed)
-    assert f"Approved by Validation on Mar 1, 2026, result {first.fingerprint[:12]}" in page(
-        decayed
-    )
-    decayed.judge(3, whole=True)
-    assert decayed.history.decisions.state_of(first) == "current"
-    decayed.save(with_levels(0.9, 0.9, 0.74))
-    decayed.judge(3, whole=True)
-    assert decayed.history.decisions.state_of(first) == "superseded"
-    for name in (f"{MARCH}/executive.en.html", f"{MARCH}/report.en.html", "index.html"):
-        assert "Superseded by another result: Approved by Validation" in page(decayed, name)
+    monkeypatch.setattr(catalogue("en")["sample_is_enough"], "string", "Reworded.")
+    assert decayed.judge(3).fingerprint == first.fingerprint
+    assert (states_of(decayed), bancada("verify", decayed.config).code) == (["current"], 0)
+    decayed.change(operating=costs | {"review_cost": 30})
+    assert decayed.judge(3).operating.cost.best.monthly_saving != saving
+    assert states_of(decayed) == ["superseded"]
     with pytest.raises(InputError, match="not the one that you name"):
         approve(decayed, fingerprint=first.fingerprint[:12])
 
 
-def test_an_approval_hides_no_objection_and_an_edited_result_loses_both(decayed):
-    approve(decayed, by="Audit", decision="conditional")
-    approve(decayed, by="audit", decision="reject")
+def test_an_objection_stands_until_its_author_lifts_it(decayed, without_pages, bancada):
+    january = "2025-01"
+    approve(decayed, january, by="Audit", decision="conditional")
+    approve(decayed, january, by="audit", decision="reject", note="The sample is biased.")
+    approve(decayed, january)
+    assert states_of(decayed, january) == ["replaced", "current", "current"]
+    decayed.change(operating={"cutoff": 1.0})
+    assert decayed.judge(1).number == 2
+    assert states_of(decayed, january) == ["superseded", "current", "superseded"]
+    assert decayed.states()[0] == "rejected"
+    status = json.loads(bancada("status", decayed.config, "--json").out)
+    assert [each["decision"] for each in status["signatures"]] == ["reject"]
+    assert "The sample is biased." in bancada("status", decayed.config).out
+    approve(decayed, january, by="AUDIT")
+    assert decayed.states()[0] == "certified"
+
+
+def test_an_edited_result_loses_its_signature(decayed, without_pages):
     approve(decayed)
-    decisions = decayed.history.decisions
-    assert [state for _, state in decisions.signatures_of(MARCH)] == ["replaced", *["current"] * 2]
-    assert decisions.ruling(MARCH) == "reject"
-    stored = decayed.folder / f"store/fraud/results/{MARCH}/0001.json"
+    stored = decayed.folder / f"store/fraud/judgements/{MARCH}/0001.json"
     stored.write_text(stored.read_text().replace('"tests"', '"somebody else"'))
-    assert decayed.history.decisions.ruling(MARCH) is None
+    assert (states_of(decayed), "was altered" in decayed.problems()[0]) == (["superseded"], True)
 
 
 @pytest.mark.slow
@@ -177,11 +201,11 @@ def test_concurrent_decisions_lose_nothing_in_storage_or_in_the_pages(decayed):
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(decide, names))
-    decisions = decayed.history.decisions
+    decisions = decayed.model.history.decisions
     assert sorted(each.by for each in (*decisions.signatures, *decisions.acknowledgements)) == names
-    for name in (f"{MARCH}/report.en.html", "index.html"):
+    for name in (f"{MARCH}/report.en.html",):
         assert [each for each in names if each not in page(decayed, name)] == []
-    (decayed.folder / "store/fraud/signatures/0002.json").unlink()
+    (decayed.folder / "store/fraud/decisions/signatures/0002.json").unlink()
     assert "signatures/0002.json was deleted" in decayed.problems()[0]
 
 
@@ -215,7 +239,7 @@ def test_names_and_notes_stay_text_in_the_pages(decayed):
 def test_a_refused_decision_leaves_no_record(decayed, action, given, cause):
     with pytest.raises(InputError, match=cause):
         action(decayed, **given)
-    decisions = decayed.history.decisions
+    decisions = decayed.model.history.decisions
     assert [*decisions.acknowledgements, *decisions.signatures] == []
 
 
@@ -237,8 +261,7 @@ def test_both_decisions_are_dagster_jobs(decayed):
     launch("ack", "record_ack", until="2026-04-01")
     run = launch("sign", "record_signature", decision="conditional")
     assert run.asset_observations_for_node("fraud_record_signature")[0].partition == MARCH
-    history = decayed.history
-    assert history.decisions.ruling(MARCH) == "conditional"
-    assert "acknowledged_until" in codes(history.standings[MARCH].concerns[0].findings)
+    standing = decayed.timeline.standings[MARCH]
+    assert (standing.ruling, codes(standing.notes)) == ("conditional", ["acknowledged_until"])
     with pytest.raises(dg.Failure, match="no alert"):
         launch("ack", "record_ack", month="2025-01")

@@ -11,6 +11,8 @@ from scenario import COLUMNS, SILENT, codes
 from young import Young, known_on, late_labels
 
 from dagster_bancada import build_definitions
+from dagster_bancada.alerting.outbox import Outbox
+from dagster_bancada.pipeline.publishing import publish
 
 
 @pytest.fixture
@@ -32,19 +34,20 @@ def test_a_fall_is_warned_of_once_and_then_confirmed(young, bancada):
         assert (young.look_on("2025-04-01").warns, young.deliver()) == (False, [])
         look = young.look_on("2025-04-21")
         assert young.deliver() == ["2025-04.early_warning.1.warning"]
-        assert f"The {look.events} events known so far" in hook.received[0]["message"]
-        assert "days old" in hook.received[0]["message"]
+        assert look.findings[0].text() in hook.received[0]["message"]
+        publish(young.model)
         assert "The first labels point to a decay" in index(young)
         status = bancada("status", young.config).out
         assert "(early_warning)" in status
         assert "keep the score in use" not in status + index(young)
-        assert young.history.standings["2025-04"].verdict is None
+        assert young.timeline.standings["2025-04"].verdict is None
 
         assert (young.look_on("2025-05-12").warns, young.deliver()) == (True, [])
         young.move_to("2025-05-31")
         young.judge(3, 4)
         assert "2025-04.degradation.1.warning" in young.deliver()
-        assert "confirms the early warning of Apr 21, 2025" in hook.received[-1]["message"]
+        assert "early_warning_confirmed" in codes(young.timeline.standings["2025-04"].notes)
+        assert Outbox(young.model).queued[-1].closes == ("early_warning.2025-04",)
         assert (young.look_on("2025-06-01").warns, young.deliver()) == (True, [])
 
 
@@ -54,8 +57,36 @@ def test_mature_labels_that_show_no_fall_withdraw_the_warning(young):
     sound = late_labels(0.9, 0.9, 0.9, 0.9, 0.9)
     young.move_to("2025-05-31", sound)
     young.judge(3, 4)
-    assert young.deliver() == ["2025-04.early_warning.2.correction"]
-    assert "early_warning_withdrawn" in codes(young.history.standings["2025-04"].notes)
+    assert young.deliver() == ["2025-04.early_warning-2.1.info"]
+    assert "early_warning_withdrawn" in codes(young.timeline.standings["2025-04"].notes)
+
+
+def test_a_damaged_look_withdraws_nothing(young):
+    young.look_on("2025-04-21")
+    young.deliver()
+    (look,) = young.folder.glob("store/fraud/weeks/*")
+    look.write_bytes(look.read_bytes()[:40])
+    assert (young.deliver(), "is damaged" in young.problems()[0]) == ([], True)
+
+
+def test_a_warning_first_seen_quietly_is_sent_by_the_next_look(young):
+    young.move_to("2025-04-21")
+    young.do("early_warning", quiet=True)
+    assert young.deliver() == []
+    young.look_on("2025-04-28")
+    assert len(young.deliver()) == 1
+    assert "(early_warning)" in young.messages()[-1]
+
+
+def test_a_further_collapse_during_a_degradation_is_warned_of(tmp_path, monkeypatch):
+    young = Young(tmp_path, monkeypatch, late_labels(0.9, 0.9, 0.78, 0.78, 0.78, 0.55))
+    young.move_to("2025-05-31")
+    young.judge(1, 2, 3, 4)
+    young.deliver()
+    assert (young.look_on("2025-06-01").warns, young.deliver()) == (True, [])
+    young.look_on("2025-06-30")
+    assert young.deliver() == ["2025-06.early_warning.1.warning"]
+    assert "a further fall" in young.messages()[-1]
 
 
 def test_a_stalled_feed_is_reported_and_so_is_its_end(young, bancada):
@@ -66,7 +97,7 @@ def test_a_stalled_feed_is_reported_and_so_is_its_end(young, bancada):
     status = bancada("status", young.config, "--no-read-source")
     assert (status.code, "Labels have stopped arriving" in status.out) == (1, True)
     assert young.look_on("2025-04-28", sound).stall is None
-    assert young.deliver() == ["2025-04.labels_stalled.2.correction"]
+    assert young.deliver() == ["2025-04.labels_stalled-2.1.info"]
 
 
 def test_a_feed_in_which_only_review_goes_on_is_not_health(young):
@@ -119,4 +150,4 @@ def test_a_query_and_a_partly_made_upstream_asset_give_the_files_look(young):
         for key in months.get_partition_keys()[2:4]:
             dg.materialize([scored], partition_key=key, instance=instance, run_config=SILENT)
         both.resolve_job_def("fraud_early_warning").execute_in_process(SILENT, instance=instance)
-    assert young.history.looks[-1] == expected
+    assert young.model.history.looks[-1].look == expected

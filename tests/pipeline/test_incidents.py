@@ -127,7 +127,8 @@ def test_a_check_that_fails_month_after_month_pages_although_no_fall_is_found(tm
         (lambda f: f[~FEBRUARY], "no_rows"),
         (
             lambda f: f.assign(
-                outcome=f.outcome.mask(FEBRUARY, 1 - f.outcome), score=f.score.mask(FEBRUARY, -f.score)
+                outcome=f.outcome.mask(FEBRUARY, 1 - f.outcome),
+                score=f.score.mask(FEBRUARY, -f.score),
             ),
             "event_rate_jumped",
         ),
@@ -144,7 +145,10 @@ def test_one_refused_month_is_one_message_and_is_left_out_of_later_windows(tmp_p
     scenario.save(STEADY)
     scenario.load("2025-02")
     scenario.catch_up()
-    assert (scenario.deliver(), scenario.states()) == (["2025-02.blind.2.correction"], ["certified"] * 4)
+    assert (scenario.deliver(), scenario.states()) == (
+        ["2025-02.blind.2.correction"],
+        ["certified"] * 4,
+    )
 
 
 def test_a_month_that_was_really_short_can_be_confirmed(tmp_path):
@@ -240,8 +244,12 @@ def test_a_month_with_no_weight_is_refused_and_stops_no_later_one(tmp_path, banc
 def test_a_month_that_cannot_be_read_stops_no_later_one(tmp_path):
     scenario = Scenario(tmp_path, STEADY, data="scored.db.csv")
     url = f"sqlite:///{tmp_path / 'warehouse.db'}"
-    STEADY.assign(score=STEADY.score.astype(str).mask(FEBRUARY & (STEADY.day.dt.day == 15), "oops")).to_sql("t", url)
-    scenario.change(data={"url": url, "query": "select * from t where day >= :start and day < :end"})
+    STEADY.assign(
+        score=STEADY.score.astype(str).mask(FEBRUARY & (STEADY.day.dt.day == 15), "oops")
+    ).to_sql("t", url)
+    scenario.change(
+        data={"url": url, "query": "select * from t where day >= :start and day < :end"}
+    )
     march = scenario.judge(3).result
     assert (march.verdict, "months_unread" in codes(march.caveats)) == ("certified", True)
 

@@ -78,7 +78,9 @@ def test_accepting_one_months_loss_spares_the_months_that_it_is_compared_with(ju
     assert judged.timeline.final["2025-04"].result.cases == 1500 + 1350
 
 
-@pytest.mark.parametrize("damage", [lambda f: f.write_text("{"), lambda f: f.unlink()], ids=["cut", "gone"])
+@pytest.mark.parametrize(
+    "damage", [lambda f: f.write_text("{"), lambda f: f.unlink()], ids=["cut", "gone"]
+)
 def test_losing_a_months_facts_does_not_lift_the_guard(judged, damage):
     judged.save(FRAME[FRAME.day >= "2025-04"])
     damage(judged.folder / "store/fraud/facts/2025-03/0001.json")
@@ -139,7 +141,9 @@ def test_retention_removes_the_pages_that_list_the_rows_values(decayed):
 def test_late_chargebacks_are_noticed_and_refresh_every_window_that_holds_them(tmp_path):
     frame = months_of(GOOD, GOOD, GOOD)
     late = (frame.day < "2025-02") & (frame.index % 8 == 0)
-    scenario = Scenario(tmp_path, frame.assign(outcome=frame.outcome.mask(late, 0)), columns=COLUMNS)
+    scenario = Scenario(
+        tmp_path, frame.assign(outcome=frame.outcome.mask(late, 0)), columns=COLUMNS
+    )
     scenario.judge(1, 2, 3)
     scenario.save(frame)
     assert "Changed at the source since the verdict: 2025-01." in scenario.problems()

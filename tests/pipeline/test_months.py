@@ -120,9 +120,9 @@ def test_a_declined_case_can_be_marked_unknown(tmp_path):
     assert (counts.rows_without_outcome, counts.cases) == (9, 1491)
 
 
-def test_a_case_repeated_by_the_join_is_refused(tmp_path):
-    result = two_tables(tmp_path, outcomes=pd.concat([OUTCOMES, OUTCOMES.iloc[:3]])).judge(1).result
-    assert (result.verdict, result.counts.repeated_ids) == ("invalid_sample", 3)
+def test_a_case_that_is_disputed_twice_is_one_case(tmp_path, march):
+    twice = pd.concat([OUTCOMES, CHARGEBACKS.iloc[-3:]])
+    assert two_tables(tmp_path, outcomes=twice).judge(3).result.checks == march.result.checks
 
 
 def test_dated_outcomes_with_no_score_refuse_their_own_month(tmp_path):

@@ -30,7 +30,9 @@ MONTHS = st.integers(1, 5)
 STEPS = st.one_of(
     st.tuples(st.sampled_from(["monthly", "load", "late", "ack"]), MONTHS),
     st.tuples(st.just("kill"), MONTHS, st.integers(0, 8)),
-    st.tuples(st.sampled_from(["cut", "delete"]), MONTHS, st.sampled_from(["facts", "judgements", "rows"])),
+    st.tuples(
+        st.sampled_from(["cut", "delete"]), MONTHS, st.sampled_from(["facts", "judgements", "rows"])
+    ),
 )
 
 
@@ -61,7 +63,11 @@ def killed_after(writes, action):
 
 
 def acknowledge(model, key):
-    if (course := model.timeline.courses.get(key)) and course.is_open and key in model.timeline.final:
+    if (
+        (course := model.timeline.courses.get(key))
+        and course.is_open
+        and key in model.timeline.final
+    ):
         said = {"by": "Model risk", "note": "Seen.", "recorded_at": model.now, "alerts": ()}
         taken = Acknowledgement(month=key, through=key, level=level_of([course]), **said)
         model.append(taken, model.history.decisions.acknowledgements)
@@ -111,7 +117,10 @@ def test_any_order_of_loads_labels_decisions_kills_and_damage_ends_the_same(
             live = Model(scenario.settings, with_gx=False)
             perform(live, Task(step, key))
             stored = Model(scenario.settings, live.now).timeline
-            assert (live.timeline.standings, live.timeline.alerts) == (stored.standings, stored.alerts)
+            assert (live.timeline.standings, live.timeline.alerts) == (
+                stored.standings,
+                stored.alerts,
+            )
         scenario.deliver()
     for number in range(1, 6):
         scenario.load(month(number))
@@ -119,7 +128,9 @@ def test_any_order_of_loads_labels_decisions_kills_and_damage_ends_the_same(
     scenario.deliver()
     assert conclusions(scenario.timeline) == in_order(frozenset(late))
     queued = Outbox(scenario.model).queued
-    assert [each.name for each in queued if each.withdrawn or each.alert.resolves or each.closes] == []
+    assert [
+        each.name for each in queued if each.withdrawn or each.alert.resolves or each.closes
+    ] == []
     assert len({each.opens for each in queued if each.is_sent}) == 1
     shutil.rmtree(scenario.folder)
 
@@ -135,7 +146,11 @@ ANY_NUMBER = st.sampled_from([0.0, 1.0, 0.5, -1.0, 1e-300, 1e15, np.nan])
     rows=st.sampled_from([0, 1, 12, 750]),
 )
 def test_no_month_crashes_the_monitor_or_stops_the_next(spoilt, outcome, share, rows):
-    frame = with_levels(0.9, 0.9, 0.9, 0.9).iloc[::2].assign(weight=1.0, outcome=lambda f: f.outcome * 1.0)
+    frame = (
+        with_levels(0.9, 0.9, 0.9, 0.9)
+        .iloc[::2]
+        .assign(weight=1.0, outcome=lambda f: f.outcome * 1.0)
+    )
     bad = frame[frame.day.dt.month == 3].head(rows).copy()
     hit = bad.index[: int(len(bad) * share)]
     for name, value in spoilt.items():
@@ -151,12 +166,16 @@ def test_no_month_crashes_the_monitor_or_stops_the_next(spoilt, outcome, share, 
     except InputError as error:  # A blank weight is refused by name when the table is read.
         assert "weight" in str(error)  # noqa: PT017
         return
-    assert [each["month"] for each in replayed.to_dict()["months"]] == [month(n) for n in (1, 2, 3, 4)]
+    assert [each["month"] for each in replayed.to_dict()["months"]] == [
+        month(n) for n in (1, 2, 3, 4)
+    ]
 
 
 def test_a_month_reads_its_history_at_most_twice(decayed, monkeypatch):
     reads = []
-    monkeypatch.setattr(Ledger, "read", lambda self, read=Ledger.read: reads.append(1) or read(self))
+    monkeypatch.setattr(
+        Ledger, "read", lambda self, read=Ledger.read: reads.append(1) or read(self)
+    )
     decayed.now = datetime(2026, 3, 2, tzinfo=UTC)
     assert decayed.run("monthly", "2025-03").success
     assert len(reads) == 2
@@ -164,7 +183,15 @@ def test_a_month_reads_its_history_at_most_twice(decayed, monkeypatch):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["protocols/*", "plans/*", "rounds/*/*", "judgements/*03/*", "rows/*01/*", "facts/*02/*", "outbox/messages/*"],
+    [
+        "protocols/*",
+        "plans/*",
+        "rounds/*/*",
+        "judgements/*03/*",
+        "rows/*01/*",
+        "facts/*02/*",
+        "outbox/messages/*",
+    ],
 )
 def test_status_names_any_damaged_file(bancada, decayed, pattern):
     files = list(decayed.folder.glob(f"store/fraud/{pattern}"))

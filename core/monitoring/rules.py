@@ -191,11 +191,7 @@ def _blindness(known: Known) -> Iterator[Incident]:
             said = course.blind if course else ()
             if judged.month_refused or (result.verdict != "certified" and not result.temporal):
                 said = (*result.reasons, *([result.missing.finding()] if result.missing else []))
-            # A new model's first windows are short, and need no mending.
-            is_early = result.verdict == "insufficient_sample" and len(judged.window.rows) < min(
-                _MONTHS_BEYOND_CHANCE, judged.protocol.window_months or 1
-            )
-            pages = not ((course and course.off_season) or is_early)
+            pages = not (course and course.off_season)
             is_news = judged.month_refused and said[0].code != cause
             cause = said[0].code if said else None
             yield Sighting(month, said, judged.quiet, pages, is_news)

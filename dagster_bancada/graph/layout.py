@@ -1,5 +1,6 @@
 """What a model's assets, jobs and sensors share: names, partitions and run tags."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 
 import dagster as dg
 
+from ..core.masking import PERSONAL_FORMS
 from ..core.monitoring.calendar import add_months
 from ..errors import BancadaError, InputError, ProtocolError
 from ..pipeline.model import Model
@@ -95,7 +97,9 @@ class Layout:
                     context.instance, context.run, "dagster/retry_on_asset_or_op_failure", "false"
                 )
             metadata = {"bad_input": True}
-            raise dg.Failure(str(error), metadata=metadata, allow_retries=not is_final) from None
+            # The message may quote a cell, and Dagster's database keeps it.
+            said = re.sub(PERSONAL_FORMS, "…", str(error))
+            raise dg.Failure(said, metadata=metadata, allow_retries=not is_final) from None
 
 
 def tag_run(instance: dg.DagsterInstance, run: dg.DagsterRun, name: str, value: str) -> None:

@@ -66,7 +66,8 @@ def _recompute(ledger: Ledger, stored: Judgement) -> dict[str, Any]:
             rescore=rescore_of(protocol),
             cutoff=stored.assumptions,
         )
-        return {"alone": alone} | result.model_dump(mode="json", exclude={"caveats"})
+        unclaimed = {"caveats", *([] if claimed.ks else ["ks"])}
+        return {"alone": alone} | result.model_dump(mode="json", exclude=unclaimed)
     figures = {"alone": alone, "counts": bench.counts, "auroc": bench.auroc}
     if not gate_is_open(checks := month_gate(bench)):
         verdict, ordered = read_in_order(checks, columns)

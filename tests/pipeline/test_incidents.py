@@ -177,7 +177,7 @@ def test_a_worse_retraining_is_named_and_the_advice_is_to_go_back(tmp_path):
 
 def test_a_period_pinned_after_a_fall_accepts_its_level(tmp_path):
     pin = {"first": "2025-02", "last": "2025-03"}
-    scenario = Scenario(tmp_path, months_of(GOOD, BAD, BAD, BAD, BAD), reference=pin)
+    scenario = Scenario(tmp_path, with_levels(0.9, 0.75, 0.75, 0.75, 0.75), reference=pin)
     assert month_by_month(scenario, 2, 3, 4, 5)[-1] == "2025-04.level_accepted.1.info"
     assert (scenario.states()[-1], scenario.alerts("recovered")) == ("certified", [])
 

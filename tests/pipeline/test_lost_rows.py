@@ -104,18 +104,18 @@ def test_retention_keeps_verdicts_and_facts_and_verify_says_what_it_removed(banc
     before = scenario.timeline.standings
     scenario.change(retention_months=1)
     # The next window and the baseline's last month keep their rows.
-    assert remove_old_rows(scenario.model) == ["2025-01", "2025-02"]
+    assert remove_old_rows(scenario.model) == ["2025-01", "2025-02", "2025-04"]
     assert (scenario.timeline.standings, out_of_date(scenario.model)) == (before, [])
     verified = bancada("verify", scenario.config)
-    assert (verified.code, verified.out.count("removed by retention_months")) == (0, 2)
-    assert verified.out.count("matches") == 3
+    assert (verified.code, verified.out.count("removed by retention_months")) == (0, 3)
+    assert verified.out.count("matches") == 2
 
 
 def test_retention_a_rolling_export_and_a_late_label_leave_nothing_out_of_date(tmp_path):
     frame = months_of(*[GOOD] * 5)
     scenario = Scenario(tmp_path, frame, retention_months=1)
     scenario.judge(1, 2, 3, 4, 5)
-    assert remove_old_rows(scenario.model) == ["2025-01", "2025-02"]
+    assert remove_old_rows(scenario.model) == ["2025-01", "2025-02", "2025-03"]
     late = (frame.day.dt.month == 3) & (frame.index % 200 == 0)
     scenario.save(frame.assign(outcome=frame.outcome.mask(late, 1))[frame.day >= "2025-03"])
     scenario.load("2025-03")

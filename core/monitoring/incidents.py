@@ -26,6 +26,7 @@ class Kind(NamedTuple):
     """True if it follows from a month's rows, so that later rows can withdraw it."""
 
 
+_CAUSES = ("degradation", "blind", "sudden_shift", "fraud_wave")
 # fmt: off
 KINDS: dict[str, Kind] = {
     "degradation": Kind(is_revised=True),
@@ -37,10 +38,9 @@ KINDS: dict[str, Kind] = {
     "segment_blind": Kind(silenced_by=("degradation", "blind", "sudden_shift"), months_to_end=3,
                           is_revised=True),
     "fraud_wave": Kind(),
-    "cutoff_shift": Kind(silenced_by=("degradation", "blind", "sudden_shift", "fraud_wave"),
-                         months_to_end=2, is_revised=True),
+    "cutoff_shift": Kind(silenced_by=_CAUSES, months_to_end=2, is_revised=True),
     "failed_test": Kind(severity=None),
-    "score_shift": Kind(silenced_by=("blind", "sudden_shift", "fraud_wave", "cutoff_shift"),
+    "score_shift": Kind(silenced_by=(*_CAUSES, "cutoff_shift"),
                         months_to_end=2, is_revised=True),
     "fewer_events": Kind(severity="info", silenced_by=("blind",)),
     "run_failed": Kind(),

@@ -116,7 +116,8 @@ def test_a_check_that_fails_month_after_month_pages_although_no_fall_is_found(tm
     frame = months_of(GOOD, GOOD, GOOD, GOOD)
     frame["score"] -= 1.3 * frame.outcome * (frame.day.dt.day > 15)
     scenario = Scenario(tmp_path, frame, window_months=1)
-    assert month_by_month(scenario, 1, 2, 3, 4) == ["2025-03.verdict_changed.1.warning"]
+    scenario.judge(1, 2, 3, 4)
+    assert scenario.alerts("verdict_changed", "degradation") == [(3, "verdict_changed", "warning")]
     assert scenario.states() == ["temporal_degradation"] * 4
 
 

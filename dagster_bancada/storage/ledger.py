@@ -53,7 +53,7 @@ FOLDER_OF: dict[type[Record], str] = {
     Load: "facts",
     Judgement: "judgements",
     WeeklyLook: "weeks",
-    DailyShift: "incidents",
+    DailyShift: "sudden-shifts",
     RunOutcome: "runs",
     Acknowledgement: "decisions/acknowledgements",
     Signature: "decisions/signatures",

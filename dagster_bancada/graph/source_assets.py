@@ -1,5 +1,6 @@
 """Where a model's lineage starts, and how its steps load an upstream asset."""
 
+from bisect import bisect_left, bisect_right
 from datetime import datetime, time, timedelta
 from functools import partial
 from typing import Any
@@ -98,12 +99,10 @@ def _load(
     clocks = [own_zone] if exact else [own_zone, zone]
     start = min(datetime.combine(period.first, time(), clock) for clock in clocks)
     end = max(datetime.combine(period.end, time(), clock) for clock in clocks)
-    windows = {
-        name: window
-        for name in partitions.get_partition_keys()
-        if (window := partitions.time_window_for_partition_key(name)).end > start
-        and window.start < end
-    }
+    names, window_of = partitions.get_partition_keys(), partitions.time_window_for_partition_key
+    first = bisect_right(names, start, key=lambda name: window_of(name).end)
+    after = bisect_left(names, end, key=lambda name: window_of(name).start)
+    windows = {name: window_of(name) for name in names[first:after]}
     values, missing = [], []
     for name in windows:
         if (value := _value(context, key, name)) is None:

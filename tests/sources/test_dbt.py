@@ -72,21 +72,17 @@ def test_a_new_project_reaches_a_delivered_alert_and_follows_reversals(project, 
         """Build the dbt models, and then do as the daemon does until it has nothing to start."""
         moment = datetime(2025, 7, day, 12, tzinfo=UTC)
         monkeypatch.setattr("dagster_bancada.pipeline.model.now", lambda: moment)
-        defs.get_implicit_global_asset_job_def().execute_in_process(
+        defs.resolve_implicit_global_asset_job_def().execute_in_process(
             SILENT, instance, asset_selection=[dg.AssetKey("scored"), dg.AssetKey("labels")]
         )
-        cursor, started = None, set()
-        while new := [
-            request
-            for request in (found := tick("refresh", cursor)).run_requests
-            if request.run_key not in started
-        ]:
-            cursor = found.cursor
+        found, started = tick("refresh"), set()
+        while new := [each for each in found.run_requests if each.run_key not in started]:
             for request in new:
                 started.add(request.run_key)
                 defs.resolve_job_def(request.job_name).execute_in_process(
                     SILENT, instance, request.partition_key, tags=request.tags
                 )
+            found = tick("refresh", found.cursor)
         tick("alerts")
         return Model(settings).history.judgements["2025-03"]
 

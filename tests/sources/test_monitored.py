@@ -70,5 +70,5 @@ def from_parquet(tmp_path_factory):
 @pytest.mark.parametrize("kind", ["csv", "sqlite", "duckdb", "asset"])
 def test_unscored_frauds_refuse_their_own_month_in_every_kind(tmp_path, from_parquet, kind):
     january, february = results = judged(tmp_path, kind)
-    assert (january.verdict, february.verdict) == ("certified", "invalid_data")
+    assert (january.verdict, february.verdict) == ("certified", "invalid_sample")
     assert results == from_parquet

@@ -1,4 +1,4 @@
-"""Writing a model's pages from its timeline. A month's are written again when what they show does."""
+"""Writing a model's pages from its timeline. A month's are rewritten when they go out of date."""
 
 from contextlib import suppress
 

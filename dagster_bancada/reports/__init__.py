@@ -1,6 +1,6 @@
-"""A month's pages, a model's dashboard and a committee's pack, as text. Nothing here touches a file.
+"""A month's pages, a model's dashboard and a committee's pack, as text.
 
-A page only shows what the timeline or the result says. It decides nothing.
+A page only shows what the timeline or the result says. It decides nothing, and touches no file.
 """
 
 from .dashboard import Subject, render_index, render_pack

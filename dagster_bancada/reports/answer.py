@@ -13,7 +13,7 @@ from ..core.monitoring.standing import Concern, Standing
 from ..core.monitoring.timeline import Timeline
 from ..core.operating.advice import Advice
 from ..core.protocol import gate_is_open
-from ..core.records import Finding
+from ..core.records import Finding, Interval
 from ..core.results import Verdict
 from .dossier import Dossier
 from .wording import Words, rounded
@@ -23,8 +23,8 @@ STYLES = {
     "amount_caught": "pct0",
     "auroc": "f3",
     "precision": "pct0",
-    "flag_rate": "pct",
-    "event_rate": "pct",
+    "flag_rate": "share",
+    "event_rate": "share",
 }
 """The figures that tiles and trends show, in the order of a reader's interest."""
 OF_THE_SCORE = ("recall", "amount_caught", "auroc", "precision")
@@ -36,11 +36,9 @@ _IN_THE_HEADLINE = ("provisional", "reference_gate_fired")
 _LINE_LENGTH = 100
 
 
-def measure(figures: Figures, name: str) -> float | None:
-    value: float | None = (
-        getattr(figures.auroc, "estimate", None) if name == "auroc" else getattr(figures, name)
-    )
-    return value
+def measure(figures: Figures | None, name: str) -> float | None:
+    value = getattr(figures, name, None)
+    return value.estimate if isinstance(value, Interval) else value
 
 
 class Tile(NamedTuple):
@@ -150,11 +148,13 @@ class Answer:
         return tiles[:_MOST_TILES]
 
     def suggestions(self, *, brief: bool) -> list[Said]:
-        """Return the stop-gap, each rival and the overrides. In brief, a rival has two sentences."""
+        """Return the stop-gap, each rival and the overrides."""
         words, advice, said = self.words, self.advice or Advice(), []
-        if advice.stop_gap:
-            findings = advice.stop_gap.findings
-            said.append(Said("info", words("advice.stop_gap"), words.paragraph(findings)))
+        if gap := advice.stop_gap:
+            # Its opening repeats the figures of the answer.
+            opening = [] if brief and gap.options else [gap.findings[:1]]
+            parts = [*opening, *(option.findings for option in gap.options)]
+            said += [Said("info", words("advice.stop_gap"), words.paragraph(p)) for p in parts]
         for rival in advice.rivals:
             text = words.paragraph(rival.findings[: 2 if brief else None])
             tone = "good" if rival.decision == "promote" else "info"

@@ -89,6 +89,7 @@ def render_index(
             outlook=outlook,
             news=_news(run),
             declined=run.words.paragraph(each for each in caveats if each.code == "declined"),
+            caveats=[run.words.finding(each) for each in caveats if each.code != "declined"],
             scores=scores_against_baseline(run),
             **_shown(run, answer, subject.run(subject.months, language)),
         )
@@ -158,12 +159,11 @@ def _taken_by(timeline: Timeline, incident: Incident, words: Words) -> list[Said
 def _news(run: Months) -> list[Said]:
     """Return what happened lately and is no open concern, the latest first."""
     words, since = run.words, run.months[-_MONTHS_OF_NEWS:][:1]
-    told = {alert.incident for alert in run.timeline.alerts}
     news = [(month_of(each.day), Said("info", "", each.text)) for each in run.changes]
     for each in run.incidents:
         # A warning that was borne out lives on as the degradation.
         is_confirmed = each.kind == "early_warning" and each.end and not each.end.pages
-        if each.end and each.key in told and not is_confirmed:
+        if each.end and run.has_paged(each) and not is_confirmed:
             when = words.months(min(each.months), max(each.months))
             lead = words("news.over", when=when, what=run.headline(each))
             said = each.end if each.kind in ("degradation", "early_warning") else each.latest

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.monitoring.calendar import add_months, days_of, month_of
-from ..core.monitoring.days import Days, input_drift
+from ..core.monitoring.days import Days, InputDrift, input_drift
 from ..core.monitoring.facts import Facts, Figures
 from ..core.monitoring.incidents import Incident
 from ..core.monitoring.standing import Concern
@@ -23,6 +24,8 @@ from .answer import OF_THE_SCORE, STYLES, measure
 from .wording import Words
 
 Label = tuple[str, str]
+Row = Sequence[tuple[float | None, bool]]
+"""A figure in each month, and whether a fall was found there."""
 
 _STYLES = STYLES | {"volume": "int", "psi": "f3"}
 _MONTHS_IN_A_GRID, _ROWS_IN_A_GRID = 12, 12
@@ -121,9 +124,20 @@ class Months:
 
     @cached_property
     def incidents(self) -> list[Incident]:
-        """Those that bear on these months, the latest first."""
+        """Those that bear on these months: the open ones, gravest first, and then the latest."""
         found = [each for each in self.timeline.incidents if each.months.keys() & {*self.months}]
-        return sorted(found, key=lambda each: min(each.months), reverse=True)
+        over = sorted(filter(attrgetter("end"), found), key=attrgetter("since"), reverse=True)
+        return [*(each for each in found if not each.end), *over]
+
+    def has_paged(self, incident: Incident) -> bool:
+        return any(alert.incident == incident.key for alert in self.timeline.alerts)
+
+    def told(self, incident: Incident) -> str:
+        """Check 8 sizes a fall in its own way, which is left to the month's full report."""
+        seen = incident.latest
+        return self.words.paragraph(
+            seen.findings[:1] if seen.state == "temporal_degradation" else seen.findings
+        )
 
     def headline(self, incident: Incident) -> str:
         seen = incident.latest
@@ -180,44 +194,39 @@ class Months:
         return {label for label in (found.segment, found.version and ("", found.version)) if label}
 
     def segment_grids(self) -> Iterator[Grid]:
-        """Yield two grids a column: what the score catches, and what it flags."""
-        loads = self.timeline.history.loads
+        """Yield, for each column, what the score catches and what it flags."""
+        loads, words = self.timeline.history.loads, self.words
         months = [month for month in self.months if month in loads][-_MONTHS_IN_A_GRID:]
-        cases: dict[str, dict[str, float]] = {}
+        mature = [m for m in self.months if m in self.timeline.courses][-_MONTHS_IN_A_GRID:]
         parts = {month: _parts(loads[month].facts) for month in months}
-        for (column, value), figures in (item for each in parts.values() for item in each.items()):
-            held = cases.setdefault(column, {})
-            held[value] = held.get(value, 0) + figures.cases
-        fallen = {month: self.fallen(month) for month in months}
+        fallen = {month: self.fallen(month) for month in mature}
+        cases: dict[Label, float] = {}
+        for label, figures in (item for each in parts.values() for item in each.items()):
+            cases[label] = cases.get(label, 0) + figures.cases
         named = {label for labels in fallen.values() for label in labels}
-        flags = "flag_rate" in self.measured
-        for column, held in cases.items():
-            labels = sorted(
-                ((column, v) for v in held), key=lambda e: (e not in named, -held[e[1]])
-            )
-            for name in (("recall", "flag_rate") if flags else ("auroc",)) if len(held) > 1 else ():
-                rows = {}
-                for label in labels[:_ROWS_IN_A_GRID]:
-                    is_own = name == "flag_rate"
-                    found = [
-                        parts[m].get(label) if is_own else self.of_score(m, label) for m in months
-                    ]
-                    rows[label[1] or self.words("segment_name.blank")] = [
-                        (each and measure(each, name), label in fallen[month] and not is_own)
-                        for month, each in zip(months, found, strict=True)
-                    ]
-                by = column or self.words("model_version").lower()
-                title = self.words("grid.by", what=self.words(f"measure.{name}"), column=by)
-                yield from self._grid(title, months, rows, name, len(labels))
+        ranked = sorted(cases, key=lambda label: (label not in named, -cases[label]))
+        caught = "recall" if "recall" in self.measured else "auroc"
+
+        def row(label: Label, name: str) -> Row:
+            if name == "flag_rate":
+                return [(measure(parts[month].get(label), name), False) for month in months]
+            return [(measure(self.of_score(m, label), name), label in fallen[m]) for m in mature]
+
+        for column in dict.fromkeys(column for column, _ in ranked):
+            labels = [label for label in ranked if label[0] == column]
+            for name, shown in ((caught, mature), ("flag_rate", months)) if labels[1:] else ():
+                rows = {
+                    label[1] or words("segment_name.blank"): row(label, name)
+                    for label in labels[:_ROWS_IN_A_GRID]
+                }
+                by = column or words("model_version").lower()
+                title = words("grid.by", what=words(f"measure.{name}"), column=by)
+                yield from self._grid(title, shown, rows, name, len(labels))
 
     def input_grids(self, most_months: int = _MONTHS_IN_A_GRID) -> Iterator[Grid]:
-        """Yield the inputs' PSI against today's baseline, and their blanks. The worst come first."""
+        """Yield the inputs' PSI against the latest baseline, and their blanks, worst first."""
         months = [month for month in self.months if month in self.days][-most_months:]
-        if not months:
-            return
-        healthy = [each.month for each in self.timeline.baseline(months[-1])]
-        baseline = [self.days[m] for m in healthy if m in self.days] or [self.days[min(self.days)]]
-        drifts = [{e.name: e for e in input_drift(self.days[m], baseline)} for m in months]
+        drifts = [{each.name: each for each in self._drift(m, months[-1])} for m in months]
         names = sorted({name for month in drifts for name in month})
         for name in _DARKEST:
             rows = {
@@ -228,23 +237,28 @@ class Months:
             shown = {each: rows[each] for each in worst[:_ROWS_IN_A_GRID]}
             yield from self._grid(self.words(f"grid.{name}"), months, shown, name, len(names))
 
+    def _drift(self, month: str, latest: str) -> list[InputDrift]:
+        """Until a month is known to be healthy, the first one stands in for the baseline."""
+        healthy = [each.month for each in self.timeline.baseline(latest)]
+        baseline = [self.days[m] for m in healthy if m in self.days] or [self.days[min(self.days)]]
+        own = self.days[month]
+        return self.timeline.memo.get(
+            ("inputs", month), (), (own, baseline), lambda: input_drift(own, baseline)
+        )
+
     def _grid(
-        self,
-        title: str,
-        months: Sequence[str],
-        rows: Mapping[str, Sequence[tuple[float | None, bool]]],
-        name: str,
-        of: int,
+        self, title: str, months: Sequence[str], rows: Mapping[str, Row], name: str, of: int
     ) -> Iterator[Grid]:
         values = [value for row in rows.values() for value, _ in row if value is not None]
-        low, top = 0.5 * (name == "auroc"), max([*values, _DARKEST.get(name, 1e-9)])
-        style = {"psi": "f2", "auroc": "f2", "flag_rate": "pct"}.get(name, "pct0")
+        lightest, darkest = 0.5 * (name == "auroc"), _DARKEST.get(name, max(values, default=1))
+        style = {"psi": "f2", "auroc": "f2", "flag_rate": "share"}.get(name, "pct0")
 
         def cell(value: float | None, fell: bool) -> Cell:
             if value is None:
                 return Cell("·")
-            shade = (value - low) / (min(top, _DARKEST.get(name, top)) - low or 1)
-            return Cell(self.words.value(round(value, 3), style), min(max(shade, 0), 1), fell)
+            shade = min(max((value - lightest) / (darkest - lightest or 1), 0), 1)
+            digits = 3 if name in ("flag_rate", "blank_share") else 2
+            return Cell(self.words.value(round(value, digits), style), shade, fell)
 
         if values:
             cells = [(label, [cell(*each) for each in row]) for label, row in rows.items()]

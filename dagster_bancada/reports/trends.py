@@ -126,7 +126,7 @@ class Trends:
 
     def _of_part(self, name: str, month: str) -> float | None:
         found = self.run.of_score(month, self.part) if name in OF_THE_SCORE[:3] else None
-        return measure(found, name) if found else None
+        return measure(found, name)
 
     def _draw(self, axes: Axes, name: str) -> None:
         run, words = self.run, self.run.words

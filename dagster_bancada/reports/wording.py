@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
-from os.path import commonprefix
 from typing import Any
 
 from babel.dates import format_date, format_interval
@@ -81,8 +80,7 @@ class Words:
     def compact(self, value: float) -> str:
         return format_compact_decimal(value, locale=self.locale, fraction_digits=2)
 
-    def short_month(self, month: str, *, narrow: bool = False) -> str:
-        pattern = "MMM yy" if narrow else "MMM y"
+    def short_month(self, month: str, pattern: str = "MMM y") -> str:
         return format_date(date.fromisoformat(f"{month}-01"), pattern, self.locale)
 
     def scores(self, low: float | None, high: float | None) -> str:
@@ -124,7 +122,7 @@ class Words:
     def cutoff(self, cutoff: float | None, point: OperatingPoint, spare: int = 2) -> str:
         """Write a cut-off, rounded so that it flags the same cases. The operator's is not rounded.
 
-        The precision follows the scores, since 0.9999 and 0.99999 can be far apart in cases flagged.
+        The precision follows the scores: 0.9999 and 0.99999 can be far apart in cases flagged.
         """
         if cutoff is None:
             return self("flag_nothing")
@@ -158,7 +156,8 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
     """Shorten names for a chart. Of those that begin alike, keep the part where they differ."""
 
     def short(name: str) -> str:
-        shared = max((len(commonprefix([name, each])) for each in names if each != name), default=0)
+        others = [each for each in names if each != name]
+        shared = sum(any(e.startswith(name[: n + 1]) for e in others) for n in range(len(name)))
         if len(name) > width and shared >= width - 1:
             name = f"{name[: width // 3]}…{name[shared - width // 3 :]}"
         return name if len(name) <= width else f"{name[: width - 1]}…"

@@ -1,25 +1,16 @@
-"""Dossiers to render: the eight populations, and a model's months built from fresh draws."""
+"""Things to render: the eight populations, and a model that goes blind in the app."""
 
 import base64
-import hashlib
 import re
-from datetime import UTC, datetime
+import shutil
 from functools import cache
 from html.parser import HTMLParser
 
-import numpy as np
-import pandas as pd
 import pytest
+from blinded import Blinded
 
-from dagster_bancada.core import POPULATION_COLUMNS, compare_periods, population, validate
-from dagster_bancada.core.checks.control import strength_for
-from dagster_bancada.core.monitoring.alerts import derive_alerts
-from dagster_bancada.core.monitoring.calendar import add_months
-from dagster_bancada.core.monitoring.history import History
-from dagster_bancada.core.monitoring.months import MonthResult, MonthRows, Reference, Window
-from dagster_bancada.core.monitoring.rounds import Protocol, ProtocolVersion
+from dagster_bancada.core import POPULATION_COLUMNS, population, validate
 from dagster_bancada.core.operating import Assumptions, operating_point
-from dagster_bancada.pipeline.drift import placed_in
 from dagster_bancada.reports import Dossier
 from dagster_bancada.reports.canvas import Chart
 
@@ -34,81 +25,10 @@ ASSUMED = Assumptions(
     false_negative_cost="amount",
     false_positive_cost=12.5,
 )
-RECORDED = datetime(2026, 3, 4, 15, 30, tzinfo=UTC)
-START = "2025-01"
-# Sound for five months, then low for so long that the window alone looks steady again.
-AUROCS = (0.92, 0.92, 0.92, 0.92, 0.92, 0.76, 0.76, 0.76)
-WINDOW = 3
 _DRAWN = {}
 
 
-def draw_month(number):
-    random, cases = np.random.default_rng(number), 1200
-    outcome = (random.random(cases) < 0.06).astype(int)
-    return pd.DataFrame(
-        {
-            "customer": [f"CUST{n:05}X" for n in random.integers(2500, size=cases)],
-            "amount": random.lognormal(5, 0.8, cases).round(2),
-            "outcome": outcome,
-            "day": pd.Timestamp(add_months(START, number))
-            + pd.to_timedelta(random.integers(28, size=cases), "D"),
-            "score": strength_for(AUROCS[number]) * outcome + random.standard_normal(cases),
-        }
-    )
-
-
-def window_frame(last):
-    return pd.concat(map(draw_month, range(max(last - WINDOW + 1, 0), last + 1)))
-
-
-def window_rows(last):
-    months = (add_months(START, n) for n in range(max(last - WINDOW + 1, 0), last + 1))
-    return [MonthRows(month=m, fingerprint=hashlib.sha256(m.encode()).hexdigest()) for m in months]
-
-
-@cache
-def judged(number):
-    result = validate(window_frame(number), POPULATION_COLUMNS, declared_by="risk-team", cutoff=1.5)
-    compared = compare_periods(window_frame(WINDOW - 1), draw_month(number), POPULATION_COLUMNS)
-    rows, frozen = window_rows(number), window_rows(WINDOW - 1)
-    reference = Reference(
-        first=frozen[0].month,
-        last=frozen[-1].month,
-        model_version=None,
-        pinned=False,
-        rows=frozen,
-        cases=compared.earlier.cases,
-        events=compared.earlier.events,
-        auroc=judged(WINDOW - 1).result.auroc if number >= WINDOW else result.auroc,
-    )
-    return MonthResult(
-        model="card_fraud",
-        month=rows[-1].month,
-        number=1,
-        result=result,
-        month_refused=False,
-        provisional=False,
-        model_version=None,
-        window=Window(first=rows[0].month, last=rows[-1].month, rows=rows),
-        alone=compared.later,
-        placed=[placed_in(rows[-1].month, draw_month(number), POPULATION_COLUMNS)],
-        reference=reference if number >= WINDOW else None,
-        reference_gate=compared if number >= WINDOW else None,
-        protocol=Protocol(
-            policy=result.policy, seed=result.seed, columns=result.columns, window_months=WINDOW
-        ),
-        protocol_version=1,
-        round=1,
-        cutoff=1.5,
-        stamp=hashlib.sha256(bytes(number)).hexdigest(),
-        package_version="0.1.0",
-        recorded_at=RECORDED,
-    )
-
-
 class Make:
-    rows = staticmethod(draw_month)
-
     @staticmethod
     def sample(frame, columns=POPULATION_COLUMNS, assumed=ASSUMED, **settings):
         return Dossier(
@@ -122,34 +42,6 @@ class Make:
     @cache
     def population(name):
         return Make.sample(population(name))
-
-    @staticmethod
-    @cache
-    def operating(number):
-        return operating_point(window_frame(number), POPULATION_COLUMNS, ASSUMED)
-
-    @staticmethod
-    def month(number, /, **changes):
-        month = judged(number).model_copy(update=changes)
-        history = [*map(judged, range(number)), month]
-        first = ProtocolVersion(
-            number=1,
-            protocol=month.protocol,
-            planned_tests=("prevalence",),
-            amendment=None,
-            recorded_at=RECORDED,
-        )
-        return Dossier(
-            result=month.result,
-            operating=Make.operating(number),
-            title="card_fraud",
-            month=month,
-            history=history,
-            alerts=derive_alerts(History(history), start=START),
-            versions=[first],
-            round=month.round,
-            package_version="0.1.0",
-        )
 
 
 class Page(HTMLParser):
@@ -182,6 +74,23 @@ class Page(HTMLParser):
     def banner(self):
         return self.between('<article class="banner', "</article>").text.strip()
 
+    @property
+    def tiles(self):
+        found = re.findall(
+            r'class="tile[ "].*?<span>(.*?)</span> <b>(.*?)</b> <small>(.*?)<', self.html
+        )
+        return {label: (value, under) for label, value, under in found}
+
+    def hover(self, title):
+        figure = self.between(f"<figcaption>{title}</figcaption", "</figure>")
+        return [span["data-says"] for span in figure.all("span")]
+
+    def rows(self, caption):
+        table = self.html.split(f"<caption>{caption}</caption>")[1].split("</table>")[0]
+        rows = re.findall(r"<tr.*?</tr>", table.split("</thead>")[1], re.DOTALL)
+        cells = (re.findall(r"<t[hd].*?</t[hd]>", row, re.DOTALL) for row in rows)
+        return [[Page(cell).text.strip() for cell in row] for row in cells]
+
     def section(self, name):
         return self.between(f'<section id="{name}"', "</section>").text
 
@@ -202,9 +111,23 @@ def charts_drawn_once(monkeypatch):
     draw = Chart.data_uri.func
 
     def remembered(chart):
-        key = (chart.title, chart.description, chart.size)
+        key = (chart.title, chart.description, chart.height)
         if key not in _DRAWN:
             _DRAWN[key] = draw(chart)
         return _DRAWN[key]
 
     monkeypatch.setattr(Chart, "data_uri", property(remembered))
+
+
+@pytest.fixture(scope="session")
+def blinded(tmp_path_factory):
+    """It is shared, so a test that stores anything takes `own`."""
+    scenario = Blinded(tmp_path_factory.mktemp("blinded"))
+    scenario.run_on("2025-08-10")
+    return scenario
+
+
+@pytest.fixture
+def own(blinded, tmp_path):
+    shutil.copytree(blinded.folder, tmp_path, dirs_exist_ok=True)
+    return Blinded(tmp_path, now=blinded.now)

@@ -52,12 +52,9 @@ def test_a_cut_off_that_is_almost_the_best_is_kept(assuming):
 
 
 @pytest.mark.usefixtures("charts_drawn_once")
-@pytest.mark.parametrize("number", [4, 5])
-def test_nothing_else_under_what_to_do_speaks_of_the_cut_off(make, read, number):
-    dossier = make.month(number)
+def test_both_pages_give_the_same_advice(make, read):
+    dossier = make.population("high")
     advice = cutoff_advice(dossier, Words("en", "BRL"))
     executive, report = map(read, Report(dossier, "en").pages().values())
+    assert advice in executive.section("to-do")
     assert advice in report.section("operating")
-    steps, rest = executive.section("to-do").split("Cut-off (not part of the verdict).")
-    assert "cut-off" not in steps
-    assert rest.strip() == advice

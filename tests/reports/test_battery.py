@@ -40,15 +40,14 @@ def dossier(make):
 def test_failures_stand_first_and_reach_the_top_of_the_executive_page(dossier, read, language):
     tests = {test.name: test for test in dossier.result.falsification}
     failed = [name for name, test in tests.items() if test.status == "failed"]
-    assert (dossier.result.verdict, failed) == ("certified", ["ablation", "challenger"])
+    assert (dossier.result.verdict, failed) == ("certified", ["ablation"])
     executive, report = map(read, Report(dossier, language).pages().values())
 
     order = [attrs["id"] for _, attrs in report.elements if attrs.get("id") in tests]
     assert order[:2] == failed
     assert sorted(order) == sorted(tests)
     for name in failed:
-        assert say(f"test.{name}", language) in executive.banner
-        assert tests[name].findings[0].text(language) in executive.text
+        assert tests[name].findings[0].text(language) in executive.banner
     assert say("next_step.certified", language) not in executive.text
 
     section = report.section("falsification")
@@ -61,8 +60,8 @@ def test_failures_stand_first_and_reach_the_top_of_the_executive_page(dossier, r
 def test_sources_and_challengers_stay_text(dossier, read):
     executive, report = map(read, Report(dossier, "en").pages().values())
     assert SOURCE in report.text
+    assert CHALLENGER in report.text
     for page in (executive, report):
-        assert CHALLENGER in page.text
         assert not page.all("script")
         assert all(img["src"].startswith("data:") for img in page.all("img"))
 
@@ -79,8 +78,7 @@ def test_tests_that_could_not_measure_still_render(make, read):
 
 def test_tests_not_run_are_listed_with_what_each_needs(make, read):
     executive, report = map(read, Report(make.population("high"), "en").pages().values())
-    for name, need in (("within_source", "source"), ("lead_time", "cut-off")):
-        assert f"{say(f'test.{name}')} (needs {need})" in executive.text
+    assert "Falsification tests: 2 of 7 held, and 0 failed." in executive.text
     not_run = report.section("falsification").split("Tests not run")[1]
     assert all(flag in not_run for flag in ("--source", "--ablated-score", "--challenger"))
 
@@ -89,12 +87,10 @@ def test_departures_from_the_plan_are_labelled(make, read):
     dossier = make.population("high")
     tests = against_plan(dossier.result.falsification, ["ablation", "list_composition"])
     dossier = replace(dossier, result=dossier.result.model_copy(update={"falsification": tests}))
-    executive, report = map(read, Report(dossier, "en").pages().values())
-    assert f"{say('test.ablation')} (needs ablated score) deviation" in executive.text
+    report = read(Report(dossier, "en").pages()["report.en.html"])
     assert f"{say('test.ablation')} deviation" in report.text
-    for page in (executive, report):
-        assert f"{say('test.prevalence')} post hoc" in page.text
-        assert f"{say('test.list_composition')} post hoc" not in page.text
+    assert f"{say('test.prevalence')} post hoc" in report.text
+    assert f"{say('test.list_composition')} post hoc" not in report.text
 
 
 def test_many_sources_show_each_direction_in_its_own_cell(make, read):

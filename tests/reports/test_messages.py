@@ -4,7 +4,7 @@ from string import Formatter
 import pytest
 
 from dagster_bancada.core import Columns, Finding, InputError, Policy
-from dagster_bancada.reports.wording import Words
+from dagster_bancada.reports.wording import Words, told_apart
 from dagster_bancada.text import catalogue, messages
 
 ENGLISH, PORTUGUESE = catalogue("en"), catalogue("pt")
@@ -45,12 +45,12 @@ def test_no_message_claims_compliance(language, claim):
 @pytest.mark.parametrize(
     ("language", "currency", "value", "style", "expected"),
     [
-        ("en", "USD", 1234.5, "money", "$1,234.50"),
-        ("pt", "BRL", 1234.5, "money", "R$\xa01.234,50"),
-        ("pt", "BRL", -1234.56, "sum", "-R$\xa01.235"),
-        ("en", "USD", 0.4, "sum", "$0.40"),
+        ("en", "USD", 1234.6, "money", "$1,235"),
+        ("pt", "BRL", 12.5, "money", "R$\xa012,50"),
+        ("pt", "BRL", -1234.56, "money", "-R$\xa01.235"),
+        ("en", "USD", 0.4, "money", "$0.40"),
         ("en", "JPY", 1234, "money", "¥1,234"),
-        ("pt", None, 1234.5, "money", "1.234,50"),
+        ("pt", None, 1234.6, "money", "1.235"),
         ("pt", None, 0.1234, "share", "12,3%"),
         ("en", None, 0.00004, "share", "0.004%"),
         ("en", None, 0.99998, "share", "99.998%"),
@@ -62,10 +62,27 @@ def test_numbers_follow_the_locale_and_the_currency(language, currency, value, s
     assert Words(language, currency).value(value, style) == expected
 
 
-def test_a_changed_verdict_is_named_in_the_reader_s_language():
-    change = Finding.of("verdict_was", before="certified", verdict="no_signal")
-    assert "Aferido" in Words("pt").finding(change)
-    assert "no_signal" not in Words("pt").finding(change)
+@pytest.mark.parametrize(("language", "name"), [("en", "No signal"), ("pt", "Sem sinal")])
+def test_a_verdict_is_named_in_the_reader_s_language(language, name):
+    lasts = Finding.of("verdict_lasts", verdict="no_signal", months=2)
+    assert f"“{name}”" in Words(language).finding(lasts)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["web", "app"],
+        ["x" * 70 + end for end in ("north", "south", "", "north east")],
+        [f"{'a' * 40}{one}{'b' * 40}{other}" for one in "12" for other in "34"],
+    ],
+)
+def test_names_in_a_chart_stay_apart(names):
+    short = told_apart(names, 22)
+    assert len(set(short)) == len(names)
+    assert max(map(len, short)) <= 26
+    assert all(
+        name[-5:] in shown for name, shown in zip(names, short, strict=True) if name[0] != "a"
+    )
 
 
 def test_an_unknown_language_names_the_choices():

@@ -26,7 +26,7 @@ def test_declined_cases_are_named_beside_the_auroc_and_no_cut_off_is_advised(mak
     dossier = make.sample(frame)
     (caveat,) = (f.text() for f in dossier.result.caveats if f.code == "declined")
     executive, report = map(read, Report(dossier, "en").pages().values())
-    assert caveat in executive.section("works")
+    assert caveat in executive.section("answer")
     for page in (executive, report):
-        assert page.text.index(caveat) < page.text.index("What changed?")
+        assert page.text.index(caveat) < page.text.index("Next step.")
         assert Words("en")("advice.declined") in page.text

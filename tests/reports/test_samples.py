@@ -15,8 +15,6 @@ from dagster_bancada.core import POPULATION_COLUMNS, Columns, Policy, population
 from dagster_bancada.core.operating import operating_point
 from dagster_bancada.core.synthetic.populations import RECIPES
 from dagster_bancada.reports import Report, SampleFile
-from dagster_bancada.reports.canvas import _blank_figure
-from dagster_bancada.reports.cutoffs import write_cutoff
 from dagster_bancada.reports.wording import Words
 from dagster_bancada.text import say, write
 
@@ -32,11 +30,12 @@ def test_each_population_gets_two_offline_pages_that_state_its_verdict(make, rea
         assert say(f"verdict.{result.verdict}", language) in page.banner
         assert "&lt;code" not in html
         assert say(f"next_step.{result.verdict}", language) in page.text
-        is_withheld = name == "short" and own.startswith("executive")
+        is_withheld = name == "short"
         assert (write(result.auroc.estimate, "f3", language) in page.text) != is_withheld
         assert all(f.text(language)[1:] in page.text for f in (*result.reasons, *result.caveats))
         assert say("rounds_not_counted", language) in page.text
         not_cleared = result.verdict not in ("certified", "insufficient_sample")
+        not_cleared &= own.startswith("report")
         assert (Words(language)("advice.not_cleared") in page.text) == not_cleared
         assert not re.search(r"\b(None|nan|NaN|inf)\b(?!,| of)|[{}]", page.text)
         assert page.all("html") == [{"lang": {"en": "en-US", "pt": "pt-BR"}[language]}]
@@ -144,7 +143,7 @@ def test_a_printed_cut_off_flags_the_cases_counted_beside_it(rescale, higher_is_
     columns = POPULATION_COLUMNS.model_copy(update={"higher_is_riskier": higher_is_riskier})
     point = operating_point(frame, columns)
     for best in point.best_thresholds:
-        side, digits = write_cutoff(best.threshold.cutoff, point, Words("en")).split()
+        side, digits = Words("en").cutoff(best.threshold.cutoff, point).split()
         assert side == ("≥" if higher_is_riskier else "≤")
         assert (sign * frame.score >= sign * float(digits)).sum() == best.threshold.flagged
 
@@ -152,17 +151,16 @@ def test_a_printed_cut_off_flags_the_cases_counted_beside_it(rescale, higher_is_
 def test_the_same_input_gives_the_same_bytes_whatever_the_user_s_style(make):
     dossier = make.population("short")
     first = Report(dossier, "en").pages(), Report(dossier, "en").key_charts()
-    _blank_figure.cache_clear()  # It too must be built under the user's style.
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
         before = dict(matplotlib.rcParams.copy())
         assert (Report(dossier, "en").pages(), Report(dossier, "en").key_charts()) == first
         assert dict(matplotlib.rcParams.copy()) == before
 
 
-def test_key_charts_are_small_markdown_images_on_white(make):
-    charts = Report(make.month(7), "pt").key_charts()
+def test_key_charts_are_small_markdown_images_on_white(blinded):
+    charts = Report(blinded.dossier("2025-05"), "pt").key_charts()
     assert len(charts) == 3
-    assert next(iter(charts)).startswith("AUROC por mês")
+    assert next(iter(charts)) == "Fraudes capturadas"
     for markdown in charts.values():
         encoded = re.fullmatch(r"!\[[^\]]+\]\(data:image/svg\+xml;base64,([\w+/=]+)\)", markdown)[1]
         background = ElementTree.fromstring(base64.b64decode(encoded)).find(".//{*}g/{*}path")
@@ -170,10 +168,10 @@ def test_key_charts_are_small_markdown_images_on_white(make):
         assert len(markdown) < 60_000
 
 
-def test_each_chart_is_drawn_once_for_both_pages_and_the_key_charts(make, monkeypatch):
+def test_each_chart_is_drawn_once_for_both_pages_and_the_key_charts(blinded, monkeypatch):
     drawn, save = [], Figure.savefig
     monkeypatch.setattr(Figure, "savefig", lambda *a, **k: drawn.append(save(*a, **k)))
-    report = Report(make.month(7), "en")
+    report = Report(blinded.dossier("2025-05"), "en")
     shown = "".join([*report.pages().values(), *report.key_charts().values()])
     images = re.findall(r"data:image/[\w+]+;base64,[\w+/=]+", shown)
     assert len(images) > len(set(images)) == len(drawn)
@@ -193,5 +191,5 @@ def test_the_pages_name_the_file_the_day_and_the_rows(make, read):
 def test_a_sample_with_no_dates_does_not_look_steady(make, read):
     dossier = make.sample(population("high"), Columns(score="score", outcome="outcome"))
     page = read(Report(dossier, "en").pages()["executive.en.html"])
-    assert "a decay is not ruled out" in page.section("changed")
-    assert "6 of 8 passed" in page.section("works")
+    assert "a decay is not ruled out" in page.section("answer")
+    assert "6 of 8 checks passed" in page.text

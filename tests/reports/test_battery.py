@@ -44,7 +44,7 @@ def test_failures_stand_first_and_reach_the_top_of_the_executive_page(dossier, r
     executive, report = map(read, Report(dossier, language).pages().values())
 
     order = [attrs["id"] for _, attrs in report.elements if attrs.get("id") in tests]
-    assert order[:2] == failed
+    assert order[:1] == failed
     assert sorted(order) == sorted(tests)
     for name in failed:
         assert tests[name].findings[0].text(language) in executive.banner

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from blinded import CUTOFF, Blinded, cases
+from markupsafe import escape
 
 from dagster_bancada.alerting.health import glance_at
 from dagster_bancada.core.monitoring.overview import Glance
@@ -55,7 +56,7 @@ def test_it_shows_each_segment_the_inputs_and_the_scores(blinded, read):
     age, velocity = page.rows("Shift in each input (PSI)")
     assert (age[0], velocity[0]) == ("age", "velocity")
     assert float(age[-1]) > 0.2 > 0.05 > float(velocity[-1])
-    assert len(page.hover(say("chart.scores"))) == 10
+    assert len(page.hover(escape(say("chart.scores")))) == 10
 
 
 def test_an_early_warning_leads_and_nothing_says_that_no_decay_was_found(tmp_path, read):
@@ -95,7 +96,8 @@ def test_versions_cut_offs_and_waves_are_on_the_time_axis(tmp_path, read):
 def test_a_model_with_no_verdict_says_so(tmp_path, read, day):
     page = read(Blinded(tmp_path).run_on(day).dashboard())
     assert page.banner.startswith("! No verdict yet")
-    assert len(page.charts) == (0 if day == "2025-01-01" else 2)
+    assert bool(page.charts) == (day == "2025-01-20")
+    assert not page.tiles
 
 
 def test_with_no_cut_off_the_auroc_is_shown(tmp_path, read):

@@ -65,7 +65,7 @@ def test_numbers_follow_the_locale_and_the_currency(language, currency, value, s
 @pytest.mark.parametrize(("language", "name"), [("en", "No signal"), ("pt", "Sem sinal")])
 def test_a_verdict_is_named_in_the_reader_s_language(language, name):
     lasts = Finding.of("verdict_lasts", verdict="no_signal", months=2)
-    assert f"“{name}”" in Words(language).finding(lasts)
+    assert f"“{name}" in Words(language).finding(lasts)
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def missed_events(
     frame, columns, conventions
         As in `validate`. Outcomes may still be blank.
     assumptions : Assumptions
-        Production's cut-offs.
+        Production's cut-offs. Where there is none, the decision alone tells.
 
     Returns
     -------
@@ -154,14 +154,16 @@ def missed_events(
     >>> missed_events(frame, columns, Assumptions(cutoff=0.8)).amount.tolist()
     [300.0, 15.0]
     """
-    if not assumptions.has_cutoff:
+    if not (assumptions.has_cutoff or columns.decision):
         raise InputError(
             "A fraud is missed when it scores under the cut-off; set operating.cutoff."
         )
     parsed = Rows(parse_table(frame, columns.kinds(), conventions).frame, columns)
     events = parsed.take(parsed.event & (parsed.weight > 0))
     limit = events.limit(assumptions)
-    missed = ~(events.risk >= limit) | (columns.decisions_in(events.frame) == "approved")
+    decision = columns.decisions_in(events.frame)
+    stopped = np.where(np.isnan(limit), decision.notna(), events.risk >= limit)
+    missed = ~stopped | (decision == "approved")
     order = np.lexsort((events.risk, -events.lost))
     roles = ("case_id", "group", "date", "amount", "score", "model_version", "decision", "source")
     names = [*(getattr(columns, role) for role in roles), *columns.segments]

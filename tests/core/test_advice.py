@@ -69,6 +69,7 @@ def test_a_fraud_that_was_approved_or_never_scored_was_missed_too():
         310,
         0,
     ]
+    assert missed_events(table, columns, Assumptions()).d.tolist() == ["approved"] * 3
     assert missed_events(table[:0], columns, Assumptions(cutoff=500)).empty
 
 

@@ -378,3 +378,32 @@ def test_the_diagnosis_never_contradicts_the_monitor(periods):
         "unclear",
         "within",
     ]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_small_or_odd_month_crashes_the_diagnosis(periods, seed):
+    random = np.random.default_rng(seed)
+    columns = Columns(**ROLES | WHOLE, weight="w", model_version="v", score_is_probability=True)
+
+    def month(table):
+        table = table.sample(random.choice([0, 2, 200, 2000, 2000, 2000]), random_state=seed)
+
+        def blanked(cells):
+            return cells.mask(random.random(len(table)) < random.choice([0, 0, 0, 0.4, 1]))
+
+        table = table.assign(
+            score=(1 / (1 + np.exp(-table.score))).round(random.choice([-1, 1, 9])),
+            channel=table.channel + random.choice(["", "2"]),
+            w=random.choice([random.choice([0, 1, 1e-3]), 1], len(table)) * (random.random() > 0.1),
+            v=random.choice(["v1", random.choice(["v1", "v2"])], len(table)),
+        )
+        names = random.choice(["score", "outcome", "amount", "day", "customer", "v", "channel"], 2)
+        table = table.assign(**{name: blanked(table[name]) for name in names})
+        return Period.of(parse_table(table, columns.kinds()).frame, columns)
+
+    earlier = Period.joined([month(periods[0]), month(periods[0])])
+    assumed = Assumptions(cutoff={"v1": {"2025-01-20": 0.8, "2025-03-10": 0.7}})
+    fallen = [None, True, False][seed % 3]
+    found = diagnose(earlier, Period.joined([month(periods[1])]), None, assumed, fallen=fallen)
+    assert Diagnosis.from_dict(found.to_dict()) == found
+    assert all(each.text("en") != each.text("pt") for each in (*found.findings, *found.notes))

@@ -11,6 +11,8 @@ from ...io.parsing import Conventions, parse_table
 from ..bench import Bench
 from ..columns import Columns
 from ..estimators.arrays import Flags
+from ..estimators.cases import Cases
+from ..estimators.placements import auroc
 from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding, Interval, Record
 from .assumptions import Assumptions
@@ -20,8 +22,8 @@ from .rivals import Rival, shadow_rivals, version_rivals
 from .rows import Rows
 from .thresholds import ROUNDING
 
-# Under this many times the frauds that as many random reviews would find, the score is blind.
-_LEAST_LIFT = 1.5
+# A score is blind under this AUROC, unless a looser cut-off beats random reviews by this factor.
+_LEAST_AUROC, _LEAST_LIFT = 0.6, 1.5
 _NOT_WORTH_A_CHANGE = 0.02  # In recall.
 _SLACK_FOR_ROUNDING = 1.02  # A rounder cut-off may flag this many times the cases.
 _LIVE_WITHIN_DAYS = 7
@@ -107,22 +109,25 @@ def advise(
         The cut-offs in force, and the operator's costs.
     fallen, baseline_recall, segment : optional
         The rows of the fallen months, the recall to restore, and the column and value that fell.
+        Challengers are then judged on those rows too.
     versions : DataFrame, optional
         The month's rows of every live model version.
     """
-    columns, advice = window.sample.columns, Advice()
-    falling = fallen is not None and baseline_recall is not None
+    columns = window.sample.columns
     several = versions is not None and len(Rows(versions, columns).versions[1]) > 1
-    if not (falling or several or columns.decision or columns.challenger_scores):
-        return advice
-    if not supports_advice(window):
-        return advice
-    rows, stop_gap = Rows.of(window.sample.frame, columns), None
-    rivals = shadow_rivals(window, rows, assumptions)
+    wanted = fallen is not None or several or columns.decision or columns.challenger_scores
+    if not (wanted and supports_advice(window)):
+        return Advice()
+    rows = recent = Rows.of(window.sample.frame, columns)
+    stop_gap = None
+    if fallen is not None:
+        recent = Rows.of(fallen, columns)
+        if baseline_recall is not None and not window.shared(hollow_top):
+            stop_gap = stop_gap_of(recent, assumptions, baseline_recall, segment)
+    # The healthy months would dilute the lead of a challenger that mends the fall.
+    rivals = shadow_rivals(window, recent, assumptions)
     if versions is not None and several:
         rivals += version_rivals(window, Rows.of(versions, columns), assumptions)
-    if fallen is not None and baseline_recall is not None and not window.shared(hollow_top):
-        stop_gap = stop_gap_of(Rows.of(fallen, columns), assumptions, baseline_recall, segment)
     return Advice(stop_gap=stop_gap, overrides=_overrides(rows, assumptions), rivals=tuple(rivals))
 
 
@@ -241,7 +246,8 @@ def _option(
     cutoff = rows.cutoff_between(under, risks[enough - 1])
     added = passed & (rows.risk >= cutoff * rows.direction)
     reviewed, found = (each @ added / (each @ passed) for each in (weight, events))
-    if found < _LEAST_LIFT * reviewed:
+    cases = Cases(rows.risk, rows.event, rows.group, weight).take(scope & rows.known)
+    if found < _LEAST_LIFT * reviewed and auroc(cases) < _LEAST_AUROC:
         told = Finding.of("stop_gap_is_blind", where=where, reviewed=reviewed, found=found)
         return Option(segment=segment, findings=(told,))
 

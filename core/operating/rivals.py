@@ -16,6 +16,7 @@ from ..estimators.placements import auroc
 from ..inference.estimate import TAIL
 from ..policy import MIN_GROUPS_WITH_EVENTS
 from ..records import DataMissing, Finding, Interval, Record
+from ..screening import as_date
 from .assumptions import Assumptions
 from .point import hollow_top
 from .rows import Rows
@@ -66,6 +67,8 @@ class Rival(Record):
 def shadow_rivals(window: Bench, rows: Rows, assumed: Assumptions) -> list[Rival]:
     """Compare each challenger score with the champion, on the cases that both scored."""
     rivals, names = [], dict.fromkeys(rows.columns.challenger_scores)
+    champion = _champion(window, rows)
+    rows = rows.take(champion) if champion.any() else rows
     for name in names:
         both = _counted(window, rows.take(~np.isnan(rows.numbers(name))))
         every, risk = np.ones(len(both), np.bool_), both.numbers(name) * both.direction
@@ -82,14 +85,11 @@ def shadow_rivals(window: Bench, rows: Rows, assumed: Assumptions) -> list[Rival
 
 def version_rivals(window: Bench, rows: Rows, assumed: Assumptions) -> list[Rival]:
     """Compare each other live version with the window's own, on the days when both scored."""
-    own = window.sample.frame[rows.columns.model_version].mode()
     rows = _counted(window, rows)
-    code, names = rows.versions
-    if own.empty or own[0] not in names:
-        return []
-    rivals, ours = [], code == names.index(own[0])
-    for name in (name for name in names if name != own[0]):
-        theirs = code == names.index(name)
+    (code, names), ours, rivals = rows.versions, _champion(window, rows), []
+    for at, name in enumerate(names) if ours.any() else ():
+        if (ours & (theirs := code == at)).any():
+            continue
         together = (ours | theirs) & np.isin(
             rows.day, np.intersect1d(rows.day[ours], rows.day[theirs])
         )
@@ -102,6 +102,14 @@ def version_rivals(window: Bench, rows: Rows, assumed: Assumptions) -> list[Riva
             flaw = Finding.of("unfair.days")
         rivals.append(duel.judged(name, "version", flaw))
     return rivals
+
+
+def _champion(window: Bench, rows: Rows) -> Flags:
+    """Mark the rows of the window's own model version."""
+    name = rows.columns.model_version
+    own = window.sample.frame[name].mode()[:1] if name else ()
+    code, names = rows.versions
+    return np.isin(code, [at for at, version in enumerate(names) if version in set(own)])
 
 
 def _counted(window: Bench, rows: Rows) -> Rows:
@@ -215,7 +223,7 @@ class _Duel:
         found = found.but(
             decision=decision, missing=self._missing(found) if decision == "wait" else None
         )
-        return found.but(findings=tuple(_in_words(found, rival, why)))
+        return found.but(findings=tuple(_in_words(found, rival, why, rows.days)))
 
     def _decide(self, found: Rival) -> tuple[Decision, Finding]:
         rows, (ours, theirs), tail = self.rows, self.flags, _BY_EVENTS / self.rivals
@@ -300,7 +308,7 @@ def _other_traffic(duel: _Duel) -> Finding | None:
     return found[max(found)] if found else None
 
 
-def _in_words(found: Rival, rival: Finding, why: Finding) -> Iterator[Finding]:
+def _in_words(found: Rival, rival: Finding, why: Finding, days: Floats) -> Iterator[Finding]:
     def pair(figures: tuple[float, float]) -> dict[str, float]:
         return {"ours": figures[0], "theirs": figures[1]}
 
@@ -322,5 +330,7 @@ def _in_words(found: Rival, rival: Finding, why: Finding) -> Iterator[Finding]:
         yield Finding.of("rival_is_coarse", rate=found.flag_rate[1])
     if found.cutoff is not None:
         yield Finding.of("rival_cutoff", cutoff=found.cutoff)
+    if len(days):
+        yield Finding.of("rival_days", first=str(as_date(days[0])), last=str(as_date(days[-1])))
     if found.missing:
         yield found.missing.finding()

@@ -265,3 +265,20 @@ def test_no_small_or_odd_month_crashes_the_advice(frame, seed):
     more = {"fallen": month, "versions": month, "segment": ("channel", "gone")}
     advice = advised(window, roles=roles, baseline_recall=random.random(), **more)
     assert "promote" not in [rival.decision for rival in advice.rivals]
+
+
+def test_during_a_fall_a_challenger_is_judged_on_the_fallen_months(frame):
+    late = frame.day >= "2025-02"
+    table = with_auroc(frame, late, 0.88, 0.66).assign(rival=frame.score)
+    advice = advised(
+        table, roles={"challenger_scores": ["rival"]}, fallen=table[late], baseline_recall=0.35
+    )
+    assert advice.rivals[0].recall[0] == pytest.approx(caught(table, table.score >= 2, late))
+    assert "Feb 1, 2025 to Feb 28, 2025" in said(advice.rivals[0])
+
+
+def test_a_score_that_still_sees_some_frauds_is_not_called_blind(frame):
+    fallen = with_auroc(frame, frame.channel != "web", 0.88, 0.5)
+    fallen = with_auroc(fallen, fallen.channel == "web", 0.88, 0.99)
+    (option,) = advised(frame, fallen=fallen, baseline_recall=0.6).stop_gap.options
+    assert option.recall.estimate == pytest.approx(0.6, abs=0.01)

@@ -11,11 +11,6 @@ import pyarrow.compute as pc
 from ...errors import InputError
 from ..columns import Columns
 from ..policy import Policy
-from .calendar import bounds
-
-
-def in_month(moments: pd.Series, month: str, time_zone: str) -> pd.Series:
-    return in_days(moments, *bounds(month), time_zone)
 
 
 def in_days(moments: pd.Series, first: date, end: date, time_zone: str) -> pd.Series:
@@ -48,10 +43,6 @@ def main_version(frame: pd.DataFrame, columns: Columns) -> str | None:
     scored = frame[frame[columns.score].notna()]
     used = weights(scored, columns).groupby(scored[columns.model_version]).sum()
     return str(max(used.index[used == used.max()])) if len(used) else None
-
-
-def scored_volume(frame: pd.DataFrame, columns: Columns) -> float:
-    return float(weights(frame, columns)[frame[columns.score].notna()].sum())
 
 
 def weights(frame: pd.DataFrame, columns: Columns) -> pd.Series:

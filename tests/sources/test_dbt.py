@@ -1,4 +1,4 @@
-"""The manual's dbt project, from its own files to a delivered alert. Run it with `make test-dbt`."""
+"""The manual's dbt project, from its own files to a delivered alert: `make test-dbt`."""
 
 import re
 import runpy

@@ -11,7 +11,7 @@ from warehouse import COLUMNS, hourly_cases, in_duckdb, in_sqlite, settings_of
 
 from dagster_bancada.errors import InputError
 from dagster_bancada.pipeline.sources import Partitions, Source
-from dagster_bancada.storage.fingerprints import fingerprint
+from dagster_bancada.storage.rows import fingerprint
 
 CASES = hourly_cases()
 MONTHS = {month: (date(2025, month, 1), date(2025, month + 1, 1)) for month in (1, 2, 3)}

@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..records import Finding, Interval, Measured, Record
 from .evidence import LARGEST, VERSION, WHOLE, Contrast, Events, Fall, Label, View, locate
-from .facts import MOST_VALUES, Facts, Figures
+from .facts import Facts, Figures
 from .waves import in_words
 
 _TOP_SHARES = (0.05, 0.2)
+# A few large frauds move a month's losses by more than this.
+_MORE_LOST = 1.1
 
 
 class Comparison(Record):
@@ -29,6 +32,13 @@ class Comparison(Record):
     """The amounts of the events that were not flagged, a month, less the same in the baseline."""
 
 
+class Losses(NamedTuple):
+    """The amounts of the events that were not flagged, a month."""
+
+    now: float
+    before: float
+
+
 @dataclass(frozen=True, eq=False)
 class Answer:
     """What a contrast of all the events shows, given the views of it that fell."""
@@ -37,7 +47,7 @@ class Answer:
     fallen: Sequence[Fall]
     recent: Sequence[Facts]
     baseline: Sequence[Facts]
-    extra_monthly_loss: float | None
+    losses: Losses | None
 
     @property
     def lead(self) -> Fall:
@@ -50,7 +60,7 @@ class Answer:
 
     def _is_new(self, column: str, value: str) -> bool:
         known = [facts.segments.get(column) for facts in self.baseline]
-        return all(k and len(k.values) < MOST_VALUES and value not in k.values for k in known)
+        return all(k and k.is_whole and value not in k.values for k in known)
 
     @cached_property
     def places(self) -> list[Label]:
@@ -58,6 +68,7 @@ class Answer:
             return []
         recent, baseline = self.whole.recent, self.whole.baseline
         places = locate(recent, baseline, self.new_segments)
+        places = places or [label for label in [self.lead.view.label] if label]
         replaced = [
             label
             for label in recent.members
@@ -83,16 +94,16 @@ class Answer:
             drop=self.whole.drop_interval(),
             segment=next((each for each in self.places if each[0] != VERSION), None),
             version=next((name for column, name in self.places if column == VERSION), "") or None,
-            extra_monthly_loss=self.extra_monthly_loss,
+            extra_monthly_loss=self.losses.now - self.losses.before if self.losses else None,
         )
 
     def sentences(self, opening: Finding, currency: str | None) -> Iterator[Finding]:
         """Say where the score fell, by how much, and at what cost. `opening` says since when."""
         what = [self._place(label, currency) for label in self.places]
         yield Finding.of("misses", when=opening, what=what[0] if what else Finding.of("what.more"))
-        size = self._size()
-        if size.code == "catches" and (loss := self.extra_monthly_loss or 0) > 0:
-            about = float(f"{loss:.2g}")
+        size, losses = self._size(), self.losses
+        if size.code == "catches" and losses and losses.now > _MORE_LOST * losses.before:
+            about = float(f"{losses.now - losses.before:.2g}")
             size = Finding.of("catches_at_a_cost", **size.values, loss=about, currency=currency)
         yield size
         yield from (Finding.of("misses_also", what=second) for second in what[1:])
@@ -113,13 +124,18 @@ class Answer:
 
     def _size(self) -> Finding:
         """Quote the recall, or the share among the top scores, or else the AUROC."""
-        fall = self.lead
+        view, contrast, _ = self.lead
         if self.variant == "money":
-            fall = next((each for each in self.fallen if each.view.money), fall)
-        sides = fall.contrast.recent, fall.contrast.baseline
-        if fall.view.money:  # The test caps the amounts, and a reader would not.
-            sides = tuple(e.times(e.amount) for e in (self.whole.recent, self.whole.baseline))
-        of = _counted(fall.view)
+            view, contrast, _ = next((each for each in self.fallen if each.view.money), self.lead)
+        if view.label and view.label != self.places[0]:
+            view, contrast = WHOLE, self.whole
+        of = Finding.of("of.there") if view.label else _counted(view)
+        aurocs = {"now": contrast.recent.auroc, "before": contrast.baseline.auroc}
+        if any(facts.summary for facts in (*self.baseline, *self.recent)):
+            return Finding.of("auroc_is_down", of=of, **aurocs)
+        sides = [contrast.recent, contrast.baseline]
+        if view.money:  # The test caps the amounts, and a reader would not.
+            sides = [each.times(each.amount) for each in (self.whole.recent, self.whole.baseline)]
         now, before = (side.mean(side.flagged) for side in sides)
         if now < before - 0.01 and not self._cutoff_moved():
             return Finding.of("catches", of=of, now=now, before=before)
@@ -127,8 +143,7 @@ class Answer:
             now, before = (side.mean(side.rank > 1 - top) for side in sides)
             if now < before - 0.01 and before > 0.3:
                 return Finding.of("top_holds", top=top, of=of, now=now, before=before)
-        now, before = fall.contrast.recent.auroc, fall.contrast.baseline.auroc
-        return Finding.of("auroc_is_down", of=of, now=now, before=before)
+        return Finding.of("auroc_is_down", of=of, **aurocs)
 
     def _cutoff_moved(self) -> bool:
         """A recall under another cut-off says nothing of the score."""

@@ -9,25 +9,27 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Literal, NamedTuple, Self
 
 from ..policy import MIN_EVENTS_TO_MEASURE, tolerated_drop
 from ..records import DataMissing, Finding, Interval, Record
 from . import screening
-from .answer import Answer, missed_amounts
+from .answer import Answer, Losses, missed_amounts
 from .answer import Comparison as Comparison
 from .calendar import add_months
-from .evidence import WHOLE, Contrast, Events, Fall, View, alike, falls
+from .evidence import WHOLE, Contrast, Events, Fall, View, alike, falls, z_limit
 from .facts import Facts, Figures, Rules
 from .waves import Calm, Wave, surge_days, usual_day, waves_in
 
 MONTHS_POOLED = 6
 BASELINE_MONTHS = 12
-Z_LIMIT = 2.5
+Z_LIMIT = 2.65
 Z_FOR_EACH_FURTHER_MONTH = 0.15
 """Without it, one unlucky month would go on firing in each pool that holds it."""
 Z_TO_RECOVER = 2.0
 
+_FEW_EVENTS = 30
 _MONTHS_OF_ITS_OWN = 3
 _MONTHS_OF_A_LEVEL = 3
 
@@ -255,7 +257,7 @@ def _pair(recent: Months, baseline: Months, max_drop: float) -> _Pair | None:
     whole = _contrast(WHOLE, recent, baseline, max_drop)
     if not (whole.recent.is_enough and whole.baseline.is_enough):
         return None
-    limit = Z_LIMIT + Z_FOR_EACH_FURTHER_MONTH * (len(recent) - 1)
+    limit = z_limit(Z_LIMIT, len(baseline)) + Z_FOR_EACH_FURTHER_MONTH * (len(recent) - 1)
     fallen = [
         fall
         for fall in falls(whole.recent, whole.baseline, max_drop, limit)
@@ -279,8 +281,8 @@ def _judge(course: Course, rules: Rules, is_first: bool) -> Course:
         if (pair := _pair(pool[start:], baseline, rules.max_drop))
     ]
     fired = [pair for pair in pairs if pair.fallen]
-    if month.facts.summary:  # What was concluded from its rows stands.
-        fired = (fired or pairs[:1]) if month.facts.fallen else []
+    if month.facts.fallen:  # What was concluded from its rows stands.
+        fired = fired or pairs[:1]
     if fired:
         clearest = max(fired, key=lambda p: max((fall.margin for fall in p.fallen), default=0))
         return _degraded(course, clearest, rules)
@@ -307,8 +309,8 @@ def _answer(pair: _Pair) -> Answer:
         if (missed := missed_amounts(Events.joined([month.events for month in side])))
     ]
     recent, baseline = ([month.facts for month in side] for side in (pair.recent, pair.baseline))
-    extra = losses[0] - losses[1] if len(losses) == 2 else None
-    return Answer(pair.whole, pair.fallen, recent, baseline, extra)
+    both = Losses(*losses) if len(losses) == 2 else None
+    return Answer(pair.whole, pair.fallen, recent, baseline, both)
 
 
 def figures_of(months: Sequence[Facts], events: Events, compared: Events) -> Figures:
@@ -370,10 +372,6 @@ def _recovery(course: Course, rules: Rules) -> Course:
     """Look for latest months that rule out that the score is still down."""
     memory, episode = course.memory, course.memory.episode
     assert episode
-    back = replace(course, state="recovered", episode=episode)
-    if course.facts.summary:
-        memory = memory.closed().with_healthy((course.calm,))
-        return replace(back, memory=memory, answer=(Finding.of("was_back", began=episode.began),))
     baseline = course.healthy or Level.from_summary("", episode.began, None, episode.level).months
     since = tuple(m for m in memory.pool if not memory.fallen or m.month > memory.fallen[-1].month)
     facts, label = course.facts, memory.view.label
@@ -394,7 +392,8 @@ def _recovery(course: Course, rules: Rules) -> Course:
         if (lacking := _lacking_share(months, memory.fallen, baseline)) and _hides(whole, lacking):
             return _left_open(course, Finding.of("back_on_fewer_events", **figures))
         memory = memory.closed().with_healthy(months)
-        return replace(back, memory=memory, answer=(Finding.of("is_back", **figures),))
+        said = (Finding.of("is_back", **figures),)
+        return replace(course, memory=memory, state="recovered", episode=episode, answer=said)
     return _left_open(course, why)
 
 
@@ -405,7 +404,11 @@ def _is_back(part: Contrast, view: View, fallen: Months, baseline: Months, max_d
     if not fallen or part.drop > part.tolerance / 2:
         return False
     down = _contrast(view, fallen, baseline, max_drop)
-    return down.recent.is_enough and part.z_over(down) > Z_TO_RECOVER
+    if not down.recent.is_enough:
+        return False
+    # Months that bring the whole episode within the tolerance show that it was bad luck.
+    drops, events = zip(*((each.drop, each.recent.total) for each in (down, part)), strict=True)
+    return part.z_over(down) > Z_TO_RECOVER or fmean(drops, events) < part.tolerance
 
 
 def _lacking_share(months: Months, *others: Months) -> float:
@@ -420,10 +423,11 @@ def _hides(whole: Contrast, lacking: float) -> bool:
 
 
 def _blindness(month: Calm, memory: _Memory, pairs: Sequence[_Pair]) -> Iterator[Finding]:
-    """Say so if not even a fall to chance could have been seen."""
+    """Say so if a month is so thin that not even a fall to chance could have been seen."""
     own = month.placed
-    if not pairs and own.is_enough:
-        return  # The first month that can be measured has nothing to be compared with.
+    # The first month that can be measured has nothing to be compared with.
+    if own.count >= _FEW_EVENTS or (own.is_enough and not pairs):
+        return
     has_stopped = not own.total and usual_day(memory.healthy) * 30 >= MIN_EVENTS_TO_MEASURE
     reach = 0.0
     for pair in () if has_stopped else pairs:

@@ -28,13 +28,16 @@ LARGEST: Label = ("", "")
 Z_95 = float(special.ndtri(0.975))
 # Beyond this, a placement's quantile would rest on a handful of non-events.
 _CLIP = 0.002
+# The top ranks move with the number of events, which crowd them.
+_CLIP_OF_RANKS = 0.02
 _Z_OF_POWER = float(special.ndtri(0.8))
 # One non-event adds about this variance to the mean quantile, at any AUROC from 0.7 to 0.99.
 _NON_EVENT_VARIANCE = 2.0
 _BASELINE_DAYS, _RECENT_DAYS = 21, 7
 # The groups say something of the spread before the days do.
 _PRIOR_FREEDOM = 6
-_Z_FOR_A_PART = 0.3
+_Z_FOR_A_PART, _Z_FOR_ONE_MONTH = 0.4, 0.9
+_SMALLEST_PART = 0.04
 _CHANCE_OF_NAMING = 0.01
 
 
@@ -61,6 +64,7 @@ class Events:
     group: Codes
     month: Codes
     members: Mapping[Label, Codes]
+    is_ranked: bool = False
 
     @classmethod
     def joined(cls, parts: Sequence["Events"]) -> "Events":
@@ -71,7 +75,7 @@ class Events:
         for part, start in zip(parts, starts, strict=False):
             for label, rows in part.members.items():
                 members.setdefault(label, []).append(rows + start)
-        names = [field.name for field in fields(cls) if field.name != "members"]
+        names = [field.name for field in fields(cls) if field.type in (Floats, Codes)]
         arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         sizes = np.diff(starts)
         arrays["group"] += np.repeat(starts[:-1], sizes)
@@ -88,13 +92,13 @@ class Events:
 
     def ranked(self) -> "Events":
         """Place the events among all cases, since a young non-event may yet prove to be one."""
-        return replace(self, placed=self.rank, non_events=self.cases)
+        return replace(self, placed=self.rank, non_events=self.cases, is_ranked=True)
 
     def under(self, ceiling: float) -> "Events":
         """Return the events as they would be if no case above a rank had an outcome."""
         above = self.rank > ceiling
         gone = self.ceiling - ceiling
-        if self.placed is not self.rank:
+        if not self.is_ranked:
             gone -= np.bincount(self.month, self.weight * above / self.cases)[self.month]
         placed = np.minimum(self.placed / np.clip(1 - gone, _CLIP, 1), 1)
         return replace(self, weight=self.weight * ~above, placed=placed)
@@ -132,7 +136,8 @@ class Events:
 
     @cached_property
     def quantile(self) -> Floats:
-        quantile: Floats = special.ndtri(np.clip(self.placed, _CLIP, 1 - _CLIP))
+        clip = _CLIP_OF_RANKS if self.is_ranked else _CLIP
+        quantile: Floats = special.ndtri(np.clip(self.placed, clip, 1 - clip))
         return quantile
 
     @cached_property
@@ -140,6 +145,16 @@ class Events:
         """One over the effective number of non-events behind the mean."""
         share = np.bincount(self.month, self.weight)[self.month] / self.total
         return self.mean(share / np.maximum(self.non_events, 1))
+
+    @property
+    def clump(self) -> float:
+        """How many events come at once, in a group or within days. It widens a count's margin."""
+        days, at = np.unique(self.day[self.weight > 0], return_inverse=True)
+        by_group = self.total / self.groups
+        if len(days) < 2 * _BASELINE_DAYS:
+            return by_group
+        daily = np.bincount(at, self.weight[self.weight > 0])
+        return max(by_group, _near(daily - daily.mean(), _RECENT_DAYS) / self.total)
 
     def interval(self) -> Interval:
         """Return the AUROC, with an interval that counts a group's events together."""
@@ -194,8 +209,8 @@ class _Test(NamedTuple):
 class Contrast:
     """Recent events against a baseline's.
 
-    The spread is the baseline's, scaled to the recent bursts and busy days. It is raised to the
-    recent days' own where that is larger, as when one ring makes a few bad days.
+    The spread is the baseline's, scaled to the recent bursts and busy days. The part that is
+    due to rings is raised to the recent days' own where that is larger, as after a few bad days.
     """
 
     def __init__(self, recent: Events, baseline: Events, max_drop: float) -> None:
@@ -216,7 +231,9 @@ class Contrast:
         ours, theirs = (variance * side.own + shared * side.pairs for side in (now, then))
         over_time, freedom = then.over_time(_BASELINE_DAYS)
         rings = max(over_time - theirs, 0)
-        ours = max(ours + rings * now.neighbours / then.neighbours, now.over_time(_RECENT_DAYS)[0])
+        by_group = np.bincount(self.recent.group, now.w * now.off)
+        our_rings = now.over_time(_RECENT_DAYS)[0] - max(by_group @ by_group, ours)
+        ours += max(rings * now.neighbours / then.neighbours, our_rings)
         noise = _NON_EVENT_VARIANCE * (self.recent.non_event_share + events.non_event_share)
         error = math.sqrt(ours + theirs + rings + noise)
         third = pulls @ then.off**2
@@ -290,38 +307,36 @@ class Fall(NamedTuple):
     """How far `z` is over its limit."""
 
 
+def z_limit(z: float, baseline_months: int) -> float:
+    """Ask more of a short baseline, which may have been lucky and has seen few rings."""
+    return z + _Z_FOR_ONE_MONTH / baseline_months
+
+
 def falls(recent: Events, baseline: Events, max_drop: float, limit: float) -> Iterator[Fall]:
     """Yield each view in which the score is down by more than is tolerated, and beyond chance."""
     if not (recent.is_enough and baseline.is_enough):
         return
-    limits = {WHOLE: limit, MONEY: limit + _Z_FOR_A_PART}
-    parts = _parts(recent, baseline, tolerated_drop(max_drop, baseline.auroc))
-    # Two versions cost what one further view does, and many segments share that chance.
-    chance = special.ndtr(-limit - _Z_FOR_A_PART) / max(len(recent.members) / 3, 1)
-    limits |= {View(label): -float(special.ndtri(chance)) for label in parts}
-    for view, z in limits.items():
+    views = [*_parts(recent, baseline, tolerated_drop(max_drop, baseline.auroc), limit)]
+    for view in (WHOLE, MONEY, *views):
         found = view.contrast(recent, baseline, max_drop)
         is_measured = found.recent.is_enough and found.baseline.is_enough
+        z = limit if view == WHOLE else limit + _Z_FOR_A_PART
         if is_measured and found.drop > found.tolerance and found.z > z:
             yield Fall(view, found, found.z - z)
 
 
-def _parts(recent: Events, baseline: Events, tolerance: float) -> Iterator[Label]:
-    """Yield the live versions, and the segments that fell far and hold enough for that to count."""
+def _parts(recent: Events, baseline: Events, tolerance: float, limit: float) -> Iterator[View]:
+    """Yield the large versions, and the large segments that fell far and more than the rest."""
     for label, rows in recent.members.items():
         weight = recent.weight[rows]
-        share = weight.sum() / recent.total
-        if not 0 < share < 1 - 1e-9:
+        if not _SMALLEST_PART <= weight.sum() / recent.total < 1 - 1e-9:
             continue
         if label[0] == VERSION:
-            yield label
-        elif (before := baseline.members.get(label)) is not None and baseline.weight[before].any():
-            level = (
-                baseline.weight[before] @ baseline.placed[before] / baseline.weight[before].sum()
-            )
-            drop = level - weight @ recent.placed[rows] / weight.sum()
-            if drop > 3 * tolerance and share * drop > tolerance / 2:
-                yield label
+            yield View(label)
+        elif baseline.auroc - weight @ recent.placed[rows] / weight.sum() > 2 * tolerance:
+            excess = _excess(recent, baseline, recent.has(label), baseline.has(label), False)
+            if excess and excess[0] > limit and excess[1] > tolerance / 2 * recent.total:
+                yield View(label)
 
 
 def locate(recent: Events, baseline: Events, new: Sequence[Label] = ()) -> list[Label]:

@@ -15,6 +15,8 @@ from ..columns import Columns
 from ..declined import find_declined
 from ..estimators.arrays import Codes, Flags, Floats
 from ..estimators.cases import Cases, effective_number
+from ..groups import group_codes, shared_ids
+from ..masking import FEWEST_GROUPS
 from ..records import Interval, Measured, Record, Volume
 from ..screening import day_numbers
 from .calendar import bounds
@@ -147,6 +149,8 @@ class Segments(Record):
     values: tuple[str, ...]
     tallies: tuple[Tally, ...]
     of_events: Wholes
+    is_whole: bool = False
+    """True if the column had no other value."""
 
 
 class EventTable(Record):
@@ -365,9 +369,22 @@ class _Rows:
 
     def segments(self, name: str) -> Segments:
         code, values = self._coded(name, (self.weight, self.weight * self._event))
-        of_events = np.where(code < len(values), code, -1)[self._event]
-        tallies = self._tallies(code, len(values) + 1)[:-1]
-        return Segments(values=values, tallies=tallies, of_events=of_events)
+        # A number is not masked, and one that few groups hold may be a customer's own.
+        kept = [
+            at
+            for at, value in enumerate(values)
+            if not value.replace(".", "").isdigit()
+            or group_codes(self._groups[code == at]).max() + 1 >= FEWEST_GROUPS
+        ]
+        number = np.full(len(values) + 1, -1)
+        number[kept] = range(len(kept))
+        tallies = self._tallies(code, len(values) + 1)
+        return Segments(
+            values=[values[at] for at in kept],
+            tallies=[tallies[at] for at in kept],
+            of_events=number[code[self._event]],
+            is_whole=len(kept) == len(values) < MOST_VALUES,
+        )
 
     def versions(self) -> list[Version]:
         """Place each event among its own version's cases, since versions differ in scale."""
@@ -415,6 +432,20 @@ class _Rows:
             scores=Sketch.of(*scores, flag_rate) if sketch else None,
         )
 
+    @cached_property
+    def _groups(self) -> Codes:
+        """Each case's group, or -1 for a blank."""
+        if self._columns.group not in self._frame:
+            return np.full(len(self._at), -1)
+        codes: Codes = pd.factorize(self._frame[self._columns.group])[0][self._at]
+        return codes
+
+    def _is_guest(self) -> Flags:
+        order, shared = np.argsort(self._risk), np.zeros(len(self._at), np.bool_)
+        cases = Cases(self._risk, self._event, self._groups).take(order)
+        shared[order] = shared_ids(cases, self.day[order].astype(np.float64))
+        return shared
+
     def table(self) -> EventTable:
         event, columns = self._event, self._columns
         at, day = self._at[event], self.day[event]
@@ -430,7 +461,9 @@ class _Rows:
             table["flagged"] = np.where(self._has_cutoff, self._flagged, -1)[event]
         if columns.group in self._frame:
             named = pd.factorize(self._frame[columns.group].array.take(at))[0]
-            table["group"] = pd.factorize(np.where(named < 0, -1 - np.arange(len(at)), named))[0]
+            if np.bincount(named + 1, minlength=2)[1:].max() > len(at) / 20:
+                named[self._is_guest()[event]] = -1
+            table["group"] = group_codes(named)
         if columns.outcome_at in self._frame:
             known = local_days(self._frame[columns.outcome_at].take(at), self._zone)
             delay = np.maximum(known - self._first - day, 0)

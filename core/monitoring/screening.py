@@ -18,7 +18,7 @@ from ..policy import MIN_EVENTS_TO_MEASURE
 from ..records import Finding
 from ..results import Check
 from ..screening import as_date
-from .evidence import Events, alike
+from .evidence import Events, alike, z_limit
 from .facts import Facts
 from .waves import Calm
 
@@ -30,7 +30,7 @@ _DAYS_LACKING = 5
 _FEWER = 0.6
 # Real waves of fraud multiply the odds several times, but do not make events the majority.
 _HIGH_ODDS, _HIGH_ODDS_OF_A_MAJORITY = 20, 4
-_BEYOND_CHANCE = 3.0
+_BEYOND_CHANCE = 2.8
 # A few chargebacks are reversed, and leave the list of outcomes.
 _OUTCOMES_WITHDRAWN = 0.05
 
@@ -142,23 +142,30 @@ def shortfall(recent: Sequence[Calm], earlier: Sequence[Calm]) -> tuple[float, f
     usual, cases = float(np.median(counts)), median(m.facts.cases for m in earlier)
     traffic = min(sum(m.facts.cases for m in recent) / len(recent) / cases, 1) if cases else 0
     due = usual * traffic * sum(m.share for m in recent)
-    if not due:
+    if not (due and then.total):
         return 1, 0
     # A square root makes the variance of a count the same at every level.
-    chance = then.total / then.groups * (1 / due + 1 / then.total) / 4
+    chance = then.clump * (1 / due + 1 / then.total) / 4
     swing = np.median(np.abs(np.sqrt(counts / usual) - 1)) * 1.48 if len(earlier) > 2 else 0
     return now.total / due, math.sqrt(max(chance, swing**2 / len(recent)))
 
 
+def _is_fewer(recent: Sequence[Calm], usual: Sequence[Calm]) -> bool:
+    if sum(each.events.count for each in usual) < MIN_EVENTS_TO_MEASURE:
+        return False
+    share, error = shortfall(recent, usual)
+    return share < _FEWER and 1 - math.sqrt(share) > z_limit(_BEYOND_CHANCE, len(usual)) * error
+
+
 def fewer_events(month: Calm, usual: Sequence[Calm], last_year: Facts | None) -> list[Finding]:
     """Say that a month has far fewer events than the `usual` ones, unless it had a year before."""
-    if sum(each.events.count for each in usual) < MIN_EVENTS_TO_MEASURE:
-        return []
-    share, error = shortfall([month], usual)
-    if share > _FEWER or 1 - math.sqrt(share) < _BEYOND_CHANCE * error:
-        return []
-    if last_year and last_year.cases and shortfall([month], [Calm(last_year)])[0] > _FEWER:
-        if shortfall([Calm(last_year)], usual)[0] < _FEWER:
+    if last_year and last_year.cases and usual:
+        then = Calm(last_year)
+        if shortfall([then], usual)[0] < _FEWER < shortfall([month], [then])[0]:
             return []
+    # What one month leaves in doubt, two may show.
+    sides = ([month], usual), ([*usual[-1:], month], usual[:-1])
+    if not any(_is_fewer(*each) for each in sides) or shortfall([month], usual)[0] > _FEWER:
+        return []
     events = median(each.monthly_events for each in usual)
     return [Finding.of("events_fewer", month=month.month, events=month.events.total, usual=events)]

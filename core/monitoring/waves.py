@@ -19,11 +19,12 @@ from ..screening import as_date
 from .evidence import VERSION, Events, Label
 from .facts import Facts
 
-_TIMES_THE_USUAL, _TIMES_ON_ITS_FLANKS = 8, 3
+_TIMES_THE_USUAL, _SHARE_ON_ITS_FLANKS = 8, 0.4
 # A rise that lasts longer is the new traffic, and must be judged.
 _MOST_DAYS = 10
 _FEWEST_EVENTS, _SHARE_OF_A_MONTH = 30, 0.5
 _TOP_RANK = 0.95
+_MOST_NAMED = 4
 
 
 class Wave(Record):
@@ -80,24 +81,33 @@ def usual_day(healthy: Sequence[Calm]) -> float:
 
 
 def surge_days(
-    facts: Facts, events: Events, usual: float | Floats, today: float = np.inf
+    facts: Facts,
+    events: Events,
+    usual: float | Floats,
+    today: float = np.inf,
+    *,
+    suspected: bool = False,
 ) -> tuple[int, ...]:
-    """Return the days with far more events than both the month's other days and the `usual`."""
+    """Return the days with far more events than both the month's other days and the `usual`.
+
+    Most labels of a wave that was missed come late, and until then its frauds pass for a rise in
+    traffic. So young labels also set apart the days that are only `suspected`.
+    """
     day, size = events.day - facts.days[0], len(facts.days)
     rows = np.bincount(day, events.weight > 0, size)
     if facts.summary or rows.max() < MIN_EVENTS_TO_MEASURE:
         return ()
     held, cases = np.bincount(day, events.weight, size), np.array(facts.cases_by_day)
     is_open, others = (cases > 0) & (facts.days < today), cases - held
-    # A sale brings more fraud with its other cases.
-    traffic = np.maximum(others / max(np.median(others[is_open]), 1), 1)
-    # A month's first days may all belong to the wave.
-    own = np.median(held[is_open]) if is_open.sum() > _MOST_DAYS or today == np.inf else 0
-    expected = np.maximum(usual, max(own, events.total / events.count)) * traffic
-    surge = (held > _TIMES_THE_USUAL * expected) & (rows >= MIN_EVENTS_TO_MEASURE)
-    surge |= _beside(surge) & (held > _TIMES_ON_ITS_FLANKS * expected)
-    is_brief = surge.sum() <= _MOST_DAYS
-    return tuple(facts.days[surge].tolist()) if is_brief else ()
+    # The first days of a month that is not over may all belong to the wave.
+    own = np.median(held[is_open]) if is_open.sum() > _MOST_DAYS or today > facts.days[-1] else 0
+    times = held / np.maximum(usual, max(own, events.total / events.count))
+    if not suspected:  # A sale brings more fraud with its other cases.
+        times /= np.maximum(others / max(np.median(others[is_open]), 1), 1)
+    limit = _TIMES_THE_USUAL / 2 if suspected else _TIMES_THE_USUAL
+    surge = (times > limit) & (rows >= MIN_EVENTS_TO_MEASURE)
+    surge |= _beside(surge) & (times > limit * _SHARE_ON_ITS_FLANKS)
+    return tuple(facts.days[surge].tolist()) if surge.sum() <= _MOST_DAYS else ()
 
 
 def _beside(days: Flags) -> Flags:
@@ -151,7 +161,7 @@ def _places(wave: Events, healthy: Sequence[Calm]) -> list[Finding]:
             events, monthly = share * wave.total, usual * before.total / len(healthy)
             said = Finding.of("wave_in", segment=in_words(label), events=events, usual=monthly)
             found.append((share * (1 - usual), said))
-    return [said for _, said in sorted(found, key=lambda each: -each[0])[:3]]
+    return [said for _, said in sorted(found, key=lambda each: -each[0])[:_MOST_NAMED]]
 
 
 def in_words(label: Label) -> Finding:

@@ -7,7 +7,7 @@ are placed among all cases, because a young non-event may be a fraud that is not
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,23 +16,23 @@ from scipy import special
 from ..estimators.arrays import Floats
 from ..records import FORMAT_VERSION, Finding, Record
 from ..screening import as_date
-from .answer import Answer, Comparison, missed_amounts
+from .answer import Answer, Comparison, Losses, missed_amounts
 from .calendar import month_of
 from .course import Course, Months, figures_of
-from .evidence import Contrast, Events, Fall, alike, falls
+from .evidence import Contrast, Events, Fall, alike, falls, z_limit
 from .facts import Facts, Rules
 from .waves import Calm, Wave, surge_days, usual_day, waves_in
 
 SPANS = (14, 28, 56, 90)
 """The ages, in days, under which cases are pooled."""
-Z_LIMIT = 3.0
+Z_LIMIT = 2.9
 DAYS_BETWEEN_EXPORTS = 35
 """A source that is refreshed only once a month is never older than this."""
 
 _OLDEST = SPANS[-1]
 _ARRIVAL_SPANS = (7, 14, 28, 56)
-# A season or a new control can halve the events. A feed that delivers half of that has a fault.
-_LULL = 0.5
+# A season or a new control can halve the events. A feed that delivers far less has a fault.
+_LULL = 0.4
 _CHANCE = 1e-4
 _MOST_UNTIMED = 0.25
 
@@ -81,7 +81,7 @@ class _Mature:
     """The events of some months whose labels have all but stopped arriving."""
 
     def __init__(self, months: Months) -> None:
-        self.months = months
+        self.months, self.limit = months, z_limit(Z_LIMIT, len(months))
         events = Events.joined([month.events for month in months])
         timed = ~np.isnan(events.delay)
         self.is_timed = events.mean(timed) >= 0.5
@@ -124,12 +124,15 @@ class _Young:
         self.known_on = self.all.day + self.all.delay
         # Ages count from the last label, or a feed that is some days behind would flatter the score.
         self.last = int(self.known_on.max(initial=-1, where=self.all.weight > 0))
-        calm = []
+        calm, self.wave_days = [], list[int]()
         for facts, events in zip(months, known, strict=True):
             share = healthy.known_by_age[np.clip(self.last - facts.days, 0, _OLDEST - 1)]
-            calm.append(Calm(facts, surge_days(facts, events, healthy.daily * share, today)))
-        self.set_apart = [day for month in calm for day in month.set_apart]
-        self.events = self.all.times(~np.isin(self.all.day, self.set_apart))
+            found = partial(surge_days, facts, events, healthy.daily * share, today)
+            suspected = found(suspected=True)
+            self.wave_days += (certain := found())
+            calm.append(Calm(facts, suspected or certain))
+        set_apart = [day for month in calm for day in month.set_apart]
+        self.events = self.all.times(~np.isin(self.all.day, set_apart))
         days = np.concatenate([facts.days for facts in months])
         cases = np.concatenate([month.cases_by_day for month in calm]) * (days < today)
         self._days, self._cases = days[cases > 0], cases[cases > 0]
@@ -178,7 +181,7 @@ def look(
     now = (today - as_date(0)).days
     young = [facts for facts in young if not facts.summary] or [Facts(month=month_of(today))]
     labels = _Young(young, healthy, now)
-    waves = [*waves_in(labels.all, labels.set_apart, months, rules.currency, young=True)]
+    waves = [*waves_in(labels.all, labels.wave_days, months, rules.currency, young=True)]
     untimed = sum(f.events.weight @ np.isnan(f.events.delay) for f in young)
     if untimed > _MOST_UNTIMED * (untimed + labels.all.total):
         return seen.but(findings=[Finding.of("young_labels_untimed", events=untimed)], waves=waves)
@@ -217,7 +220,7 @@ def _spans(young: _Young, mature: _Mature, max_drop: float) -> Iterator[_Span]:
             # Among all cases an event also meets the other events, and beats half of them.
             # More events than usual must not pass for a fall.
             extra = rate / 2 * max(sides[0].total / sides[1].total - 1, 0)
-            fallen = falls(*sides, max_drop, Z_LIMIT)
+            fallen = falls(*sides, max_drop, mature.limit)
             clear = [f for f in fallen if f.contrast.drop - extra > f.contrast.tolerance]
             yield _Span(days, Contrast(*sides, max_drop), clear)
 
@@ -227,14 +230,14 @@ def _told(seen: Look, span: _Span, young: _Young, healthy: _Mature, currency: st
     first, last = as_date(start), as_date(young.last)
     months = [facts for facts in young.months if month_of(first) <= facts.month <= month_of(last)]
     baseline = [month.facts for month in healthy.months]
-    loss = _extra_loss(whole.recent, young, healthy, span.days)
+    loss = _losses(whole.recent, young, healthy, span.days)
     answer = Answer(whole, span.fallen, months, baseline, loss)
     period = {"first": str(first), "last": str(last), "events": whole.recent.total}
     if span.fallen:
         opening = Finding.of("when.young", first=str(first))
         findings = [*answer.sentences(opening, currency), Finding.of("young_so_far", **period)]
     else:
-        sight = Finding.of("young_sight", drop=whole.visible_drop(Z_LIMIT))
+        sight = Finding.of("young_sight", drop=whole.visible_drop(healthy.limit))
         findings = [Finding.of("young_no_fall", **period), sight]
     before, now = (figures_of([], side, side) for side in (whole.baseline, whole.recent))
     unknown = dict.fromkeys(("event_rate", "flag_rate", "precision"))
@@ -252,7 +255,7 @@ def _told(seen: Look, span: _Span, young: _Young, healthy: _Mature, currency: st
     )
 
 
-def _extra_loss(recent: Events, young: _Young, healthy: _Mature, days: int) -> float | None:
+def _losses(recent: Events, young: _Young, healthy: _Mature, days: int) -> Losses | None:
     """Scale up the losses known so far by how fast the healthy months' became known."""
     now, before = missed_amounts(recent), missed_amounts(healthy.events)
     if not (now and before and before.total):
@@ -260,7 +263,7 @@ def _extra_loss(recent: Events, young: _Young, healthy: _Mature, days: int) -> f
     _, older = young.older(young.last)
     due = healthy.by_delay(before.weight)[:days] @ (older[:days] - older[days]) / healthy.days
     usual = before.total / sum(month.share for month in healthy.months)
-    return float(usual * (now.total / due - 1)) if due else None
+    return Losses(float(usual * now.total / due), usual) if due else None
 
 
 def _stalls(young: _Young, healthy: _Mature) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from ..bench import Bench
 from ..columns import Columns
 from ..masking import key_of, masked
 from ..operating import Assumptions
+from ..operating.cutoffs import require_columns
 from ..operating.rows import Rows
 from ..operating.thresholds import ROUNDING
 from ..policy import Policy, as_settings, tolerated_drop
@@ -71,6 +72,7 @@ def diagnose_periods(
     'The fall is concentrated where channel is “app”.'
     """
     columns = as_settings(Columns, columns)
+    require_columns(assumptions or Assumptions(), columns)
     tables = [parse_table(each, columns.kinds(), conventions).frame for each in (earlier, later)]
     key = key_of(tables[1], columns)  # With one key, a value has the same mask in both periods.
     before, after = (masked(table, columns, key) for table in tables)

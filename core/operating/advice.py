@@ -159,11 +159,12 @@ def missed_events(
     >>> missed_events(frame, columns, Assumptions(cutoff=0.8)).amount.tolist()
     [300.0, 15.0]
     """
-    if not (assumptions.has_cutoff or columns.decision):
-        raise InputError(
-            "A fraud is missed when it scores under the cut-off; set operating.cutoff."
-        )
     parsed = Rows(parse_table(frame, columns.kinds(), conventions).frame, columns)
+    if len(parsed) and np.isnan(parsed.limit(assumptions)).all() and not columns.decision:
+        raise InputError(
+            "A fraud is missed when it scores under the cut-off, and these cases have none; "
+            "set operating.cutoff for their days and model version."
+        )
     events = parsed.take(parsed.event & (parsed.weight > 0))
     limit = events.limit(assumptions)
     decision = columns.decisions_in(events.frame)

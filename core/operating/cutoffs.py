@@ -33,7 +33,7 @@ class CutoffChange(Record):
     cutoff: Cutoff | None
     decline_cutoff: Cutoff | None = None
     unjudged_from: date | None = None
-    """The first day that a dated value can still change. By default, `applies_from`."""
+    """The first day that a dated value, or a new version's, can change. By default, `applies_from`."""
 
 
 def next_change(
@@ -76,7 +76,11 @@ def _amended(old: Schedule, new: Schedule, change: CutoffChange) -> Schedule:
         since, stated = _step(new, version, day)
         earlier = (*old.get(version, {}).values(), *old.get(OTHER_VERSIONS, {}).values())
         is_first = all(each is None for each in earlier)  # So there is no past to restate.
-        if since and (is_first or day >= starts[since != _ALWAYS]):
+        # A version that is named for the first time has had its own scale since it arrived.
+        is_new = (
+            version not in (*old, OTHER_VERSIONS) and stated != _step(old, version, starts[0])[1]
+        )
+        if since and (is_first or day >= starts[since != _ALWAYS or is_new]):
             return stated
         return _step(old, version, day)[1]
 
@@ -141,14 +145,13 @@ def cutoff_of_rows(
 def by_row(
     setting: Cutoff | None, frame: pd.DataFrame, columns: Columns, on: date | None = None
 ) -> Floats:
-    """Return one setting's value for each row, or NaN."""
+    """Return one setting's value for each row, or NaN. Old rows may lack a version column."""
     if not isinstance(setting, dict):
         return np.full(len(frame), setting, np.float64)
     schedule = _schedule(setting)
-    _require(schedule, columns)
     starts = sorted(_days(schedule) | {_ALWAYS})
     step = np.full(len(frame), sum(start <= (on or _ALWAYS) for start in starts) - 1)
-    if on is None and len(starts) > 1:
+    if on is None and len(starts) > 1 and columns.date in frame:
         days = np.nan_to_num(day_numbers(frame[columns.date]), nan=-np.inf)
         step = np.searchsorted([(start - as_date(0)).days for start in starts[1:]], days, "right")
     code, versions = np.full(len(frame), -1), []
@@ -183,8 +186,10 @@ def cutoff_caveats(cutoff: Floats) -> list[Finding]:
 def require_columns(assumptions: Assumptions, columns: Columns) -> None:
     """Raise if the cut-offs need a column that is not mapped, or decline before they review."""
     review, decline = (_schedule(getattr(assumptions, name)) for name in CUTOFFS)
-    for schedule in (review, decline):
-        _require(schedule, columns)
+    if set(review | decline) - {OTHER_VERSIONS} and not columns.model_version:
+        raise InputError("A cut-off for each version needs model_version among the columns.")
+    if (_days(review) | _days(decline)) - {_ALWAYS} and not columns.date:
+        raise InputError("A cut-off with dates needs date among the columns.")
     direction = 1 if columns.higher_is_riskier else -1
     for version in review | decline:
         for day in _days(review) | _days(decline):
@@ -194,13 +199,6 @@ def require_columns(assumptions: Assumptions, columns: Columns) -> None:
                     f"decline_cutoff: {high:g} is a less risky score than the cutoff of {low:g}. "
                     "Cases are reviewed from cutoff and declined from decline_cutoff; swap them."
                 )
-
-
-def _require(schedule: Schedule, columns: Columns) -> None:
-    if set(schedule) - {OTHER_VERSIONS} and not columns.model_version:
-        raise InputError("A cut-off for each version needs model_version among the columns.")
-    if _days(schedule) - {_ALWAYS} and not columns.date:
-        raise InputError("A cut-off with dates needs date among the columns.")
 
 
 def _schedule(setting: Cutoff | None) -> Schedule:

@@ -19,7 +19,7 @@ from ..records import Finding
 from ..sample import Sample
 from .assumptions import FOR_EXPECTED_COST, Assumptions, Metric
 from .cost import expected_cost_of, weighted_loss_of
-from .cutoffs import cutoff_caveats, cutoff_of_rows, cutoffs_in, require_columns
+from .cutoffs import cutoff_caveats, cutoff_of_rows, cutoffs_in
 from .records import (
     AveragePrecision,
     BestThreshold,
@@ -69,7 +69,6 @@ def measure_operating_point(
     `gate_is_open` is False when the caller saw an entry check fail, as only it can with `rescore`.
     """
     assumed, counts = assumptions or Assumptions(), bench.counts
-    require_columns(assumed, bench.sample.columns)
     known: dict[str, Any] = {
         "method_version": bench.method,
         "assumptions": _of_its_days(assumed, bench),

@@ -14,6 +14,7 @@ from ..records import Finding
 from ..sample import Sample
 from .assumptions import Assumptions, Cutoff, Metric
 from .cost import expected_cost_of, weighted_loss_of
+from .cutoffs import require_columns
 from .point import (
     TOP_SHARES,
     average_precision_of,
@@ -68,9 +69,9 @@ def operating_point(
     >>> operating_point(population("high"), columns, Assumptions(cutoff=2)).at_cutoff.flagged
     111
     """
-    return measure_operating_point(
-        Bench.of(frame, columns, policy, seed, conventions, method), assumptions
-    )
+    bench = Bench.of(frame, columns, policy, seed, conventions, method)
+    require_columns(assumptions or Assumptions(), bench.sample.columns)
+    return measure_operating_point(bench, assumptions)
 
 
 def capture(

@@ -12,7 +12,12 @@ from dagster_bancada.core import Columns, InputError, validate
 from dagster_bancada.core.bench import Bench
 from dagster_bancada.core.columns import with_decisions
 from dagster_bancada.core.falsification import run_battery
-from dagster_bancada.core.operating import Assumptions, OperatingPoint, operating_point
+from dagster_bancada.core.operating import (
+    Assumptions,
+    OperatingPoint,
+    missed_events,
+    operating_point,
+)
 from dagster_bancada.core.operating.cutoffs import (
     CutoffChange,
     change_days,
@@ -22,6 +27,7 @@ from dagster_bancada.core.operating.cutoffs import (
     next_change,
     require_columns,
 )
+from dagster_bancada.core.operating.point import measure_operating_point
 from dagster_bancada.core.synthetic.months import simulate_months
 from dagster_bancada.io.parsing import parse_table
 
@@ -138,6 +144,15 @@ def test_a_new_version_s_cutoff_moves_no_other():
     ]
     assert [told.values["now"] for _, told in change_days(assumed)] == [0.3, 0.2]
     assert cutoffs_in(assumed, date(2025, 7, 1), date(2025, 8, 1), ["v1"])["cutoff"] == 0.8
+
+
+def test_naming_the_versions_leaves_the_old_one_and_its_unversioned_rows_alone(frame):
+    named = {"cutoff": {"v1": 1.5, "v2": 0.3}}
+    assumed = edited(("01-10", {"cutoff": 2}), ("07-01", {"cutoff": 1.5}), ("07-15", named))
+    assert [cutoff_on(assumed, "2025-06-20", each) for each in ("v1", "v2")] == [2, 0.3]
+    before = Columns(**ROLES, date="day")
+    assert measure_operating_point(Bench.of(frame, before), assumed).cutoff == 2
+    assert set(missed_events(frame, before, assumed).cutoff) == {2}
 
 
 @pytest.mark.parametrize("seed", range(25))

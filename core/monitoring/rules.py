@@ -72,40 +72,55 @@ def _degradations(known: Known) -> Iterator[Incident]:
 
 def _degradation(known: Known, courses: Sequence[Course]) -> Incident:
     """It pages in each month that itself shows the fall, until someone takes it."""
-    decided = {each.through: each for each in known.history.decisions.acknowledgements}
+    decided = known.history.decisions.acknowledgements
     sightings: list[Sighting] = []
     taken: Acknowledgement | None = None
-    end = None
+
+    def lapse(at: datetime) -> None:
+        nonlocal taken
+        if taken and taken.has_expired(at):
+            sightings.append(_expiry(taken, sightings[-1]))
+            taken = None
+
     for course in courses:
         month, judged = course.month, known.final[course.month]
         if course.state == "recovered":
             end = Sighting(month, known.answer(month), judged.quiet, name="recovered")
-            break
-        if taken and taken.has_expired(judged.recorded_at):
-            sightings, taken = [*sightings, _expiry(taken, sightings)], None
+            return Incident("degradation", sightings, end, taken=taken)
+        lapse(judged.recorded_at)
         seen = _fallen_month(known, course)
-        if taken and taken.level and (worse := is_under(course, taken.level, known.rules(month))):
-            said = (Finding.of("worse_since_taken", by=taken.by), worse, *seen.findings)
-            seen = replace(seen, findings=said, pages=True, is_news=True, severity="critical")
-            taken = None
-        sightings.append(replace(seen, pages=False) if taken else seen)
-        taken = decided.get(month, taken)
+        worse = _worsening(known, course, taken, seen)
+        sightings.append(worse or replace(seen, pages=seen.pages and not taken))
+        taken = None if worse else taken
+        for each in (each for each in decided if each.through == month):
+            lapse(each.recorded_at)
+            # Late labels can take the very month under the level at which it was taken.
+            worse = _worsening(known, course, each, replace(seen, quiet=False))
+            sightings += [worse] if worse else []
+            taken = None if worse else each
         if course.state == "accepted":  # By a person, or by pinning a later period.
             said = (
                 _in_own_words(taken, taken.finding()) if taken and taken.accepted else course.answer
             )
             end = Sighting(month, said, judged.quiet and not taken, name="level_accepted")
-        elif taken and taken.accepted:
-            said = (Finding.of("worse_since_accepted", by=taken.by), *course.answer)
-            sightings.append(Sighting(month, said, is_news=True, severity="critical"))
-            taken = None
-    if taken and not end and taken.has_expired(known.now):
-        sightings, taken = [*sightings, _expiry(taken, sightings)], None
-    return Incident("degradation", sightings, end, taken=taken)
+            return Incident("degradation", sightings, end, taken=taken)
+    lapse(known.now)
+    return Incident("degradation", sightings, taken=taken)
 
 
-def _expiry(taken: Acknowledgement, sightings: Sequence[Sighting]) -> Sighting:
-    last, lapsed = sightings[-1], Finding.of("ack_lapsed", by=taken.by, until=str(taken.until))
+def _worsening(
+    known: Known, course: Course, taken: Acknowledgement | None, seen: Sighting
+) -> Sighting | None:
+    level = taken.level if taken and course.is_open else None
+    if not (taken and level and (worse := is_under(course, level, known.rules(course.month)))):
+        return None
+    since = Finding.of(f"worse_since_{'accepted' if taken.accepted else 'taken'}", by=taken.by)
+    said = (since, worse, *seen.findings)
+    return replace(seen, findings=said, pages=True, is_news=True, severity="critical")
+
+
+def _expiry(taken: Acknowledgement, last: Sighting) -> Sighting:
+    lapsed = Finding.of("ack_lapsed", by=taken.by, until=str(taken.until))
     said = (*_in_own_words(taken, lapsed), *last.findings)
     return Sighting(last.month, said, is_news=True, state=last.state, name="ack_expired")
 
@@ -219,10 +234,15 @@ def _score_shifts(known: Known) -> Iterator[Incident]:
     scores, flags = list[Sighting](), list[Sighting]()
     for month, shift in known.shifts.items():
         judged = known.final.get(month)
-        quiet = known.history.loads[month].quiet and (judged is None or judged.quiet)
+        load = known.history.loads[month]
+        # A mature month waits for its verdict, which may name the cause.
+        quiet, pages = (
+            load.quiet and (judged is None or judged.quiet),
+            bool(judged) or not load.is_mature,
+        )
         if shift.shifted is not None:
-            scores.append(Sighting(month, shift.findings if shift.shifted else (), quiet))
-            flags.append(Sighting(month, shift.cutoff_shifts, quiet))
+            scores.append(Sighting(month, shift.findings if shift.shifted else (), quiet, pages))
+            flags.append(Sighting(month, shift.cutoff_shifts, quiet, pages))
     yield from _runs_of_months("score_shift", scores)
     yield from _runs_of_months("cutoff_shift", flags)
 

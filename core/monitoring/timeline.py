@@ -240,8 +240,8 @@ class Timeline:
             if each.end is None and (each.latest.month >= (month or "") or each.kind in _UNDATED)
         ]
         signed = sorted({each.month for each in self.history.decisions.signatures})
-        concerns = self._concerns(lasting, signed)
-        concerns += [each for each in own.concerns if each.kind == "level_accepted"]
+        accepted = [each for each in own.concerns if each.kind == "level_accepted"]
+        concerns = [*accepted, *self._concerns(lasting, signed)]
         concerns += [] if month else [Concern(kind="awaiting_verdict")]
         return own.but(concerns=tuple(concerns))
 

@@ -45,7 +45,7 @@ def say(code: str, language: Language = "en", /, **values: Any) -> str:
     template = message.string
     if isinstance(template, tuple | list):
         count = round(values[message.id[1]] or 0)
-        template = template[Locale(LOCALES[language][:2]).plural_form(count) != "one"]
+        template = template[_locale(language).plural_form(count) != "one"]
     return _Localized(language, values.get("currency")).vformat(str(template), (), values)
 
 
@@ -73,7 +73,7 @@ def write(value: Any, style: str, language: Language, currency: str | None = Non
 
     A list is joined, and a finding, such as the name of a segment, is put into words.
     """
-    locale = LOCALES[language]
+    locale = _locale(language)
     if value is None:
         return "n/d" if language == "pt" else "n/a"
     if isinstance(value, list | tuple):
@@ -106,12 +106,17 @@ def as_flags(settings: Iterable[str]) -> list[str]:
     return [f"--{name.replace('_', '-')}" for name in settings]
 
 
-def _money(value: float, locale: str, currency: str | None) -> str:
+@cache
+def _locale(language: Language) -> Locale:
+    return Locale.parse(LOCALES[language])
+
+
+def _money(value: float, locale: Locale, currency: str | None) -> str:
     """Only a small sum shows its cents."""
     digits = ".00" if 0 < abs(value) < 100 else ""
     if currency is None:
         return format_decimal(value, f"#,##0{digits}", locale)
-    pattern = Locale.parse(locale).currency_formats["standard"].pattern.replace(".00", digits)
+    pattern = locale.currency_formats["standard"].pattern.replace(".00", digits)
     return format_currency(value, currency, pattern, locale, currency_digits=bool(digits))
 
 

@@ -69,7 +69,7 @@ def test_late_labels_that_worsen_an_acknowledged_month_page_again(decayed, witho
     ack(decayed)
     decayed.save(with_levels(0.9, 0.9, 0.6))
     decayed.judge(3)
-    assert decayed.deliver() == ["2025-03.degradation.2.critical"]
+    assert decayed.deliver() == ["2025-03.degradation-2.1.critical"]
 
 
 def test_an_acknowledgement_covers_no_later_degradation(decayed, without_pages):
@@ -100,7 +100,7 @@ def test_each_expiry_pages_once_at_the_end_of_its_day(decayed, without_pages):
 def test_an_accepted_level_closes_the_degradation_and_is_the_new_baseline(decayed):
     taken = ack(decayed, accept=True)
     assert (taken.level.first, taken.level.last) == (MARCH, MARCH)
-    assert (decayed.timeline.open_incidents, decayed.states()[-1]) == ([], "level_accepted")
+    assert (decayed.timeline.standing.state, decayed.states()[-1]) == ("level_accepted",) * 2
     assert decayed.deliver() == ["2025-03.level_accepted.1.info"]
     assert last_notice(decayed, MARCH, "level_accepted").closes == ["fraud.degradation.2025-03"]
     assert "by a decision, not by a recovery" in page(decayed)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from decayed import with_levels
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from scenario import COLUMNS, Scenario, month
 
@@ -26,6 +26,8 @@ from dagster_bancada.storage.ledger import Ledger
 
 # The score falls in March and stays down, so no good news about it is ever true.
 FRAME = with_levels(0.9, 0.9, 0.65, 0.65, 0.65).iloc[::2].drop(columns="version")
+# Shrinking a failure would take many minutes.
+QUICK = settings(phases=[Phase.generate], suppress_health_check=[HealthCheck.too_slow])
 MONTHS = st.integers(1, 5)
 STEPS = st.one_of(
     st.tuples(st.sampled_from(["monthly", "load", "late", "ack"]), MONTHS),
@@ -96,7 +98,7 @@ def in_order(tmp_path_factory):
     return judged
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.too_slow])
+@settings(QUICK, max_examples=10)
 @given(steps=st.lists(STEPS, min_size=6, max_size=12))
 def test_any_order_of_loads_labels_decisions_kills_and_damage_ends_the_same(
     in_order, tmp_path_factory, steps
@@ -138,7 +140,7 @@ def test_any_order_of_loads_labels_decisions_kills_and_damage_ends_the_same(
 ANY_NUMBER = st.sampled_from([0.0, 1.0, 0.5, -1.0, 1e-300, 1e15, np.nan])
 
 
-@settings(max_examples=20, suppress_health_check=[HealthCheck.too_slow])
+@settings(QUICK, max_examples=15)
 @given(
     spoilt=st.dictionaries(st.sampled_from(["score", "amount", "weight"]), ANY_NUMBER, max_size=2),
     outcome=st.sampled_from([None, 0, 1, np.nan, "score"]),

@@ -24,7 +24,7 @@ from .waves import Calm, Wave, surge_days, usual_day, waves_in
 
 MONTHS_POOLED = 6
 BASELINE_MONTHS = 12
-Z_LIMIT = 2.65
+Z_LIMIT = 2.5
 Z_FOR_EACH_FURTHER_MONTH = 0.15
 """Without it, one unlucky month would go on firing in each pool that holds it."""
 Z_TO_RECOVER = 2.0
@@ -406,9 +406,10 @@ def _is_back(part: Contrast, view: View, fallen: Months, baseline: Months, max_d
     down = _contrast(view, fallen, baseline, max_drop)
     if not down.recent.is_enough:
         return False
-    # Months that bring the whole episode within the tolerance show that it was bad luck.
+    # Two months or more that bring the whole episode within the tolerance show that it was bad luck.
     drops, events = zip(*((each.drop, each.recent.total) for each in (down, part)), strict=True)
-    return part.z_over(down) > Z_TO_RECOVER or fmean(drops, events) < part.tolerance
+    was_luck = part.recent.month.max() > 0 and fmean(drops, events) < part.tolerance
+    return was_luck or part.z_over(down) > Z_TO_RECOVER
 
 
 def _lacking_share(months: Months, *others: Months) -> float:

@@ -36,8 +36,10 @@ _NON_EVENT_VARIANCE = 2.0
 _BASELINE_DAYS, _RECENT_DAYS = 21, 7
 # The groups say something of the spread before the days do.
 _PRIOR_FREEDOM = 6
-_Z_FOR_A_PART, _Z_FOR_ONE_MONTH = 0.4, 0.9
+_Z_FOR_A_PART, _Z_FOR_ONE_MONTH = 0.4, 1.2
 _SMALLEST_PART = 0.04
+# Rings vary much in size, so the tails are longer than their variance says.
+_RING_MARGIN = 1.3
 _CHANCE_OF_NAMING = 0.01
 
 
@@ -230,7 +232,7 @@ class Contrast:
         shared = min(max(shared, 0), variance)
         ours, theirs = (variance * side.own + shared * side.pairs for side in (now, then))
         over_time, freedom = then.over_time(_BASELINE_DAYS)
-        rings = max(over_time - theirs, 0)
+        rings = max(over_time - theirs, 0) * _RING_MARGIN
         by_group = np.bincount(self.recent.group, now.w * now.off)
         our_rings = now.over_time(_RECENT_DAYS)[0] - max(by_group @ by_group, ours)
         ours += max(rings * now.neighbours / then.neighbours, our_rings)

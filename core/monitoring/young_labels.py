@@ -25,7 +25,7 @@ from .waves import Calm, Wave, surge_days, usual_day, waves_in
 
 SPANS = (14, 28, 56, 90)
 """The ages, in days, under which cases are pooled."""
-Z_LIMIT = 2.9
+Z_LIMIT = 2.8
 DAYS_BETWEEN_EXPORTS = 35
 """A source that is refreshed only once a month is never older than this."""
 

@@ -1,7 +1,6 @@
 """What a page says first: one answer, one comparison and one next step."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self, get_args
@@ -33,7 +32,6 @@ _VERDICTS = get_args(Verdict)
 _MOST_TILES = 6
 _TONE_OF = {"approve": "good", "conditional": "doubt", "reject": "bad"}
 _IN_THE_HEADLINE = ("provisional", "reference_gate_fired")
-_LINE_LENGTH = 100
 
 
 def measure(figures: Figures | None, name: str) -> float | None:
@@ -76,7 +74,8 @@ class Answer:
             found = course.comparison
         if not (gate_is_open(judged.result.checks) or (found and found.fired)):
             return cls(standing, words)
-        if found is None:
+        # Where check 8 is the answer, its two periods are the one comparison.
+        if found is None or standing.state == "temporal_degradation":
             scope = words("scope.month", recent=words.short_month(judged.month))
             return cls(standing, words, timeline.figures(judged.month), None, scope, judged.advice)
         periods = (words.months(each[0], each[-1]) for each in (found.recent, found.baseline))
@@ -115,17 +114,20 @@ class Answer:
     @cached_property
     def others(self) -> list[Said]:
         """The further concerns. A verdict's own figures are left to the full report."""
-        return [
-            Said("doubt", each.headline(self.words.language), " ".join(self._told(each)))
-            if each.kind not in (*_VERDICTS, "failed_test")
-            else Said("doubt", each.headline(self.words.language))
-            for each in self.standing.concerns[1:]
-            if not (each.kind == "temporal_degradation" and self.standing.episode)
-        ]
+        standing, said = self.standing, []
+        for each in standing.concerns[1:]:
+            # During a degradation, check 8 would only give the same fall another name.
+            if not (each.kind == "temporal_degradation" and standing.episode):
+                told = [] if each.kind in (*_VERDICTS, "failed_test") else self._told(each)
+                tone = standing.but(concerns=(each,)).tone
+                said.append(Said(tone, each.headline(self.words.language), " ".join(told)))
+        return said
 
     def _told(self, concern: Concern) -> list[str]:
         advised = self.advice.findings if self.advice else ()
-        return self.words.sentences(each for each in concern.findings if each not in advised)
+        # The headline has named the verdict, which is all that this says in its first month.
+        said = Finding.of("verdict_lasts", verdict=concern.kind, months=1)
+        return self.words.sentences(f for f in concern.findings if f not in (*advised, said))
 
     @cached_property
     def tiles(self) -> list[Tile]:
@@ -133,12 +135,13 @@ class Answer:
             return []
         words, found, tiles = self.words, self.comparison, []
         fired = found is not None and found.fired
+        quoted = ("amount_caught",) if self.standing.lead.variant == "money" else OF_THE_SCORE[:3]
         for name, style in STYLES.items():
             if (now := measure(self.figures, name)) is None:
                 continue
             before = measure(found.before, name) if found else None
             under = "" if before is None else words("tile.before", was=words.value(before, style))
-            fell = fired and name in OF_THE_SCORE and now < (before or 0)
+            fell = fired and name in quoted and now < (before or 0)
             tiles.append(Tile(words(f"measure.{name}"), words.value(now, style), under, fell))
         if found and fired and (loss := found.extra_monthly_loss or 0) > 0:
             cost = words.value(rounded(loss, 2), "money")
@@ -226,19 +229,3 @@ def taken(decision: Acknowledgement, words: Words) -> Said:
 
 def _by(what: str, decision: Decision, words: Words) -> str:
     return words("decided", what=words(what), by=decision.by, day=decision.recorded_at.date())
-
-
-def that_fit(always: Sequence[str], wanted: Sequence[str], lines: int) -> set[str]:
-    """Choose, in order, the texts that fit in some lines of print beside those always shown."""
-    room, chosen = lines - sum(map(_lines, always)), set()
-    for text in wanted:
-        if (needed := _lines(text)) <= room:
-            room -= needed
-            chosen.add(text)
-    return chosen
-
-
-def _lines(text: str) -> int:
-    """Capitals, which users' names are often written in, take a quarter more room."""
-    capitals = sum(map(str.isupper, text)) / max(len(text), 1)
-    return len(textwrap.wrap(text, int(_LINE_LENGTH / (1 + capitals / 4))))

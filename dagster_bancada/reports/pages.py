@@ -1,5 +1,6 @@
 """The executive page and the full report of one month, or of one sample."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from ..core.protocol import CHECKS
 from ..core.results import CheckName
 from ..text import Language
 from .advice import cutoff_advice
-from .answer import Answer, caveats, decided, halves_compared, that_fit
+from .answer import Answer, caveats, decided, halves_compared
 from .canvas import Chart
 from .charts import charts_of
 from .dossier import Dossier
@@ -32,7 +33,8 @@ _CHART_OF: dict[CheckName, str] = {
 _FAILURES_FIRST = ("failed", "inconclusive", "held", "not_run")
 # What a sheet of A4 has left for sentences, in the widest of the page's fonts. A change to the page
 # or to style.css moves it, and the browser test that counts sheets will tell.
-_LINES = 24
+_LINES, _LINE_LENGTH = 24, 100
+_LONGEST_ANSWER = 1000
 _DECISIONS_IN_BRIEF = 2
 
 
@@ -62,7 +64,7 @@ class Report:
     def pages(self) -> dict[str, str]:
         """Return the HTML of the executive page and of the full report, by file name."""
         context = self._about_the_result() | self._about_the_month()
-        context["fits"] = self._on_one_sheet(context)
+        context |= self._on_one_sheet(context)
         return {
             f"{page}.{self.language}.html": render(page, self._words, **context)
             for page in ("executive", "report")
@@ -142,7 +144,7 @@ class Report:
             "inputs": [*trends.run.input_grids(_MONTHS_OF_INPUTS)] if fell else [],
         }
 
-    def _on_one_sheet(self, context: dict[str, Any]) -> set[str]:
+    def _on_one_sheet(self, context: dict[str, Any]) -> dict[str, Any]:
         """Choose the further sentences of the executive page. The rest stand in the full report."""
         dossier, answer = self.dossier, self._answer
         signed = context["decided"][:_DECISIONS_IN_BRIEF]
@@ -150,13 +152,25 @@ class Report:
         subject = (
             dossier.file.name if dossier.file else dossier.month and dossier.month.model_version
         )
-        always = [*names, subject or "", answer.text, answer.step, context["changed"]]
+        always = [*names, subject or "", answer.text[:_LONGEST_ANSWER], answer.step, context["changed"]]
         always += [context["declined"], context["missing"]]
         always += [*(each.lead for each in (*answer.others, *signed))]
         wanted = [each.text for each in (*answer.others, *answer.suggestions(brief=True))]
         wanted += [context["cutoff_advice"] or ""] if context["sound"] else []
         wanted += [*context["notes"], *(each.text for each in signed), *context["caveats"]]
-        return that_fit(always, wanted, _LINES)
+        room, fits = _LINES - sum(map(_lines, always)), set()
+        is_crowded = room < 0
+        for text in wanted:
+            if (needed := _lines(text)) <= room:
+                room -= needed
+                fits.add(text)
+        return {"fits": fits, "is_crowded": is_crowded, "longest_answer": _LONGEST_ANSWER}
+
+
+def _lines(text: str) -> int:
+    """Capitals, which users' names are often written in, take a quarter more room."""
+    capitals = sum(map(str.isupper, text)) / max(len(text), 1)
+    return len(textwrap.wrap(text, int(_LINE_LENGTH / (1 + capitals / 4))))
 
 
 def _worst_directions(directions: Sequence[DirectionRow], most: int) -> list[DirectionRow]:

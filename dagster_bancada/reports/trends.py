@@ -218,7 +218,7 @@ class Trends:
         axes.set_xticks(
             [n + 0.5 for n in labelled], [words.short_month(run.months[n]) for n in labelled]
         )
-        axes.tick_params(axis="x", length=0, pad=10, labelsize=7)
+        axes.tick_params(axis="x", length=2, pad=8, labelsize=7)
         axes.set_xlim(0, count)
 
 

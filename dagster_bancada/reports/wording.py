@@ -1,6 +1,7 @@
 """Sentences, numbers and dates in one language. All of it is plain text, escaped by the page."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -65,6 +66,7 @@ class Words:
             return write(None, style, self.language)
         if style == "share":
             near_an_end = 0 < value < 0.01 or 0.999 < value < 1
+            value = rounded(value, 2) if value < 0.01 else value
             return format_decimal(value, "0.0##%" if near_an_end else "0.0%", self.locale)
         if style == "score":
             plain = value == 0 or 1e-6 <= abs(value) < 1e12
@@ -162,5 +164,7 @@ def told_apart(names: Sequence[str], width: int) -> list[str]:
             name = f"{name[: width // 3]}…{name[shared - width // 3 :]}"
         return name if len(name) <= width else f"{name[: width - 1]}…"
 
-    shown = [short(name) for name in names]
-    return [f"{name} ({at})" if shown.count(name) > 1 else name for at, name in enumerate(shown, 1)]
+    shown = {name: short(name) for name in names}
+    alike = Counter(shown.values())
+    numbered = {name: f"{shown[name]} ({at})" for at, name in enumerate(shown, 1)}
+    return [numbered[name] if alike[shown[name]] > 1 else shown[name] for name in names]

@@ -16,7 +16,7 @@ def test_a_weighted_sample_gives_its_rows_and_the_cases_that_they_stand_for(make
     for page in map(read, Report(dossier, "en").pages().values()):
         assert "Period Rows used Rows with an event" in page.text
         assert " 4,000 80 0." in page.text
-        assert "that they stand for 78,480 80 (0.102%)" in page.text
+        assert "that they stand for 78,480 80 (0.1%)" in page.text
         assert "(2.0%)" not in page.text
 
 

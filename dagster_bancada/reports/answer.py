@@ -154,10 +154,10 @@ class Answer:
         """Return the stop-gap, each rival and the overrides."""
         words, advice, said = self.words, self.advice or Advice(), []
         if gap := advice.stop_gap:
-            # Its opening repeats the figures of the answer.
-            opening = [] if brief and gap.options else [gap.findings[:1]]
-            parts = [*opening, *(option.findings for option in gap.options)]
-            said += [Said("info", words("advice.stop_gap"), words.paragraph(p)) for p in parts]
+            if not (brief and gap.options):  # Its opening repeats the figures of the answer.
+                said.append(Said("info", "", words.paragraph(gap.findings[:1])))
+            lead = words("advice.stop_gap")
+            said += [Said("info", lead, words.paragraph(each.findings)) for each in gap.options]
         for rival in advice.rivals:
             text = words.paragraph(rival.findings[: 2 if brief else None])
             tone = "good" if rival.decision == "promote" else "info"

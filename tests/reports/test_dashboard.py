@@ -115,7 +115,7 @@ def test_the_overview_gives_figures_trend_cost_and_signature(own, read, language
     tiles = read(own.dashboard(language)).tiles
     june = own.whole[(own.whole.day.dt.month == 6) & (own.whole.outcome == 1)]
     assert f"{say('measure.recall', language)} {(june.score >= CUTOFF).mean():.0%}" in page.text
-    assert page.text.count(tiles[say("measure.loss", language)][0]) == 2
+    assert page.text.count(tiles[say("measure.loss", language)][0]) == 1
     assert say("ruling.reject", language) in page.text
     assert len([span for span in page.all("span") if "data-says" in span]) == 6
     assert any("open" in each for each in page.all("details")) == (language == "en")

@@ -11,9 +11,9 @@ import numpy as np
 from ..core.protocol import SIGNAL, STABILITY
 from ..core.records import Interval
 from ..core.results import Check, Result
-from . import operating_charts
 from .canvas import BLUE, GREY, PALE, RED, Chart, auroc_axis, ticks, whiskers
 from .dossier import Dossier
+from .operating import operating_charts
 from .wording import Words, told_apart
 
 if TYPE_CHECKING:
@@ -34,11 +34,8 @@ def charts_of(dossier: Dossier, words: Words) -> dict[str, Chart]:
             "periods": _two_periods(dossier, words),
             "bands": _amount_bands(result, words),
             "null": _null_distribution(result, words),
-            "roc": point and operating_charts.roc(point, words),
-            "precision_recall": point and operating_charts.precision_recall(point, words),
-            "capture": point and operating_charts.capture(point, words),
-            "cost": point and operating_charts.cost(point, words),
         }
+        charts |= operating_charts(point, words) if point else {}
     return {name: chart for name, chart in charts.items() if chart}
 
 

@@ -28,7 +28,7 @@ Row = Sequence[tuple[float | None, bool]]
 """A figure in each month, and whether a fall was found there."""
 
 _STYLES = STYLES | {"volume": "int", "psi": "f3"}
-_MONTHS_IN_A_GRID, _ROWS_IN_A_GRID = 12, 12
+_MONTHS_IN_A_GRID, _ROWS_IN_A_GRID, _INPUTS_IN_A_GRID = 12, 12, 6
 _WORTH_A_MENTION = 0.05  # Of a month's cases, for a new version or segment.
 _DARKEST = {"psi": 0.5, "blank_share": 0.3}
 
@@ -224,27 +224,22 @@ class Months:
                 yield from self._grid(title, shown, rows, name, len(labels))
 
     def input_grids(self, most_months: int = _MONTHS_IN_A_GRID) -> Iterator[Grid]:
-        """Yield the inputs' PSI against the latest baseline, and their blanks, worst first."""
-        months = [month for month in self.months if month in self.days][-most_months:]
-        drifts = [{each.name: each for each in self._drift(m, months[-1])} for m in months]
-        names = sorted({name for month in drifts for name in month})
-        for name in _DARKEST:
+        """Yield the PSI and the blanks of the inputs that have moved most lately."""
+        if not (months := [month for month in self.months if month in self.days][-most_months:]):
+            return
+        # Until a month is known to be healthy, the first one stands in for the baseline.
+        healthy = [each.month for each in self.timeline.baseline(months[-1])]
+        baseline = [self.days[m] for m in healthy if m in self.days] or [self.days[min(self.days)]]
+        days = [self.days[month] for month in months]
+        worst, drifts, count = self.timeline.memo.get(
+            ("inputs", most_months), (), (days, baseline), lambda: _drifts(days, baseline)
+        )
+        for name, shown in worst.items():
             rows = {
                 each: [(getattr(month.get(each), name, None), False) for month in drifts]
-                for each in names
+                for each in shown
             }
-            worst = sorted(rows, key=lambda each: -max(value or 0 for value, _ in rows[each]))
-            shown = {each: rows[each] for each in worst[:_ROWS_IN_A_GRID]}
-            yield from self._grid(self.words(f"grid.{name}"), months, shown, name, len(names))
-
-    def _drift(self, month: str, latest: str) -> list[InputDrift]:
-        """Until a month is known to be healthy, the first one stands in for the baseline."""
-        healthy = [each.month for each in self.timeline.baseline(latest)]
-        baseline = [self.days[m] for m in healthy if m in self.days] or [self.days[min(self.days)]]
-        own = self.days[month]
-        return self.timeline.memo.get(
-            ("inputs", month), (), (own, baseline), lambda: input_drift(own, baseline)
-        )
+            yield from self._grid(self.words(f"grid.{name}"), months, rows, name, count)
 
     def _grid(
         self, title: str, months: Sequence[str], rows: Mapping[str, Row], name: str, of: int
@@ -269,6 +264,28 @@ def loaded(days: Mapping[str, Days], months: Sequence[str]) -> dict[str, Days]:
     """Read the summaries of some months once, with the year before, which holds their baseline."""
     first, last = (add_months(months[0], -12), months[-1]) if months else ("", "")
     return {m: each for m in sorted(days) if first <= m <= last and (each := days.get(m))}
+
+
+def _drifts(
+    months: Sequence[Days], baseline: Sequence[Days]
+) -> tuple[dict[str, list[str]], list[dict[str, InputDrift]], int]:
+    """Return the worst inputs by each measure, each month's drifts, and the number of inputs.
+
+    A hundred inputs would take seconds, so only the worst are followed further back.
+    """
+    lately = [input_drift(days, baseline) for days in months[-2:]]
+    found, worst = [each for month in lately for each in month], {}
+    for name in _DARKEST:
+        ranked = sorted(found, key=lambda each: -(getattr(each, name) or 0))
+        worst[name] = [*dict.fromkeys(each.name for each in ranked)][:_INPUTS_IN_A_GRID]
+    shown = {"", *(each for names in worst.values() for each in names)}
+    earlier = [
+        input_drift(days.but(packed=kept), baseline)
+        for days in months[:-2]
+        for kept in [{k: v for k, v in days.packed.items() if k.partition(":")[2] in shown}]
+    ]
+    drifts = [{each.name: each for each in month} for month in (*earlier, *lately)]
+    return worst, drifts, len({each.name for each in found})
 
 
 def _parts(facts: Facts) -> dict[Label, Figures]:

@@ -13,12 +13,12 @@ from ..core.policy import Policy
 from ..core.protocol import CHECKS
 from ..core.results import CheckName
 from ..text import Language
-from .advice import cutoff_advice
 from .answer import Answer, caveats, decided, halves_compared
 from .canvas import Chart
 from .charts import charts_of
 from .dossier import Dossier
 from .months import Months, loaded
+from .operating import cutoff_advice
 from .rendering import render
 from .trends import Trends
 from .wording import Words
@@ -152,7 +152,13 @@ class Report:
         subject = (
             dossier.file.name if dossier.file else dossier.month and dossier.month.model_version
         )
-        always = [*names, subject or "", answer.text[:_LONGEST_ANSWER], answer.step, context["changed"]]
+        always = [
+            *names,
+            subject or "",
+            answer.text[:_LONGEST_ANSWER],
+            answer.step,
+            context["changed"],
+        ]
         always += [context["declined"], context["missing"]]
         always += [*(each.lead for each in (*answer.others, *signed))]
         wanted = [each.text for each in (*answer.others, *answer.suggestions(brief=True))]

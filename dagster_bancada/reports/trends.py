@@ -158,7 +158,7 @@ class Trends:
             ticks(
                 axes.yaxis, words.compact if name == "volume" else lambda v: words.value(v, style)
             )
-        self._draw_time(axes, young)
+        self._draw_time(axes, [*young])
 
     def _draw_days(self, axes: Axes, name: str) -> float:
         """Draw the single days, and return the highest value that the axis must hold."""
@@ -186,10 +186,11 @@ class Trends:
             level = measure(found.before, name)
         if level is not None:
             axes.axhline(level, color=INK, linestyle=(0, (4, 3)), linewidth=0.7, zorder=2.5)
-        if warning and None not in (
-            pair := [measure(f, name) for f in (warning[2].before, warning[2].now)]
-        ):
-            axes.hlines(pair, *warning[:2], colors=AMBER, linestyles=[":", "-"], zorder=6)
+        if warning:
+            first, last, young = warning
+            for figures, style in ((young.before, ":"), (young.now, "-")):
+                if (value := measure(figures, name)) is not None:
+                    axes.plot((first, last), (value, value), style, color=AMBER, zorder=6)
         return level or 0
 
     def _draw_time(self, axes: Axes, young: Sequence[bool]) -> None:

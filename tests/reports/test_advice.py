@@ -8,7 +8,7 @@ import pytest
 from dagster_bancada.core import POPULATION_COLUMNS, population
 from dagster_bancada.core.operating import Assumptions, operating_point
 from dagster_bancada.reports import Report
-from dagster_bancada.reports.advice import cutoff_advice
+from dagster_bancada.reports.operating import cutoff_advice
 from dagster_bancada.reports.wording import Words
 
 COSTS = {"review_cost": 12.5, "review_efficacy": 0.8, "monthly_volume": 700, "monthly_capacity": 40}

@@ -12,7 +12,7 @@ from dagster_bancada.pipeline.decisions import acknowledge, sign
 from dagster_bancada.reports import Report
 from dagster_bancada.reports.overview import render_overview
 
-pytestmark = pytest.mark.usefixtures("charts_drawn_once")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("charts_drawn_once")]
 
 PRINTED_WIDTH = 688
 PHONE_WIDTH = 390

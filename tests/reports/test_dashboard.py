@@ -170,3 +170,15 @@ def test_a_pack_that_cannot_be_written_says_why(own, bancada, first, last, outpu
 def test_only_drawing_imports_matplotlib():
     code = "import sys, dagster_bancada.reports.backtest; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_of_many_inputs_those_that_moved_are_shown_and_the_rest_counted(tmp_path, read):
+    frame, random = cases(), np.random.default_rng(2)
+    frame = frame.assign(**{f"input {n}": random.normal(size=len(frame)) for n in range(20)})
+    frame.loc[frame.day >= "2025-03-01", "input 7"] = np.nan
+    inputs = ["age", *(f"input {n}" for n in range(20))]
+    page = read(Blinded(tmp_path, frame, inputs=inputs).run_on("2025-04-01").dashboard())
+    assert page.rows("Shift in each input (PSI)")[0][0] == "age"
+    blanks = page.rows("Blanks in each input")
+    assert blanks[0] == ["input 7", "0%", "0%", "100%"]
+    assert blanks[-1] == ["15 more are not listed."]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..estimators.arrays import Flags, Floats
 from ..operating import Assumptions
-from ..operating.cutoffs import latest_cutoff
+from ..operating.cutoffs import cutoff_caveats, latest_cutoff
 from ..operating.uncertainty import Change, Error, Share, change
 from ..records import Finding, Interval
 from .period import Period
@@ -80,7 +80,8 @@ def at_cutoff(
         extra_monthly_loss=losses and _difference(*losses),
         shifts=tuple(_told(code, cutoff, figures[name]) for name, code in shifts),
     )
-    return found.model_copy(update={"findings": tuple(_in_words(found, assumed.currency))})
+    caveats = cutoff_caveats(own[1] * later.direction)
+    return found.but(findings=(*_in_words(found, assumed.currency), *caveats))
 
 
 def _shifts(

@@ -33,7 +33,7 @@ class CutoffChange(Record):
     cutoff: Cutoff | None
     decline_cutoff: Cutoff | None = None
     unjudged_from: date | None = None
-    """The first day that a dated value, or a new version's, can change. By default, `applies_from`."""
+    """The first day of a dated value, or of a new version's. By default, `applies_from`."""
 
 
 def next_change(
@@ -77,9 +77,8 @@ def _amended(old: Schedule, new: Schedule, change: CutoffChange) -> Schedule:
         earlier = (*old.get(version, {}).values(), *old.get(OTHER_VERSIONS, {}).values())
         is_first = all(each is None for each in earlier)  # So there is no past to restate.
         # A version that is named for the first time has had its own scale since it arrived.
-        is_new = (
-            version not in (*old, OTHER_VERSIONS) and stated != _step(old, version, starts[0])[1]
-        )
+        is_new = version not in (*old, OTHER_VERSIONS)
+        is_new &= stated != _step(old, version, starts[0])[1]
         if since and (is_first or day >= starts[since != _ALWAYS or is_new]):
             return stated
         return _step(old, version, day)[1]

@@ -14,6 +14,7 @@ from scipy import sparse, special
 
 from ..columns import Columns
 from ..estimators.arrays import Codes, Floats
+from ..masking import FEWEST_GROUPS
 from ..records import Record
 from .calendar import days_of
 
@@ -230,12 +231,18 @@ class _Summary:
             return np.zeros(len(self.rows), np.intp), [""]
         code, values = pd.factorize(self.frame[column])
         code = code[self.rows] + 1
-        counts = np.bincount(code * self.length + self.day, None, (len(values) + 1) * self.length)
+        crowd = np.ones(len(code), np.bool_)
+        if values.dtype.kind in "fi" and self.columns.group in self.frame:
+            # Numbers arrive unmasked, and one that few groups hold may be a customer's own.
+            groups = self.frame[self.columns.group].take(self.rows).groupby([code, self.day])
+            crowd = groups.transform("nunique").to_numpy() >= FEWEST_GROUPS
+        counts = np.bincount(code * self.length + self.day, crowd, (len(values) + 1) * self.length)
         common = self._is_common(counts.reshape(-1, self.length)).any(axis=1)
         names = [_label(values[n - 1]) if n else "" for n in np.flatnonzero(common)]
-        return np.where(common, np.cumsum(common) - 1, len(names))[code], [*names, "\0"]
+        number = np.where(common[code] & crowd, np.cumsum(common)[code] - 1, len(names))
+        return number, [*names, "\0"]
 
-    def _is_common(self, counts: Codes) -> NDArray[np.bool_]:
+    def _is_common(self, counts: Codes | Floats) -> NDArray[np.bool_]:
         return counts >= np.maximum(FEWEST_ROWS, _SMALLEST_SEGMENT * np.diff(self.starts))
 
     def _placed(self, code: Codes, places: Sequence[Place]) -> Codes:
@@ -418,35 +425,35 @@ def input_drift(days: Days, baseline: Sequence[Days]) -> list[InputDrift]:
     drifts = []
     for measure, name, _ in days.tables():
         if measure == "blank" and name and (blank := _blank_share([days], name)) is not None:
-            psi = _psi(_pooled(baseline, name), _pooled([days], name))
+            psi = _psi(days, baseline, name)
             drifts.append(InputDrift(name, psi, blank, _blank_share(baseline, name)))
     return sorted(drifts, key=lambda drift: (-(drift.psi or 0), drift.name))
 
 
 def _blank_share(months: Sequence[Days], name: str) -> float | None:
-    blank = np.array([share for days in months for share in days.table("blank", name)[:, 0]])
-    cases = np.array([count for days in months for count in days.cases], np.float64)
+    if not months:
+        return None
+    blank = np.concatenate([days.table("blank", name)[:, 0] for days in months], dtype=np.float64)
+    cases = np.concatenate([days.cases for days in months], dtype=np.float64)
     known = np.isfinite(blank) & (cases > 0)
     return float(np.average(blank[known], weights=cases[known])) if known.any() else None
 
 
-def _pooled(months: Sequence[Days], name: str) -> Mapping[str, pd.Series]:
-    """Return the share of the cases at each sampled value, by the kind of value."""
-    pooled = {}
-    for kind in _SAMPLES if months else ():
-        values = np.concatenate([days.table(kind, name) for days in months]).ravel()
-        known = [days.cases * (1 - days.table("blank", name)[:, 0]) for days in months]
-        cases = pd.Series(np.repeat(np.concatenate(known), _QUANTILES), dtype=np.float64)
-        if (sums := cases.groupby(values).sum()).sum() > 0:
-            pooled[kind] = sums / sums.sum()
-    return pooled
-
-
-def _psi(usual: Mapping[str, pd.Series], now: Mapping[str, pd.Series]) -> float | None:
+def _psi(days: Days, baseline: Sequence[Days], name: str) -> float | None:
     """Numbers are binned at the baseline's deciles. Categories under 2% share a bin."""
-    if (kind := next((kind for kind in now if kind in usual), None)) is None:
+    kind = "categories" if np.isnan(days.table("numbers", name)).all() else "numbers"
+    months = [*baseline, days]
+    values = np.concatenate([each.table(kind, name) for each in months])
+    cases = np.concatenate([each.cases * (1 - each.table("blank", name)[:, 0]) for each in months])
+    is_later = np.arange(len(cases)) >= len(cases) - days.length
+    used = ~np.isnan(values[:, 0]) & (cases > 0)
+    sides = [used & ~is_later, used & is_later]
+    if not all(side.any() for side in sides):
         return None
-    shares = pd.concat([usual[kind], now[kind]], axis=1).fillna(0).sort_index().to_numpy()
+    which = np.unique(values[used].ravel(), return_inverse=True)[1]
+    weights = (np.repeat((cases * side)[used], _QUANTILES) for side in sides)
+    shares = np.column_stack([np.bincount(which, each) for each in weights])
+    shares /= shares.sum(axis=0)
     if kind == "numbers":
         deciles = ((shares[:, 0].cumsum() - shares[:, 0] / 2) * 10).astype(np.intp).clip(max=9)
         heavy = shares[:, 0] >= 0.1

@@ -411,8 +411,9 @@ class _Account:
         if series.measure == "cases":
             place = self.history.counted.index(series.place)
             usual = np.nansum([self.baseline.expected(day)[place] for day in self.days])
+            last = self.history.day(self.days[-1]).isoformat()
             code = "volume" if self.cases else "cases_missing"
-            yield Finding.of(f"shift.{code}", cases=self.cases, usual=usual)
+            yield Finding.of(f"shift.{code}", cases=self.cases, usual=usual, day=last)
         else:
             yield from self._cost()
         inputs = [self._detail(each) for each in self.leads if each.is_of_input]
@@ -429,9 +430,8 @@ class _Account:
         if self.lead.series.measure == "blank":
             value, before = self.baseline.levels(self.lead, self.places, self.days)
             cases *= max(value - before, 0)
-        yield Finding.of(
-            "shift.cases", cases=cases, share=cases / self.history.cases[self.days].sum()
-        )
+        share, day = cases / self.history.cases[self.days].sum(), self.history.day(self.days[-1])
+        yield Finding.of("shift.cases", cases=cases, share=share, day=day.isoformat())
         if self.usual_flag_rate is not None:
             flags, usual = round(self.flags), round(usual)
             code = "missing" if flags < usual else "extra" if flags > usual else "as_usual"

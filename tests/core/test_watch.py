@@ -130,10 +130,10 @@ APP, ALL = "day >= 40 and channel == 'app'", "day >= 40"
         (ALL, {"domain": " "}, "input_blank", "“domain”"),
         (APP, {"spend": lambda x: x * 100}, "unit_up", "about 100 times larger"),
         (ALL, {"spend": lambda x: x / 100}, "unit_down", "100 times smaller than usual across"),
-        (APP, {"score": np.nan, "version": None}, "scores_blank", "flags are missing"),
+        (APP, {"score": np.nan, "version": None}, "scores_blank", "flags were missing"),
         (APP, {"score": 0.02}, "scores_stuck", "where channel is app."),
         (APP, {"score": lambda x: x / 10}, "level_down", "where channel is app."),
-        (ALL, {"score": lambda x: x * 1000}, "level_up", "flags are extra"),
+        (ALL, {"score": lambda x: x * 1000}, "level_up", "flags were extra"),
         (f"{ALL} and channel != 'web'", {"speed": np.nan}, "input_blank", "app"),
     ],
 )
@@ -379,6 +379,13 @@ def test_drift_agrees_with_the_psi_of_the_rows(rows):
     assert drift["spend"].blank_share == pytest.approx(sides[1].spend.isna().mean(), abs=0.005)
     assert drift["spend"].usual_blank_share == 0
     assert input_drift(months["2025-01"], [])[0].psi is None
+
+
+def test_a_number_that_one_customer_holds_is_no_segment(rows):
+    rows = rows.assign(region=np.where(rows.rest > 1, 77123.0, 2.0), customer=rows.index % 50)
+    rows = changed(rows, "region > 2", customer=0)
+    days = run(rows, 9, columns=COLUMNS.model_copy(update={"group": "customer"}))[0]["2025-01"]
+    assert {place.value for place in days.places if place.column == "region"} == {"2"}
 
 
 def test_summaries_hold_no_value_that_could_identify_someone(rows):

@@ -17,6 +17,8 @@ RATES = {
     "early": "alerts:measure_early",
     "whole": "alerts:measure_whole",
     "nannyml": "peer:measure",
+    "watch": "watch:measure",
+    "watch-nannyml": "watch:measure_peer",
     "public": "public_data:measure",
     "diagnosis": "diagnosis:measure",
     "advice": "advice:measure",
@@ -36,6 +38,7 @@ SPEED = {
     "demo": "speed:measure_demo",
     "help": "speed:measure_help",
     "diagnosis-speed": "diagnosis:measure_speed",
+    "watch-speed": "watch:measure_speed",
     "reading": "reading:measure",
 }
 GROUPS = {"rates": list(RATES), "speed": list(SPEED)}

@@ -239,7 +239,7 @@ class _Summary:
         counts = np.bincount(code * self.length + self.day, crowd, (len(values) + 1) * self.length)
         common = self._is_common(counts.reshape(-1, self.length)).any(axis=1)
         names = [_label(values[n - 1]) if n else "" for n in np.flatnonzero(common)]
-        number = np.where(common[code] & crowd, np.cumsum(common)[code] - 1, len(names))
+        number = np.where(np.take(common, code) & crowd, np.cumsum(common)[code] - 1, len(names))
         return number, [*names, "\0"]
 
     def _is_common(self, counts: Codes | Floats) -> NDArray[np.bool_]:
@@ -452,8 +452,7 @@ def _psi(days: Days, baseline: Sequence[Days], name: str) -> float | None:
         return None
     which = np.unique(values[used].ravel(), return_inverse=True)[1]
     weights = (np.repeat((cases * side)[used], _QUANTILES) for side in sides)
-    shares = np.column_stack([np.bincount(which, each) for each in weights])
-    shares /= shares.sum(axis=0)
+    shares = np.column_stack([np.bincount(which, each / each.sum()) for each in weights])
     if kind == "numbers":
         deciles = ((shares[:, 0].cumsum() - shares[:, 0] / 2) * 10).astype(np.intp).clip(max=9)
         heavy = shares[:, 0] >= 0.1

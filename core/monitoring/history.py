@@ -1,4 +1,4 @@
-"""What is on record about a model. Records are appended, and the timeline follows from them alone."""
+"""What is on record about a model. The timeline follows from these records alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

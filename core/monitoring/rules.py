@@ -187,11 +187,22 @@ def _verdicts(known: Known) -> Iterator[Incident]:
                 (course := known.courses.get(rows.month)) and course.episode for rows in window.rows
             )
             is_plain = verdict not in _BY_CHANCE
-            said = Finding.of("verdict_lasts", verdict=verdict, months=lasted)
-            pages = is_plain or (lasted >= _MONTHS_BEYOND_CHANCE and not holds_fall)
-            pages &= not (month in known.courses and known.courses[month].off_season)
-            findings, is_news = (said, *judged.result.reasons), is_plain and lasted == 1
-            yield Sighting(month, findings, judged.quiet, pages, is_news, state=verdict)
+            is_sure = is_plain or (lasted >= _MONTHS_BEYOND_CHANCE and not holds_fall)
+            said = [
+                Finding.of("verdict_lasts", verdict=verdict, months=lasted),
+                *judged.result.reasons,
+            ]
+            if not is_sure:
+                said.append(Finding.of("verdict_holds_fall" if holds_fall else "verdict_by_chance"))
+            yield Sighting(
+                month,
+                tuple(said),
+                judged.quiet,
+                pages=is_sure and not (month in known.courses and known.courses[month].off_season),
+                is_news=is_plain and lasted == 1,
+                state=verdict,
+                variant=None if is_sure else "unconfirmed",
+            )
 
     return _runs_of_months("verdict_changed", sightings())
 

@@ -67,7 +67,8 @@ class Standing(Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def tone(self) -> Tone:
-        return "bad" if self.has(*_BAD) else "doubt" if self.concerns else "good"
+        is_bad = any(each.kind in _BAD and each.variant != "unconfirmed" for each in self.concerns)
+        return "bad" if is_bad else "doubt" if self.concerns else "good"
 
     def has(self, *kinds: str) -> Concern | None:
         return next((concern for concern in self.concerns if concern.kind in kinds), None)

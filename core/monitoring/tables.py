@@ -58,7 +58,7 @@ def of_version(
         return frame
     used = frame[columns.model_version].where(frame[columns.score].notna())
     wanted = (used == version).fillna(False) | (used.isna() & (version == main))
-    return frame[wanted]
+    return frame if wanted.all() else frame[wanted]
 
 
 def require_absence_declared(
@@ -133,5 +133,5 @@ def as_known_by(frame: pd.DataFrame, columns: Columns, moment: datetime | None) 
 def stack_window(months: Sequence[pd.DataFrame], columns: Columns) -> pd.DataFrame:
     """Every month holds the same undated outcomes with no score, so a window takes them once."""
     *earlier, last = months
-    dated = [frame[frame[columns.date].notna()] for frame in earlier]
+    dated = [f.dropna(subset=columns.date) if f[columns.date].hasnans else f for f in earlier]
     return pd.concat([*dated, last], ignore_index=True)

@@ -203,7 +203,7 @@ class Timeline:
         return then != now
 
     def is_settled(self, month: str) -> bool:
-        """Tell whether good news about a month can be trusted: its evidence is whole and current."""
+        """Tell whether good news about a month rests on evidence that is whole and current."""
         first = max(add_months(month, -_MONTHS_OF_EVIDENCE), min(self.final, default=month))
         through = min(month, max(self.final, default=first))
         unsettled = {*self.overtaken, *self.history.damaged}
@@ -270,7 +270,7 @@ class Timeline:
     def _concerns(
         self, seen: Sequence[tuple[Incident, Sighting]], signed: Sequence[str]
     ) -> list[Concern]:
-        """An objection comes after a degradation, which it is usually about, and before the rest."""
+        """An objection comes after a degradation, and before the rest."""
         concerns = [
             Concern(kind=each.state or incident.kind, findings=each.findings, variant=each.variant)
             for incident, each in seen

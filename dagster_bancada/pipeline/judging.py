@@ -150,7 +150,7 @@ class _Month:
         return checks
 
     def _under_this_mapping(self, rows: MonthRows) -> MonthRows:
-        """After an amendment of the columns, the window's earlier months are read by the new ones."""
+        """After an amendment of the columns, the earlier months are read by the new ones."""
         model, load = self.model, self.model.history.loads[rows.month]
         if model.setup(rows.month).protocol.columns == self.protocol.columns:
             return rows

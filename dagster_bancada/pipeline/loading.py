@@ -187,7 +187,7 @@ def _append(model: Model, month: str, extract: Extract, *, labelled: bool, quiet
         events = frame[columns.outcome].sum() - own[columns.outcome].sum()
         caveats += (Finding.of("other_versions_compared", rows=others, events=int(events)),)
     checks, counts = gate_month(model, month, own) if labelled else ((), None)
-    content = fingerprint(frame[judged]) if len(judged) < frame.shape[1] else identity
+    content = fingerprint(frame[judged]) if labelled and len(judged) < frame.shape[1] else identity
     load = Load(
         rows=MonthRows(month=month, fingerprint=identity, content=content, model_version=version),
         columns=columns,

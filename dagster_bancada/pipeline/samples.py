@@ -23,7 +23,7 @@ def widened(frame: pd.DataFrame, columns: Columns) -> pd.DataFrame:
     if absent := {name: kind for name, kind in kinds.items() if name not in frame}:
         no_rows = pd.DataFrame({name: pd.Series([], dtype="string") for name in absent})
         frame = frame.join(parse_table(no_rows, absent).frame.reindex(frame.index))
-    return frame[list(kinds)]
+    return frame if list(frame) == list(kinds) else frame[list(kinds)]
 
 
 def archived(ledger: Ledger, rows: MonthRows, columns: Columns) -> pd.DataFrame:

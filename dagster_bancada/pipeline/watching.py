@@ -127,7 +127,10 @@ def outlook(model: Model) -> list[Finding]:
     if not model.history.looks:
         return [*said, Finding.of("early_not_looked")]
     look = model.history.looks[-1].look
-    said += [Finding.of("early_looked", day=str(look.day)), *(() if look.warns else look.findings)]
+    said += [
+        Finding.of("early_looked", day=str(look.day)),
+        *look.findings[: 1 if look.warns else None],
+    ]
     if (model.today - look.day).days > _DAYS_UNTIL_OLD:
         said.append(Finding.of("early_look_is_old", day=str(look.day)))
     return said

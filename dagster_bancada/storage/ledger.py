@@ -133,7 +133,7 @@ class Ledger:
         self.files.write("revision", uuid.uuid4().hex.encode())
 
     def revision(self) -> str | None:
-        """Return a token that changes with each new record, so that an idle sensor reads one file."""
+        """Return a token that changes with each record, so that an idle sensor reads one file."""
         token = self.files.read("revision")
         return None if token is None else token.decode(errors="replace")
 
@@ -160,7 +160,7 @@ class Ledger:
         return round_after(tried, protocol, month)
 
     def judgements(self) -> Iterator[tuple[str, int, Judgement | None]]:
-        """Yield each month and number that was ever judged, with the judgement if it is readable."""
+        """Yield each month and number ever judged, with the judgement if it is readable."""
         for month, numbers in self._numbers(Judgement).items():
             kept = {each.number: each for each in self.readable(Judgement, month)}
             yield from ((month, n, kept.get(n)) for n in range(1, numbers[-1] + 1))
@@ -270,7 +270,7 @@ class Pages:
         return shown
 
     def unwritten(self, latest: Iterable[Judgement]) -> list[str]:
-        """Return the months whose latest judgement has no pages. A version starts with its number."""
+        """Return the months whose judgement has no pages. A version starts with its number."""
         numbers = {
             (m, v.partition("-")[0]) for m, versions in self.shown().items() for v in versions
         }

@@ -140,7 +140,9 @@ def trial(case: Case, bursty: bool, random: Random) -> dict[str, float]:
     rates: dict[str, float] = {}
     for test in run_case(case, bursty, random):
         if test.status != "not_run":
-            rates[f"{test.name}: failed"] = test.status == "failed"
+            # These challengers are only as good as the score, so calling one better is an error.
+            is_better = test.findings[0].code == "challenger_is_better"
+            rates[f"{test.name}: failed"] = test.status == "failed" or is_better
             rates[f"{test.name}: inconclusive"] = test.status == "inconclusive"
             rates[f"{test.name}: bare"] = BARE_RULES[test.name](test.figures)
     return rates

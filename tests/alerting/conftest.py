@@ -16,5 +16,5 @@ def hosted():
 
 
 @pytest.fixture
-def planted(tmp_path, monkeypatch):
-    return Planted(tmp_path, monkeypatch)
+def planted(tmp_path):
+    return Planted(tmp_path)

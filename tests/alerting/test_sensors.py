@@ -1,6 +1,6 @@
 """Failed runs and outages, through the real sensors on a real Dagster instance."""
 
-import threading
+import os
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -9,7 +9,7 @@ from planted import alert
 from receivers import webhook
 
 from dagster_bancada.graph import build_definitions, outages
-from dagster_bancada.graph.alert_sensors import UndeliveredError
+from dagster_bancada.graph.sensors import UndeliveredError
 from dagster_bancada.graph.folder import folder_definitions
 
 JOB = "card_fraud_monthly"
@@ -58,8 +58,9 @@ class Daemon:
 
 
 @pytest.fixture
-def daemon(planted, hook):
+def daemon(planted, hook, monkeypatch):
     planted.now = datetime.now(UTC)
+    monkeypatch.setattr("dagster_bancada.pipeline.model.now", lambda: planted.now)
     planted.change(alerts=hook.url)
     with dg.instance_for_test({"telemetry": {"enabled": False}}) as instance:
         yield Daemon(planted, instance)
@@ -84,35 +85,61 @@ def test_a_run_that_fails_while_storage_is_down_pages_twice_and_once_each(daemon
 
 
 def test_a_short_fault_pages_nobody_and_damage_does(daemon, hook):
-    files = daemon.planted.model.ledger.files
+    ledger = daemon.planted.model.ledger
     for ticks in (3, 6):
         assert hook.received == []
-        files.write("outbox/entries/2025-01.blind.0001.json", b"{")
+        ledger.files.write("outbox/messages/0001.json", b"{")
+        ledger.touch()
         daemon.tick(ticks)
-        files.remove("outbox/entries")
+        ledger.files.remove("outbox/messages")
         daemon.tick(3)
     assert told(hook) == ["[critical] (monitor_down)", "[Resolved] (monitor_down)"]
-    assert "2025-01.blind.0001.json is damaged" in hook.received[0]["message"]
+    assert "0001.json is damaged" in hook.received[0]["message"]
 
 
 def test_storage_that_hangs_pages_a_live_receiver_once(daemon, hook, monkeypatch):
-    released = threading.Event()
     monkeypatch.setattr(outages, "SECONDS_TO_WORK", 0.01)
-    monkeypatch.setattr("dagster_bancada.graph.alert_sensors._deliver", lambda *_: released.wait())
+    (pipe := daemon.planted.folder / "store/card_fraud/revision").parent.mkdir(parents=True)
+    os.mkfifo(pipe)  # Reading it waits for a writer.
     with webhook() as dead:
         dead.status = 503
         daemon.planted.change(alerts=f"{dead.url}, {hook.url}")
         daemon.definitions = build_definitions(daemon.planted.settings)
         daemon.tick(40)
-    released.set()
+    pipe.write_text("")
     assert (told(hook), dead.requests) == (["[critical] (monitor_down)"], 6)
 
 
 def test_a_receiver_that_is_down_turns_the_tick_red_and_is_no_outage(daemon, hook):
     hook.status = 503
-    daemon.planted.raised.append(alert(1, "blind"))
+    daemon.planted.queue(alert(1, "blind"))
     assert isinstance(daemon.tick(10), UndeliveredError)
     assert (hook.requests, daemon.cursor) == (4, None)
+
+
+@pytest.mark.parametrize(
+    ("asset", "month", "said"),
+    [("verdict", "2025-03", "a verdict for 2025-03"), ("watch", None, "a daily watch")],
+)
+def test_runs_that_write_to_another_disk_are_an_outage(daemon, hook, asset, month, said):
+    assert daemon.tick(3) is None
+    made = dg.AssetMaterialization(["card_fraud", asset], partition=month)
+    daemon.instance.report_runless_asset_event(made)
+    assert "must share `storage`" in str(daemon.tick(10))
+    assert told(hook) == ["[critical] (monitor_down)"]
+    assert f"Dagster holds {said}" in hook.received[0]["message"]
+
+
+def test_a_months_one_message_waits_for_its_run_but_not_for_ever(daemon, hook):
+    running = dg.DagsterRun(
+        JOB, tags={"dagster/partition": "2025-01"}, status=dg.DagsterRunStatus.STARTED
+    )
+    daemon.instance.add_run(running)
+    daemon.run()
+    daemon.tick(15)
+    assert hook.received == []
+    daemon.tick(10)
+    assert told(hook) == ["[warning] (run_failed)"]
 
 
 def test_a_promised_retry_is_waited_for_but_not_for_ever(daemon, hook):

@@ -1,20 +1,19 @@
 """What the real Apprise sends to each service that the manual names."""
 
 import json
-from typing import get_args
 
 import pytest
-from planted import FELL, alert
+from planted import LASTS, alert
 from receivers import GOOGLE_CHAT, PAGERDUTY, SLACK, TEAMS
 from typer.testing import CliRunner
 
 from dagster_bancada.alerting.wording import TRIAL_BYTES
 from dagster_bancada.cli import app
-from dagster_bancada.core.monitoring.alerts import Kind
+from dagster_bancada.core.monitoring.incidents import KINDS
 from dagster_bancada.core.records import Finding
 from dagster_bancada.text import catalogue
 
-LINK = "https://dagster.risk.example.com/assets/card_fraud/temporal_drift?view=partitions&partition=2025-01"
+LINK = "https://dagster.risk.example.com/assets/card_fraud/standing?view=checks&checkDetail=degradation"
 
 
 def teams_text(payload):
@@ -31,15 +30,14 @@ each_service = pytest.mark.parametrize("url", TEXT_OF, ids=lambda url: url.parti
 
 
 def worst_month(planted, language):
-    """Both gates fire and the verdict changes, after a shift of the scores and a failed run."""
-    planted.method = 2
+    """The score falls and is not certified, after a wave of fraud and a failed run."""
     planted.change(languages=[language], report_url="https://reports.example.com/card_fraud")
-    heading = Finding.of("against_reference", first="2024-01", last="2024-06")
-    verdict = Finding.of("verdict_was", before="certified", verdict="temporal_degradation")
+    accepted = Finding.of("accepted_by", by="Risk", auroc=0.712, first="2024-01", last="2024-06")
+    failed = Finding.of("run_did_not_finish", run="7d1c")
     return planted.send(
-        alert(1, "degradation", "critical", (heading, FELL) * 3),
-        alert(1, "verdict_changed", findings=(verdict, FELL, FELL)),
-        *(alert(1, kind, findings=(FELL, FELL)) for kind in ("score_shift", "run_failed")),
+        alert(1, "degradation", "critical", (accepted, LASTS) * 3),
+        *(alert(1, kind, findings=(LASTS,) * 3) for kind in ("verdict_changed", "fraud_wave")),
+        alert(1, "run_failed", findings=(failed,)),
     )
 
 
@@ -51,7 +49,7 @@ def test_the_longest_alert_arrives_with_its_figures_and_links(planted, hosted, u
     (payload,) = hosted.received
     text = TEXT_OF[url](payload)
     assert "\\" not in text
-    assert {"en": "0.900 to 0.712", "pt": "0,900 para 0,712"}[language] in text
+    assert {"en": "0.712", "pt": "0,712"}[language] in text
     assert LINK in text.split()
     assert "Id: card_fraud.2025-01.degradation.1.critical" in text
     whole = payload["payload"]["custom_details"]["alert"] if url == PAGERDUTY else text
@@ -71,9 +69,9 @@ def test_the_test_alert_is_as_long_and_leaves_no_incident_open(planted, hosted, 
 def test_a_portuguese_alert_names_its_verdicts(planted, hook):
     planted.change(alerts=hook.url)
     worst_month(planted, "pt")
-    assert "passou de Aferido para Degradação temporal." in hook.received[0]["message"]
+    assert "Degradação temporal" in hook.received[0]["message"]
 
 
-@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_has_a_title_and_a_next_step(kind):
-    assert {f"alert.{kind}", f"alert_step.{kind}"} <= set(catalogue("en"))
+    assert {f"incident.{kind}", f"incident_step.{kind}"} <= set(catalogue("en"))

@@ -33,6 +33,8 @@ SPEED = {
     "interval": "speed:measure_interval",
     "scaling": "speed:measure_scaling",
     "dagster-month": "dagster_month:measure",
+    "scans": "upkeep:measure_scans",
+    "idle": "upkeep:measure_idle",
     "years": "years:measure",
     "backtest": "speed:measure_backtest",
     "demo": "speed:measure_demo",

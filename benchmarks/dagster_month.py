@@ -24,7 +24,7 @@ START = "2020-01"
 
 
 def measure(scale: float = 1) -> dict[str, Any]:
-    """Each timed month is new: it is read, gated, archived and compared with the reference."""
+    """Each timed month is new: it is read, gated, archived and compared with the baseline."""
     rows, repeats = scaled(1_000_000, scale) // WINDOW, scaled(3, scale)
     months = [add_months(START, number) for number in range(WINDOW + 1 + repeats)]
     random = stream(ROOT_SEED, "dagster month")
@@ -44,31 +44,22 @@ def measure(scale: float = 1) -> dict[str, Any]:
         )
         definitions = build_definitions(settings)
         load, monthly = (definitions.resolve_job_def(f"timed_{job}") for job in ("load", "monthly"))
-        report = dg.AssetKey(["timed", "report"])
-        judging = list(monthly.asset_layer.executable_asset_keys - {report})
 
         with open_instance(settings, data) as instance:
 
-            def run(job: dg.JobDefinition, month: str, assets: Any = None) -> None:
-                job.execute_in_process(
-                    SILENT, instance=instance, partition_key=month, asset_selection=assets
-                )
+            def run(job: dg.JobDefinition, month: str) -> None:
+                job.execute_in_process(SILENT, instance=instance, partition_key=month)
 
             for month in months[:WINDOW]:
                 run(load, month)
-            run(monthly, months[WINDOW])  # Freezes the reference, and imports what is lazy.
-            through_dagster, direct, reports = [], [], []
+            run(monthly, months[WINDOW])  # Imports what is lazy.
+            through_dagster, direct = [], []
             for end, month in enumerate(months[WINDOW + 1 :], start=WINDOW + 2):
                 window = frame[(end - WINDOW) * rows : end * rows]
                 judge = partial(validate, window, SIMULATED_COLUMNS, declared_by="benchmark")
                 direct.append(timed(judge))
-                through_dagster.append(timed(partial(run, monthly, month, judging)))
-                reports.append(timed(partial(run, monthly, month, [report])))
-        stored = Model(settings).ledger.latest_results()[months[-1]]
+                through_dagster.append(timed(partial(run, monthly, month)))
+        stored = Model(settings).history.judgements[months[-1]]
     assert stored.result.checks == judge().checks, "both sides did the same work"
-    assert stored.reference_gate is not None
-    return {
-        "rows": len(window),
-        "month": compared(through_dagster, direct),
-        "report": compared(reports, direct),
-    }
+    assert stored.comparison is not None
+    return {"rows": len(window), "month_with_its_pages": compared(through_dagster, direct)}

@@ -1,4 +1,4 @@
-"""Whether each monitor is itself working, and where its score stands. A broken one stops no other."""
+"""Whether each monitor works, and where its score stands. A broken one stops no other."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

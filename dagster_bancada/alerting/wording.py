@@ -10,9 +10,16 @@ from ..pipeline.model import Model
 from ..settings import ModelSettings
 from ..text import Language, say, variant_of, write
 
-# A message that is cut keeps each alert's first findings, which hold its figures, and its next step.
+# A message that is cut keeps each alert's first findings, with its figures, and its next step.
 _FINDINGS_BEFORE_STEP = 2
 _LISTS_MISSED = ("degradation", "early_warning", "fraud_wave", "segment_blind")
+
+ASSET_OF = {
+    "sudden_shift": "watch",
+    "early_warning": "early_warning",
+    "labels_stalled": "early_warning",
+}
+"""The asset whose check tells of each kind of incident, if that is not `standing`."""
 
 TRIAL_BYTES = 4000
 """Longer than the message of a month in which every kind of alert is raised at once."""
@@ -25,12 +32,10 @@ def notice_of(model: Model, events: Sequence[AlertEvent]) -> Notice:
     lines = [*_lines(model, first)]
     for other in others:
         lines += [Line(_heading(other, language)), *_lines(model, other, later=1)]
-    links = {"Dagster": dagster_link(settings, first.alert)}
-    page = f"{month}/executive.{language}.html"
-    # A month with no verdict yet has no report of its own.
-    links[say("alert_report", language)] = model.report_link(
-        page if month in model.history.judgements else "index.html"
-    )
+    links = {
+        "Dagster": dagster_link(settings, first.alert),
+        say("alert_report", language): report_link(model, month, first.alert.incident),
+    }
     opened = next((each.opens for each in (first, *others) if each.opens), None)
     return Notice(
         _heading(first, language, f" {name}, {write(month, 'month', language)}:"),
@@ -44,10 +49,22 @@ def notice_of(model: Model, events: Sequence[AlertEvent]) -> Notice:
 
 
 def dagster_link(settings: ModelSettings, alert: Alert | None = None) -> str:
-    """Return the page that tells an incident's story: the standing, or the runs if one failed."""
+    """Return the page that tells an incident's story: a check's, or the run's if one failed.
+
+    Any other page of an asset is green, for having been materialized.
+    """
     if alert and alert.kind == "run_failed" and not alert.resolves:
         return f"{settings.dagster_url}/runs/{alert.findings[0].values['run']}"
-    return f"{settings.dagster_url}/assets/{settings.name}/standing"
+    asset = ASSET_OF.get(alert.incident_kind if alert else "", "standing")
+    return f"{settings.dagster_url}/assets/{settings.name}/{asset}?view=checks"
+
+
+def report_link(model: Model, month: str, incident: str) -> str:
+    """Return the month's page if its verdict found the incident, and else the dashboard's entry."""
+    kind = incident.partition(".")[0]
+    if month in model.history.judgements and kind not in (*ASSET_OF, "run_failed"):
+        return model.report_link(f"{month}/executive.{model.settings.languages[0]}.html")
+    return f"{model.report_link('index.html')}#{incident}"
 
 
 def trial_notice(settings: ModelSettings) -> Notice:

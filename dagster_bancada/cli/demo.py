@@ -127,7 +127,7 @@ def _look_every_monday(settings: "ModelSettings", config: Path) -> None:
     from datetime import UTC, datetime, timedelta
 
     from ..graph.layout import Layout
-    from ..graph.standing_assets import shown_look
+    from ..graph.stories import shown_look
     from ..pipeline.model import Model
     from ..pipeline.plan import Task, perform
     from .instance import open_instance

@@ -179,6 +179,8 @@ def export(
     model = open_model(config)
     first = require_month(first, "--from") if first else ""
     last = require_month(last, "--to") if last else "9999-12"
+    if first > last:
+        raise InputError(f"--from {first} comes after --to {last}. Swap them.")
     judged = [each for month, each in model.timeline.judgements.items() if first <= month <= last]
     if faults := list(model.ledger.faults()):
         raise StorageError(*faults)

@@ -118,7 +118,9 @@ def _tasks(
     yield from (task for task in notices if not only_due or task in due(model))
     if up_to_today:
         yield from daily(model)
-        yield from [] if why_no_look(model) else [Task("early_warning")]
+        look = Task("early_warning")
+        if look in due(model) if only_due else not why_no_look(model):
+            yield look
     yield Task("standing")
 
 

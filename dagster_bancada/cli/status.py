@@ -75,12 +75,13 @@ def _show_one(glance: "Glance") -> None:
         say(problem, "red")
     if glance.standing:
         show_standing(glance.standing)
-    for line in (*_signed(glance), " ".join(each.text() for each in glance.outlook), *glance.notes):
+    outlook = " ".join(each.text() for each in glance.outlook)
+    for line in filter(None, (*_signed(glance), outlook, *glance.notes)):
         say(line)
     if glance.awaits:
         say(f"Awaits a person: {' '.join(task.text() for task in glance.awaits)}")
     if not glance.problems:
-        say("The monitor itself is up to date, and every alert was delivered.")
+        say("No month is overdue, no run has failed, and every alert was delivered.")
 
 
 def _signed(glance: "Glance") -> list[str]:
@@ -93,7 +94,13 @@ def _show_several(glances: Sequence["Glance"]) -> None:
     titles = ("Model", "Standing", "Awaits a person")
     say_table(titles, map(_row, glances), wrapped=titles)
     for glance in glances:
-        for line in (*glance.problems, *glance.notes):
+        # That the watch ran is no news, but that it cannot is.
+        gaps = [
+            e.text()
+            for e in glance.outlook
+            if e.code.startswith("watch.") and e.code != "watch.through"
+        ]
+        for line in (*glance.problems, *gaps, *glance.notes):
             say(f"{glance.config}: {line}", "red" if line in glance.problems else None)
 
 

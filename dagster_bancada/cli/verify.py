@@ -66,7 +66,7 @@ def _check(
     number: int | None,
     why_not: Callable[["Judgement"], str | None],
 ) -> bool:
-    """Check the chosen judgements, and tell whether one differs. `why_not` may spare recomputing."""
+    """Check the chosen judgements, and tell whether one differs. `why_not` spares recomputing."""
     from ..errors import BancadaError, InputError
     from ..pipeline.verification import differences, signature_faults
 

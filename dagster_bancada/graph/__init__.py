@@ -9,7 +9,7 @@ from .decision_jobs import decision_jobs
 from .jobs import asset_jobs, schedules
 from .layout import Layout
 from .month_assets import month_assets
-from .sensors import sensors
+from .sensors import model_sensors
 from .source_assets import source_assets
 from .standing_assets import early_warning_asset, standing_assets, watch_asset
 
@@ -58,5 +58,5 @@ def build_definitions(
         assets=[*source_assets(layout), months, *others],
         jobs=[*jobs.values(), *decision_jobs(layout)],
         schedules=schedules(layout, jobs),
-        sensors=sensors(layout, jobs),
+        sensors=model_sensors(layout, jobs),
     )

@@ -28,8 +28,7 @@ def is_ours(layout: Layout, run: dg.DagsterRun) -> bool:
 
 
 def mark(layout: Layout, instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
-    if is_ours(layout, run):
-        tag_run(instance, run, _tag(layout), _UNSETTLED)
+    tag_run(instance, run, _tag(layout), _UNSETTLED)
 
 
 def unsettled(layout: Layout, instance: dg.DagsterInstance) -> Sequence[dg.RunRecord]:

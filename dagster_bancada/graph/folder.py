@@ -14,8 +14,9 @@ from ..errors import BancadaError, InputError
 from ..settings import ModelSettings
 from ..settings.secrets import SecretUrl
 from ..settings.yaml_file import read_yaml, settings_files
-from . import build_definitions, sensors
+from . import build_definitions
 from .outages import watched_tick
+from .sensors import SECONDS_BETWEEN_TICKS
 
 
 def folder_definitions(folder: Path) -> dg.Definitions:
@@ -70,7 +71,7 @@ def _broken(audience: Audience, problem: str) -> dg.Definitions:
     @dg.sensor(
         name=f"{audience.model}_alerts",
         default_status=dg.DefaultSensorStatus.RUNNING,
-        minimum_interval_seconds=sensors.SECONDS_BETWEEN_TICKS,
+        minimum_interval_seconds=SECONDS_BETWEEN_TICKS,
     )
     def alerts(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         """This model's settings are wrong, so it is not being watched."""

@@ -1,6 +1,6 @@
 """A model's jobs, and the schedules that start whatever the plan says is due."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -9,13 +9,23 @@ import dagster as dg
 from ..pipeline.loading import remove_old_rows
 from ..pipeline.model import Model
 from ..pipeline.plan import Job, Task, daily, due, record_run, to_recheck
-from .layout import PARTITION_TAG, QUIET_TAG, RECHECK_TAG, Layout
+from .layout import FROM_ARCHIVE_TAG, PARTITION_TAG, QUIET_TAG, RECHECK_TAG, Layout
 from .month_assets import LOAD_ASSETS, SHIFT_ASSETS
+from .source_assets import upstream_keys
 
 Jobs = Mapping[Job, Any]
 
-# Labels mature on any day of the month, and two months can mature between monthly ticks.
-_DAILY, _WEEKLY = "0 6 * * *", "0 7 * * 1"
+# Every schedule ticks daily: labels mature on any day, and what failed is tried the next morning.
+EACH_MORNING, AFTER_THE_VERDICTS = "0 6 * * *", "0 7 * * *"
+_SCHEDULES: dict[Job, str] = {
+    "monthly": "Judges a month as it matures, and daily until that succeeds.",
+    "early_notice": "Measures the score shift of a month that has ended.",
+    "early_warning": "Looks at the young labels each Monday, and daily until that succeeds.",
+    "watch": "Watches yesterday's scores.",
+    "load": "Loads recent judged months again. The refresh sensor judges those that changed.",
+    "retention": "Removes old rows.",
+}
+_DAY_TAG = "bancada/day"
 _LONGEST_BETWEEN_RECHECKS = timedelta(days=29)
 
 
@@ -52,71 +62,64 @@ def scheduled(model: Model, job: Job) -> list[Task]:
     return [task for task in due(model) if task.job == job and (task.month or first) >= first]
 
 
-def rechecks(layout: Layout, instance: dg.DagsterInstance, model: Model) -> list[Task]:
+def last_rechecks(layout: Layout, instance: dg.DagsterInstance, model: Model) -> dict[str, date]:
+    """Return the day of each month's latest recheck that did not fail."""
     since = model.now - _LONGEST_BETWEEN_RECHECKS
-    runs = dg.RunsFilter(
+    recent = dg.RunsFilter(
         job_name=layout.named("load"), tags={RECHECK_TAG: "true"}, created_after=since
     )
-    last_read: dict[str, date] = {
-        record.dagster_run.tags[PARTITION_TAG]: record.create_timestamp.date()
-        for record in instance.get_run_records(runs, ascending=True)
-        if not record.dagster_run.is_failure
+    runs = (record.dagster_run for record in instance.get_run_records(recent, ascending=True))
+    return {
+        run.tags[PARTITION_TAG]: date.fromisoformat(run.tags[_DAY_TAG])
+        for run in runs
+        if _DAY_TAG in run.tags and not run.is_failure
     }
-    return to_recheck(model, last_read)
 
 
-def request(layout: Layout, task: Task, key: str, *, names_job: bool = False) -> dg.RunRequest:
-    # A recheck is quiet, since a source that is down would otherwise page once for each month.
-    tags = {RECHECK_TAG: "true", QUIET_TAG: "true"} if task.job == "load" else {}
-    job = layout.named(task.job) if names_job else None
+def request(
+    model: Model, task: Task, key: object = "", *, from_archive: bool = False
+) -> dg.RunRequest:
+    """Ask for a task. A sensor starts it once a day, and again for each new `key`."""
+    tags = {FROM_ARCHIVE_TAG: "true"} if from_archive else {}
+    if task.job == "load":
+        # A recheck is quiet, since a source that is down would otherwise page once for each month.
+        tags |= {RECHECK_TAG: "true", QUIET_TAG: "true", _DAY_TAG: str(model.today)}
     return dg.RunRequest(
-        f"{task.job}-{task.work}-{key}", tags=tags, job_name=job, partition_key=task.month
+        f"{task.job}-{task.work}-{model.today}-{key}",
+        tags=tags,
+        job_name=f"{model.settings.name}_{task.job}",
+        partition_key=task.month,
     )
 
 
 def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
-    Tasks = Callable[[Model, dg.DagsterInstance], list[Task]]  # noqa: N806
+    def tasks(job: Job, model: Model, instance: dg.DagsterInstance) -> list[Task]:
+        if job == "load":
+            # With upstream assets, the refresh sensor rechecks in each week that they change.
+            weekly = not upstream_keys(layout.settings)
+            return to_recheck(model, last_rechecks(layout, instance, model), weekly=weekly)
+        if job == "watch":
+            return daily(model)
+        return [Task(job)] if job == "retention" else scheduled(model, job)
 
-    def schedule(
-        name: str, job: Job, description: str, tasks: Tasks | None = None
-    ) -> dg.ScheduleDefinition:
+    def schedule(job: Job) -> dg.ScheduleDefinition:
         def tick(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
             model = Model(layout.settings, context.scheduled_execution_time)
-            found = tasks(model, context.instance) if tasks else scheduled(model, job)
-            requests = [request(layout, task, str(model.today)) for task in found]
+            requests = [request(model, task) for task in tasks(job, model, context.instance)]
             return requests or dg.SkipReason("Nothing is due.")
 
         return dg.ScheduleDefinition(
-            name=layout.named(f"{name}_schedule"),
+            name=layout.named(f"{'recheck' if job == 'load' else job}_schedule"),
             job=jobs[job],
-            description=description,
+            description=_SCHEDULES[job],
             execution_fn=tick,
-            cron_schedule=_WEEKLY if job == "early_warning" else _DAILY,
+            cron_schedule=AFTER_THE_VERDICTS if job == "early_warning" else EACH_MORNING,
             execution_timezone=layout.settings.time_zone,
-            default_status=dg.DefaultScheduleStatus.RUNNING,  # A stopped one would look like health.
+            # A stopped one would look like health.
+            default_status=dg.DefaultScheduleStatus.RUNNING,
         )
 
-    found = [
-        schedule(
-            "monthly", "monthly", "Judges a month as it matures, and daily until that succeeds."
-        ),
-        schedule(
-            "early_notice", "early_notice", "Measures the score shift of a month that has ended."
-        ),
-        schedule("early_warning", "early_warning", "Looks at the young labels every Monday."),
-        schedule("watch", "watch", "Watches yesterday's scores.", lambda model, _: daily(model)),
-        schedule(
-            "recheck",
-            "load",
-            "Loads recent judged months again. The refresh sensor judges those that changed.",
-            lambda model, instance: rechecks(layout, instance, model),
-        ),
-    ]
-    if "retention" in jobs:
-        found.append(
-            schedule("retention", "retention", "Removes old rows.", lambda *_: [Task("retention")])
-        )
-    return found
+    return [schedule(job) for job in _SCHEDULES if job in jobs]
 
 
 def _retention_job(layout: Layout) -> dg.JobDefinition:

@@ -11,7 +11,7 @@ import dagster as dg
 
 from ..core.masking import PERSONAL_FORMS
 from ..core.monitoring.calendar import add_months
-from ..errors import BancadaError, InputError, ProtocolError
+from ..errors import BancadaError, InputError, ProtocolError, UnavailableError
 from ..pipeline.model import Model
 from ..pipeline.plan import Task, record_run
 from ..pipeline.sources import Source
@@ -22,7 +22,9 @@ PARTITION_TAG = "dagster/partition"
 QUIET_TAG = "bancada/quiet"
 ACCEPT_LOST_ROWS_TAG = "bancada/accept_lost_rows"
 RECHECK_TAG = "bancada/recheck"
+FROM_ARCHIVE_TAG = "bancada/from_archive"
 READS_POOL = "bancada_reads"
+SECONDS_BEFORE_RETRIES = (5, 20, 60)
 Outputs = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
 
 
@@ -90,6 +92,12 @@ class Layout:
             yield (model := Model(self.settings, source=source))
             record_run(model, task, context.run.run_id, failed=False)
         except BancadaError as error:
+            # The message may quote a cell, and Dagster's database keeps it.
+            said = re.sub(PERSONAL_FORMS, "…", str(error))
+            waits = SECONDS_BEFORE_RETRIES
+            if isinstance(error, UnavailableError) and context.retry_number < len(waits):
+                context.log.warning(said)
+                raise dg.RetryRequested(len(waits), waits[context.retry_number]) from None
             # Storage or a database may come back, but the same input would only be refused again.
             if is_final := isinstance(error, InputError | ProtocolError):
                 # A step's `allow_retries` binds only its own retries, not those of the whole run.
@@ -97,8 +105,6 @@ class Layout:
                     context.instance, context.run, "dagster/retry_on_asset_or_op_failure", "false"
                 )
             metadata = {"bad_input": True}
-            # The message may quote a cell, and Dagster's database keeps it.
-            said = re.sub(PERSONAL_FORMS, "…", str(error))
             raise dg.Failure(said, metadata=metadata, allow_retries=not is_final) from None
 
 

@@ -1,7 +1,7 @@
 """Results as Dagster metadata and asset checks. The UI plots each number by month."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import dagster as dg
@@ -12,7 +12,6 @@ from ..core.checks.gain import Gain
 from ..core.checks.null_mean import Leakage, Null
 from ..core.checks.stability import Bands
 from ..core.checks.temporal import Periods
-from ..core.monitoring.standing import Standing
 from ..core.protocol import CHECKS
 from ..core.records import Finding, Interval, Record
 from ..core.results import Check, Counts
@@ -122,6 +121,8 @@ class Outcome(NamedTuple):
     text: str
     figures: Metadata = {}  # noqa: RUF012 (never changed)
     warns: bool = False
+    story: Sequence[str] = ()
+    """Paragraphs of Markdown, which follow the plain `text`."""
 
     @property
     def applies(self) -> bool:
@@ -135,7 +136,7 @@ class Outcome(NamedTuple):
             check_name=name,
             passed=self.status in ("passed", "held"),
             severity=dg.AssetCheckSeverity.WARN if is_warning else dg.AssetCheckSeverity.ERROR,
-            description=as_text(self.text),
+            description="\n\n".join(filter(None, (as_text(self.text), *self.story))),
             metadata={"status": self.status} | self.figures,
         )
 
@@ -144,13 +145,6 @@ class Outcome(NamedTuple):
         asked = [check.missing.finding()] if check.missing else []
         text = sentences([*check.findings, *asked, *check.warnings])
         return cls(check.status, text, figures_of(check) | more)
-
-    @classmethod
-    def of_standing(cls, standing: Standing) -> "Outcome":
-        status = {"good": "passed", "doubt": "inconclusive", "bad": "failed"}[standing.tone]
-        said = [f"{each.headline()}. {sentences(each.findings)}" for each in standing.concerns]
-        text = " ".join([*(said or [f"{standing.lead.headline()}."]), sentences(standing.notes)])
-        return cls(status, text.strip(), {"standing": standing.state})
 
 
 class Shown(NamedTuple):

@@ -24,6 +24,7 @@ from ..pipeline.publishing import publish_month
 from ..text import say
 from .layout import (
     ACCEPT_LOST_ROWS_TAG,
+    FROM_ARCHIVE_TAG,
     READS_POOL,
     RECHECK_TAG,
     Layout,
@@ -45,7 +46,7 @@ from .metadata import (
     table,
 )
 from .source_assets import open_source, source_deps
-from .standing_assets import shown_standing
+from .stories import shown_month
 
 LOAD_ASSETS = ("scores", "outcomes", "scored_outcomes")
 SHIFT_ASSETS = ("scores", "score_shift")
@@ -112,6 +113,7 @@ def month_assets(layout: Layout) -> dg.AssetsDefinition:
                 quiet=is_quiet(run),
                 accept_lost_rows=has_tag(run, ACCEPT_LOST_ROWS_TAG),
                 is_recheck=has_tag(run, RECHECK_TAG),
+                from_archive=has_tag(run, FROM_ARCHIVE_TAG),
             )
             assert done.load
             shown = dict(_of_load(model, done.load, done.lost))
@@ -143,23 +145,25 @@ def _checks(layout: Layout) -> dict[str, dict[str, str]]:
     checks: dict[str, dict[str, str]] = {step: {} for step in STEPS}
     for number, (name, check) in enumerate(CHECKS.items(), start=1):
         if check.applies_to(columns):
-            checks[check.step][name] = f"Check {number}: {check.passes_if}."
-    checks["temporal_drift"]["reference_gate"] = "The score has not fallen from its baseline."
-    shifts = {"score_shift": "The scores and their volume resemble the baseline's."}
+            checks[check.step][name] = f"Check {number} passes if {check.passes_if}."
+    checks["temporal_drift"]["reference_gate"] = "Fails if the score has fallen from its baseline."
+    shifts = {"score_shift": "Fails if the scores or their volume are unlike the baseline's."}
     if operating.cutoff is not None:
-        shifts["cutoff_shift"] = "The cut-off flags about the share that it did in the baseline."
+        shifts["cutoff_shift"] = (
+            "Fails if the cut-off flags a clearly different share of the cases."
+        )
     planned = planned_tests(columns, operating)
     return checks | {
         "scored_outcomes": {
-            "month_entry": "The month has rows, a score that varies, unique ids and few blanks.",
-            "month_leakage": "No leakage probe fires on the month.",
+            "month_entry": "Fails for no rows, one score, repeated ids or many blanks.",
+            "month_leakage": "Fails if a leakage probe fires on the month.",
         },
         "score_shift": shifts,
-        "verdict": {"certified": "No check failed, and no degradation or objection is open."},
+        "verdict": {"certified": "Fails if a check did, or for a degradation or an objection."},
         "falsification": {
             n: say(f"question.{n}") for n in get_args(FalsificationName) if n in planned
         },
-        "alert": {"standing": "The score is certified, and nothing qualifies that."},
+        "alert": {"standing": "Fails if the month is not certified, or has any incident."},
     }
 
 
@@ -219,7 +223,7 @@ def _of_judgement(model: Model, judged: Judged) -> dict[str, Shown]:
     images = {title: dg.MetadataValue.md(image) for title, image in charts.items()}
     return (
         shown
-        | shown_standing(model, month)
+        | shown_month(model, month)
         | {
             "diagnosis": Shown(_of_diagnosis(found.diagnosis or Diagnosis())),
             "operating_point": Shown(

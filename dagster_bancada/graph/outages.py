@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import dagster as dg
+from pydantic import ValidationError
 
 from ..alerting.destinations import Destination
 from ..alerting.outage import Audience, Outage
@@ -14,6 +15,8 @@ from ..errors import BancadaError
 from ..pipeline import model as clock
 from ..pipeline.model import Model
 from ..storage.rows import digest
+
+R = TypeVar("R", bound=Record)
 
 # Dagster gives a sensor a minute, and an object store that is down can hang for longer.
 SECONDS_TO_WORK = 50.0
@@ -34,6 +37,14 @@ class Tick(NamedTuple):
     """Turns the tick red, and is no outage."""
 
 
+def read_cursor(kind: type[R], cursor: str | None) -> R:
+    """A cursor that cannot be read, as after an upgrade or an edit in the UI, starts afresh."""
+    try:
+        return kind.model_validate_json(cursor or "{}")
+    except ValidationError:
+        return kind()
+
+
 def state_of(model: Model, *more: object) -> str:
     """Return a hash that changes when a sensor may have work. It reads one small file."""
     period = model.now.hour // _HOURS_BETWEEN_FULL_READS
@@ -44,12 +55,12 @@ def state_of(model: Model, *more: object) -> str:
 def watched_tick(
     context: dg.SensorEvaluationContext, audience: Audience, work: Callable[[str | None], Tick]
 ) -> dg.SkipReason:
-    """Do `work`, which is given the last tick's `idle_at`. Only a fault that it raises is an outage.
+    """Do `work`, which is given the last tick's `idle_at`. Only what it raises is an outage.
 
     Dagster keeps no cursor from a tick that raises. So a tick that changes the outage ends well,
     and the ticks after it turn the sensor red.
     """
-    now, cursor = clock.now(), Cursor.model_validate_json(context.cursor or "{}")
+    now, cursor = clock.now(), read_cursor(Cursor, context.cursor)
     outage = cursor.outage
     owed = outage.owed(audience, now) if outage else []
     if outage and owed and outage.is_over:
@@ -64,7 +75,7 @@ def watched_tick(
         if outage and not outage.is_over:
             raise
         # A crash's own message may quote rows or secrets, so only Dagster's log gets it.
-        known = isinstance(error, BancadaError | TimeoutError)
+        known = isinstance(error, BancadaError | OSError)
         cause = str(error) if known else type(error).__name__
         return _keep(context, Outage(since=now, cause=cause), f"The monitor cannot work: {cause}")
     if outage and not outage.is_over:

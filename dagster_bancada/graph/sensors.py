@@ -3,24 +3,28 @@
 They read the stored records, not Dagster's events, so a backfill's burst cannot hide a month.
 """
 
-from datetime import timedelta
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import dagster as dg
 
 from ..alerting.outage import Audience
 from ..alerting.outbox import Outbox
-from ..errors import StorageError
+from ..core.records import Record
+from ..errors import BancadaError, StorageError
 from ..pipeline.model import Model
-from ..pipeline.plan import Task, daily, out_of_date
+from ..pipeline.plan import Task, daily, out_of_date, to_recheck
 from ..pipeline.publishing import outdated_pages
 from ..storage.rows import digest
 from .failed_runs import is_ours, mark, settle, unsettled
-from .jobs import Jobs, rechecks, request, scheduled
+from .jobs import Jobs, last_rechecks, request, scheduled
 from .layout import PARTITION_TAG, Layout
-from .outages import Tick, state_of, watched_tick
+from .outages import Tick, read_cursor, state_of, watched_tick
 from .source_assets import upstream_keys
-from .standing_assets import is_standing_shown
+from .standing_assets import is_all_shown, report_standing
 
 SECONDS_BETWEEN_TICKS = 30
 _RUNNING = dg.DefaultSensorStatus.RUNNING
@@ -39,7 +43,7 @@ class UndeliveredError(Exception):
     """Turns the sensor's tick red. A later tick tries again."""
 
 
-def sensors(layout: Layout, jobs: Jobs) -> list[dg.SensorDefinition]:
+def model_sensors(layout: Layout, jobs: Jobs) -> list[dg.SensorDefinition]:
     every = {"default_status": _RUNNING, "minimum_interval_seconds": SECONDS_BETWEEN_TICKS}
 
     @dg.sensor(name=layout.named("alerts"), **every)  # type: ignore[arg-type]
@@ -51,7 +55,11 @@ def sensors(layout: Layout, jobs: Jobs) -> list[dg.SensorDefinition]:
     @dg.run_failure_sensor(name=layout.named("failures"), **every)  # type: ignore[call-overload,untyped-decorator]
     def failures(context: dg.RunFailureSensorContext) -> None:
         """Marks this model's failed runs. Those that are not retried raise run_failed."""
-        mark(layout, context.instance, context.dagster_run)
+        if is_ours(layout, context.dagster_run):
+            mark(layout, context.instance, context.dagster_run)
+            # The run has left the standing's check with no story, and alerts link to that.
+            with suppress(BancadaError, OSError):
+                report_standing(context.instance, layout, Model(layout.settings))
 
     @dg.sensor(
         name=layout.named("refresh"),
@@ -61,7 +69,7 @@ def sensors(layout: Layout, jobs: Jobs) -> list[dg.SensorDefinition]:
     )
     def refresh(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Judges again what is out of date, follows the upstream assets, and shows the standing."""
-        return _refresh(layout, context.instance, context.cursor or "")
+        return _refresh(layout, context.instance, context.cursor)
 
     return [alerts, failures, refresh]
 
@@ -104,29 +112,73 @@ def _deliver(layout: Layout, instance: dg.DagsterInstance, idle_at: str | None) 
     )
 
 
-def _refresh(layout: Layout, instance: dg.DagsterInstance, cursor: str) -> dg.SensorResult:
-    model, (idle_at, _, followed) = Model(layout.settings), cursor.partition(" ")
-    made = (_last_made(instance, key) for key in upstream_keys(layout.settings))
-    upstream = str(max((each.storage_id for each in made if each), default=""))
-    state = state_of(model, upstream)
-    if state == idle_at or _in_progress(layout, instance, model):
+class _Followed(Record):
+    """The refresh sensor's cursor."""
+
+    idle_at: str | None = None
+    event: int | None = None
+    """The latest materialization of an upstream asset that has been acted on."""
+
+
+def _refresh(layout: Layout, instance: dg.DagsterInstance, cursor: str | None) -> dg.SensorResult:
+    model, followed = Model(layout.settings), read_cursor(_Followed, cursor)
+    made = filter(None, (_last_made(instance, key) for key in upstream_keys(layout.settings)))
+    latest = max(made, key=lambda record: record.storage_id, default=None)
+    event = latest.storage_id if latest else 0
+    state = state_of(model, event)
+    if state == followed.idle_at or _in_progress(layout, instance, model):
         return dg.SensorResult(skip_reason="Nothing has changed, or a run is still in progress.")
-    history = model.history
-    today, requests = str(model.today), list[dg.RunRequest]()
-    if upstream != followed:
-        tasks = (*daily(model), *scheduled(model, "monthly"), *rechecks(layout, instance, model))
-        requests += [request(layout, task, today, names_job=True) for task in tasks]
-    # One month at a time, since its run may change what the later ones are compared with. A run
-    # that fails adds no load or judgement, so it is asked for once a day.
-    months = {*out_of_date(model), *history.damaged}
-    numbers = [
-        [load.number for load in history.loads.values()],
-        [each.number for each in history.judgements.values()],
+    requests = _follow(layout, instance, model, latest, followed.event) if latest else []
+    requests += _judge_again(model, but={each.partition_key for each in requests})
+    has_run = model.history.loads or model.history.shifts or model.history.runs
+    if has_run and (outdated_pages(model) or not is_all_shown(instance, layout, model)):
+        requests.append(request(model, Task("standing"), state))
+    return dg.SensorResult(requests, cursor=_Followed(idle_at=state, event=event).model_dump_json())
+
+
+def _judge_again(model: Model, but: Collection[str | None]) -> list[dg.RunRequest]:
+    """Ask for one month at a time, since its run may change the later ones' baseline."""
+    history, mature = model.history, model.months_through(model.last_mature())
+    months = sorted({*out_of_date(model), *history.damaged}.intersection(mature))
+    # A run that fails adds no load or judgement, so it is asked for once a day.
+    records = (*history.loads.values(), *history.judgements.values())
+    key = digest([each.number for each in records], str(model.settings.amendment))
+    tasks = [Task("monthly", month) for month in months[:1] if month not in but]
+    return [request(model, task, key, from_archive=True) for task in tasks]
+
+
+def _follow(
+    layout: Layout,
+    instance: dg.DagsterInstance,
+    model: Model,
+    latest: dg.EventLogRecord,
+    followed: int | None,
+) -> list[dg.RunRequest]:
+    """Ask for what the upstream assets' materializations may have changed."""
+    requests, remade = list[dg.RunRequest](), set[str]()
+    if latest.storage_id != followed:
+        if followed is not None:
+            remade = _months_made(layout, instance, followed).intersection(model.timeline.final)
+        due = scheduled(model, "monthly")
+        loads = (Task("load", month) for month in sorted(remade - {task.month for task in due}))
+        requests += [request(model, task, latest.storage_id) for task in (*due, *loads)]
+        requests += [request(model, task) for task in daily(model)]
+    # An asset with no partitions does not say which months changed, so each waits for its turn.
+    last_read = last_rechecks(layout, instance, model)
+    changed_on = datetime.fromtimestamp(latest.timestamp, ZoneInfo(model.settings.time_zone)).date()
+    return requests + [
+        request(model, task)
+        for task in to_recheck(model, last_read)
+        if task.work not in remade and last_read.get(task.work, changed_on) <= changed_on
     ]
-    for month in sorted(months & {*model.months_through(model.last_mature())})[:1]:
-        key = digest(today, numbers, str(model.settings.amendment))
-        requests.append(request(layout, Task("monthly", month), key, names_job=True))
-    is_shown = is_standing_shown(instance, layout, model) and not outdated_pages(model)
-    if (history.loads or history.shifts) and not is_shown:
-        requests.append(request(layout, Task("standing"), state, names_job=True))
-    return dg.SensorResult(requests, cursor=f"{state} {upstream}")
+
+
+def _months_made(layout: Layout, instance: dg.DagsterInstance, after: int) -> set[str]:
+    """Return the months of the upstream partitions made after an event, by their keys' start."""
+    months = set[str]()
+    for key in upstream_keys(layout.settings):
+        since, cursor, has_more = dg.AssetRecordsFilter(key, after_storage_id=after), None, True
+        while has_more:
+            records, cursor, has_more = instance.fetch_materializations(since, 1000, cursor)
+            months |= {record.partition_key[:7] for record in records if record.partition_key}
+    return months

@@ -99,6 +99,13 @@ def catch_up(model: Model, month: str, *, labelled: bool = True) -> Iterator[Loa
         model.ledger.rows.keep_in_memory(window)
 
 
+def is_current(model: Model, month: str) -> bool:
+    """Tell whether a month's rows are archived, mature, and read under today's settings."""
+    load = model.history.loads.get(month)
+    is_kept = load is not None and load.is_mature and _is_whole(model, load.rows)
+    return bool(load and is_kept and load.settings == _settings(model, month))
+
+
 def facts_of(model: Model, month: str, frame: pd.DataFrame, columns: Columns) -> Facts:
     return Facts.of(
         month,

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from ..core.monitoring.calendar import add_months, days_after, month_of
 from ..core.monitoring.history import Load, RunOutcome
 from .judging import Judged, judge_month
-from .loading import LostRowsError, catch_up, load_month
+from .loading import LostRowsError, catch_up, is_current, load_month
 from .model import Model
 from .watching import has_days_to_watch, look_at_young_labels, watch_days, why_no_look
 
@@ -72,7 +72,9 @@ def out_of_date(model: Model) -> list[str]:
     return sorted({*timeline.overtaken, *amended} & watched)
 
 
-def to_recheck(model: Model, last_read: Mapping[str, date] | None = None) -> list[Task]:
+def to_recheck(
+    model: Model, last_read: Mapping[str, date] | None = None, *, weekly: bool = True
+) -> list[Task]:
     """Return the judged months whose rows may yet change: the latest, and any refused in a year.
 
     Given when each was last read, only those whose turn has come are returned: each week at first,
@@ -86,7 +88,7 @@ def to_recheck(model: Model, last_read: Mapping[str, date] | None = None) -> lis
         months = (
             _REFUSED_MONTHS_RECHECKED if timeline.final[month].month_refused else _MONTHS_RECHECKED
         )
-        days = 7 if month > add_months(latest, -_MONTHS_RECHECKED_WEEKLY) else 28
+        days = 7 if weekly and month > add_months(latest, -_MONTHS_RECHECKED_WEEKLY) else 28
         read = (last_read or {}).get(month, date.min)
         return month > add_months(latest, -months) and (model.today - read).days >= days
 
@@ -111,13 +113,20 @@ def perform(
     quiet: bool = False,
     accept_lost_rows: bool = False,
     is_recheck: bool = False,
+    from_archive: bool = False,
 ) -> Done:
-    """Do one task. It reads the source afresh, and stores only what is new."""
+    """Do one task. It reads the source afresh, and stores only what is new.
+
+    With `from_archive`, a month whose rows are current is judged on those, which spares a scan.
+    """
     done, month = Done(), task.month
     if task.job == "watch":
         watch_days(model, quiet=quiet)
     elif task.job == "early_warning":
         look_at_young_labels(model, quiet=quiet)
+    elif month and from_archive and _can_skip_source(model, month):
+        done.load, done.caught_up = model.history.loads[month], list(catch_up(model, month))
+        done.judged = judge_month(model, month, quiet=quiet)
     elif month:
         before = model.history.loads.get(month)
         labelled = task.job != "early_notice" or month <= model.last_mature()
@@ -135,6 +144,12 @@ def perform(
         if task.job == "monthly":
             done.judged = judge_month(model, month, quiet=quiet)
     return done
+
+
+def _can_skip_source(model: Model, month: str) -> bool:
+    """Only the source can show that a failure is over."""
+    runs = [each for each in model.history.runs if each.work == month]
+    return is_current(model, month) and not (runs and runs[-1].failed)
 
 
 def record_run(model: Model, task: Task, run: str, *, failed: bool, quiet: bool = False) -> None:

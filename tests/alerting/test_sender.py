@@ -72,9 +72,10 @@ def test_mending_one_url_of_several_serves_it_alone(
 
 def test_dropping_the_dead_url_settles_the_alert(planted, hook, dead, monkeypatch):
     planted.change(alerts="RISK")
+    planted.queue(alert(1, "blind"))
     for urls in (f"{hook.url},{dead.url}", hook.url):
         monkeypatch.setenv("RISK", urls)
-        planted.send(alert(1, "blind"))
+        planted.send()
     monkeypatch.delenv("RISK")
     assert (len(hook.received), planted.pending()) == (1, [])
 

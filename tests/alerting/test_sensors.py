@@ -9,8 +9,8 @@ from planted import alert
 from receivers import webhook
 
 from dagster_bancada.graph import build_definitions, outages
-from dagster_bancada.graph.sensors import UndeliveredError
 from dagster_bancada.graph.folder import folder_definitions
+from dagster_bancada.graph.sensors import UndeliveredError
 
 JOB = "card_fraud_monthly"
 
@@ -140,6 +140,12 @@ def test_a_months_one_message_waits_for_its_run_but_not_for_ever(daemon, hook):
     assert hook.received == []
     daemon.tick(10)
     assert told(hook) == ["[warning] (run_failed)"]
+
+
+def test_the_cursor_of_an_earlier_release_stops_no_alert(daemon, hook):
+    daemon.cursor = '{"since": "2026-01-01T06:00:00Z", "cause": "No answer.", "is_over": true}'
+    daemon.planted.queue(alert(1, "blind"))
+    assert (daemon.tick(), told(hook)) == (None, ["[warning] (blind)"])
 
 
 def test_a_promised_retry_is_waited_for_but_not_for_ever(daemon, hook):

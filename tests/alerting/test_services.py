@@ -13,7 +13,7 @@ from dagster_bancada.core.monitoring.incidents import KINDS
 from dagster_bancada.core.records import Finding
 from dagster_bancada.text import catalogue
 
-LINK = "https://dagster.risk.example.com/assets/card_fraud/standing?view=checks&checkDetail=degradation"
+LINK = "https://dagster.risk.example.com/assets/card_fraud/standing?view=checks"
 
 
 def teams_text(payload):

@@ -36,10 +36,10 @@ class Planted(Scenario):
         model = self.model
         for each in alerts:
             ends = withdrawn or each.resolves
-            told = [m for m in model.ledger.whole(Message) if m.alert.key == each.key]
+            queued = model.ledger.whole(Message)
             message = Message(
                 alert=each,
-                number=len(told) + 1,
+                number=sum(m.alert.key == each.key for m in queued) + 1,
                 withdrawn=withdrawn,
                 is_sent=True,
                 opens=None if ends else each.incident,
@@ -47,7 +47,7 @@ class Planted(Scenario):
                 channels=tuple(channel.name for channel in channels(model.settings.alerts)),
                 raised_at=self.now,
             )
-            model.ledger.append(message)
+            model.ledger.create(message, len(queued) + 1)
 
     def send(self, *alerts, **options):
         self.wait(seconds=30)

@@ -18,6 +18,7 @@ import pandas as pd
 import sqlalchemy
 
 from dagster_bancada import ModelSettings, build_definitions
+from dagster_bancada.cli.instance import open_instance
 from dagster_bancada.cli.monthly import SILENT
 from dagster_bancada.core.inference.estimate import stream
 from dagster_bancada.core.monitoring.calendar import add_months, days_of
@@ -34,9 +35,10 @@ from dagster_bancada.storage.files import Files
 from .trials import ROOT_SEED, scaled
 
 START = "2024-01"
-_QUERY = """select score, amount, customer, day, "case", known < (select today from clock) as outcome,
-    case when known < (select today from clock) then known end as known
-from cases where day >= :start and day < :end and day < (select today from clock)"""
+_QUERY = """select score, amount, customer, day, "case", known < today as outcome,
+    case when known < today then known end as known
+from cases, clock where day >= :start and day < :end and day < today"""
+_CLOCK = "dagster_bancada.pipeline.model.now"
 _STORAGE_CALLS = ("read", "open", "exists", "names", "write", "create", "remove")
 
 
@@ -65,7 +67,8 @@ class Daemon:
             }
         )
         self.repository = build_definitions(self.settings).get_repository_def()
-        self.instance, self.whole, self.job = dg.DagsterInstance.ephemeral(), False, ""
+        self.instance = open_instance(self.settings, self.database)
+        self.whole, self.job = False, ""
         self.cursors, self.started = dict[str, str | None](), set[str | None]()
 
     def wake_on(self, day: date) -> None:
@@ -74,10 +77,12 @@ class Daemon:
             database.execute("update clock set today = ?", [str(day)])
 
     def tick_schedules(self) -> None:
-        context = dg.build_schedule_context(self.instance, self.now, repository_def=self.repository)
-        for schedule in self.repository.schedule_defs:
-            for request in schedule.evaluate_tick(context).run_requests or ():
-                self.run(request)
+        with dg.build_schedule_context(
+            self.instance, self.now, repository_def=self.repository
+        ) as at:
+            for schedule in self.repository.schedule_defs:
+                for request in schedule.evaluate_tick(at).run_requests or ():
+                    self.run(request)
 
     def tick(self, sensor: str) -> bool:
         """Tell whether the tick started a run."""
@@ -99,6 +104,8 @@ class Daemon:
             job = self.repository.get_job(name)
             job.execute_in_process(SILENT, self.instance, partition_key=month, tags=tags)
             return
+        if self.job in ("show", "standing"):
+            return
         perform(
             Model(self.settings, with_gx=False),
             Task(self.job, month),  # type: ignore[arg-type]
@@ -106,14 +113,16 @@ class Daemon:
             from_archive=FROM_ARCHIVE_TAG in tags,
         )
         if RECHECK_TAG in tags:
-            self.instance.add_run(dg.DagsterRun(name, tags=tags, status=dg.DagsterRunStatus.SUCCESS))
+            self.instance.add_run(
+                dg.DagsterRun(name, tags=tags, status=dg.DagsterRunStatus.SUCCESS)
+            )
 
 
 @contextmanager
 def _daemon(months: int, *, deps: list[str], ends: bool) -> Iterator[Daemon]:
     with tempfile.TemporaryDirectory() as folder:
         daemon = Daemon(Path(folder), months, deps=deps, ends=ends)
-        with daemon.instance, mock.patch("dagster_bancada.pipeline.model.now", lambda: daemon.now):
+        with daemon.instance, mock.patch(_CLOCK, side_effect=lambda: daemon.now):
             yield daemon
 
 

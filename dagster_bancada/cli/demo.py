@@ -138,7 +138,7 @@ def _look_every_monday(settings: "ModelSettings", config: Path) -> None:
         for week in range(len(model.history.looks), 18):
             model.move_to(first + timedelta(weeks=week))
             perform(model, Task("early_warning"), quiet=True)
-            shown_look(model).report(instance, key, None)
+            shown_look(model).report(instance, key)
 
 
 def _show_alerts(model: "Model") -> None:

@@ -14,7 +14,7 @@ from ..pipeline.plan import Job, Task, record_run
 from .layout import PARTITION_TAG, Layout, is_quiet, tag_run
 
 _UNPARTITIONED: tuple[Job, ...] = ("watch", "early_warning", "retention", "standing")
-_JOBS = ("monthly", "load", "early_notice", *_UNPARTITIONED)
+_JOBS = ("monthly", "load", "early_notice", "show", *_UNPARTITIONED)
 _WILL_RETRY, _RETRY = "dagster/will_retry", "dagster/auto_retry_run_id"
 _UNSETTLED = "unsettled"
 # Dagster can promise a retry and never launch it, as when the job is gone or its backfill ended.
@@ -55,7 +55,7 @@ def _tag(layout: Layout) -> str:
 
 
 def _task_of(layout: Layout, run: dg.DagsterRun) -> Task:
-    if month := run.tags.get(PARTITION_TAG):
+    if (month := run.tags.get(PARTITION_TAG)) and run.job_name != layout.named("show"):
         return Task("monthly", month)
     selected = run.asset_selection or ()
     jobs = (

@@ -1,6 +1,6 @@
 """A model's jobs, and the schedules that start whatever the plan says is due."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -39,6 +39,7 @@ def asset_jobs(
         "early_notice": ((*SHIFT_ASSETS, "standing"), "Measure a month's score shift."),
         "early_warning": (("early_warning", "standing"), "Look at the labels that have arrived."),
         "watch": (("watch", "standing"), "Watch the finished days, with no labels."),
+        "show": (("verdict", "alert"), "Show a judged month's standing again. It reads no rows."),
         "standing": (today, "Bring the pages and Dagster up to date with the records."),
     }
     jobs: dict[Job, Any] = {
@@ -93,20 +94,20 @@ def request(
 
 
 def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
-    def tasks(job: Job, model: Model, instance: dg.DagsterInstance) -> list[Task]:
+    def tasks(job: Job, model: Model, context: dg.ScheduleEvaluationContext) -> list[Task]:
         if job == "load":
             # With upstream assets, the refresh sensor rechecks in each week that they change.
             weekly = not upstream_keys(layout.settings)
-            return to_recheck(model, last_rechecks(layout, instance, model), weekly=weekly)
+            return to_recheck(model, last_rechecks(layout, context.instance, model), weekly=weekly)
         if job == "watch":
             return daily(model)
         return [Task(job)] if job == "retention" else scheduled(model, job)
 
     def schedule(job: Job) -> dg.ScheduleDefinition:
-        def tick(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        def tick(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
             model = Model(layout.settings, context.scheduled_execution_time)
-            requests = [request(model, task) for task in tasks(job, model, context.instance)]
-            return requests or dg.SkipReason("Nothing is due.")
+            requests = [request(model, task) for task in tasks(job, model, context)]
+            yield from requests or [dg.SkipReason("Nothing is due.")]
 
         return dg.ScheduleDefinition(
             name=layout.named(f"{'recheck' if job == 'load' else job}_schedule"),

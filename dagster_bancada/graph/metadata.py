@@ -157,10 +157,10 @@ class Shown(NamedTuple):
     def results(self, key: dg.AssetKey) -> list[dg.AssetCheckResult]:
         return [each.result(key, name) for name, each in self.checks.items() if each.applies]
 
-    def report(self, instance: dg.DagsterInstance, key: dg.AssetKey, month: str | None) -> None:
-        """Record it outside the asset's own step, as when another month's run has changed it."""
+    def report(self, instance: dg.DagsterInstance, key: dg.AssetKey) -> None:
+        """Record it outside its own step. Dagster allows that for checks with no partitions."""
         report = instance.report_runless_asset_event
-        report(dg.AssetMaterialization(key, metadata=self.metadata, partition=month))
+        report(dg.AssetMaterialization(key, metadata=self.metadata))
         for each in self.results(key):
             evaluation = dg.AssetCheckEvaluation(
                 key,
@@ -169,7 +169,6 @@ class Shown(NamedTuple):
                 each.metadata,
                 severity=each.severity,
                 description=each.description,
-                partition=month,
             )
             report(evaluation)
 

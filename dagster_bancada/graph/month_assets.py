@@ -105,30 +105,41 @@ def month_assets(layout: Layout) -> dg.AssetsDefinition:
 
     @layout.asset("month", *specs, check_specs=checks, can_subset=True, pool=READS_POOL)
     def month(context: dg.AssetExecutionContext) -> Outputs:
-        task, run = Task(_job_for(context), context.partition_key), context.run
-        with layout.step(context, task, open_source(context, layout.settings)) as model:
-            done = perform(
-                model,
-                task,
-                quiet=is_quiet(run),
-                accept_lost_rows=has_tag(run, ACCEPT_LOST_ROWS_TAG),
-                is_recheck=has_tag(run, RECHECK_TAG),
-                from_archive=has_tag(run, FROM_ARCHIVE_TAG),
-            )
-            assert done.load
-            shown = dict(_of_load(model, done.load, done.lost))
-            shown |= _of_judgement(model, done.judged) if done.judged else {}
-        for load in done.caught_up:
-            context.log.info(f"Loaded {load.month}, which this run needs.")
-            for name, each in _of_load(model, load):
-                each.metadata["loaded_by"] = dg.MetadataValue.dagster_run(run.run_id)
-                each.report(context.instance, layout.key(name), load.month)
-        shown["score_shift"] = _of_shift(model.timeline.shifts[done.load.month])
+        if context.job_name == layout.named("show"):
+            with layout.step(context, Task("standing")) as model:
+                shown = shown_month(model, context.partition_key)
+        else:
+            shown = _perform(layout, context)
         yield from selected_outputs(
-            context, {layout.key(n): shown[n] for n in _ASSETS if n in shown}
+            context, {layout.key(name): shown[name] for name in _ASSETS if name in shown}
         )
 
     return month
+
+
+def _perform(layout: Layout, context: dg.AssetExecutionContext) -> dict[str, Shown]:
+    task, run = Task(_job_for(context), context.partition_key), context.run
+    with layout.step(context, task, open_source(context, layout.settings)) as model:
+        done = perform(
+            model,
+            task,
+            quiet=is_quiet(run),
+            accept_lost_rows=has_tag(run, ACCEPT_LOST_ROWS_TAG),
+            is_recheck=has_tag(run, RECHECK_TAG),
+            from_archive=has_tag(run, FROM_ARCHIVE_TAG),
+        )
+        assert done.load
+        shown = dict(_of_load(model, done.load, done.lost))
+        shown |= _of_judgement(model, done.judged) if done.judged else {}
+    for load in done.caught_up:
+        context.log.info(f"Loaded {load.month}, which this run needs.")
+        for name, each in _of_load(model, load):
+            metadata = each.metadata | {"loaded_by": dg.MetadataValue.dagster_run(run.run_id)}
+            # Not as this run's own event, which a backfill would take for that month's run.
+            context.instance.report_runless_asset_event(
+                dg.AssetMaterialization(layout.key(name), metadata=metadata, partition=load.month)
+            )
+    return shown | {"score_shift": _of_shift(model.timeline.shifts[done.load.month])}
 
 
 def _job_for(context: dg.AssetExecutionContext) -> Job:

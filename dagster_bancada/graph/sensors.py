@@ -17,14 +17,13 @@ from ..core.records import Record
 from ..errors import BancadaError, StorageError
 from ..pipeline.model import Model
 from ..pipeline.plan import Task, daily, out_of_date, to_recheck
-from ..pipeline.publishing import outdated_pages
 from ..storage.rows import digest
 from .failed_runs import is_ours, mark, settle, unsettled
 from .jobs import Jobs, last_rechecks, request, scheduled
 from .layout import PARTITION_TAG, Layout
 from .outages import Tick, read_cursor, state_of, watched_tick
 from .source_assets import upstream_keys
-from .standing_assets import is_all_shown, report_standing
+from .standing_assets import report_standing, to_show
 
 SECONDS_BETWEEN_TICKS = 30
 _RUNNING = dg.DefaultSensorStatus.RUNNING
@@ -63,7 +62,7 @@ def model_sensors(layout: Layout, jobs: Jobs) -> list[dg.SensorDefinition]:
 
     @dg.sensor(
         name=layout.named("refresh"),
-        jobs=[jobs[job] for job in ("monthly", "load", "watch", "standing")],
+        jobs=[jobs[job] for job in ("monthly", "load", "watch", "standing", "show")],
         default_status=_RUNNING,
         minimum_interval_seconds=2 * SECONDS_BETWEEN_TICKS,
     )
@@ -130,9 +129,11 @@ def _refresh(layout: Layout, instance: dg.DagsterInstance, cursor: str | None) -
         return dg.SensorResult(skip_reason="Nothing has changed, or a run is still in progress.")
     requests = _follow(layout, instance, model, latest, followed.event) if latest else []
     requests += _judge_again(model, but={each.partition_key for each in requests})
-    has_run = model.history.loads or model.history.shifts or model.history.runs
-    if has_run and (outdated_pages(model) or not is_all_shown(instance, layout, model)):
-        requests.append(request(model, Task("standing"), state))
+    if model.history.loads or model.history.shifts or model.history.runs:
+        # A month that is about to be judged again will be shown by that run.
+        waiting = out_of_date(model)
+        tasks = (task for task in to_show(instance, layout, model) if task.month not in waiting)
+        requests += [request(model, task, state) for task in tasks]
     return dg.SensorResult(requests, cursor=_Followed(idle_at=state, event=event).model_dump_json())
 
 

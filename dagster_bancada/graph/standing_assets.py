@@ -8,7 +8,7 @@ from ..core.monitoring.standing import Standing
 from ..core.monitoring.young_labels import Look
 from ..pipeline.model import Model
 from ..pipeline.plan import Task, perform
-from ..pipeline.publishing import publish
+from ..pipeline.publishing import outdated_pages, publish
 from ..pipeline.watching import why_no_look
 from .layout import READS_POOL, Layout, Outputs, is_quiet
 from .metadata import Shown, record_schema, selected_outputs
@@ -103,36 +103,29 @@ def standing_assets(layout: Layout) -> dg.AssetsDefinition:
 def report_standing(instance: dg.DagsterInstance, layout: Layout, model: Model) -> None:
     """Bring Dagster up to date with the records, from outside the `standing` asset's own step."""
     _report_stale(instance, layout, model)
-    shown_today(model).report(instance, layout.key("standing"), None)
+    shown_today(model).report(instance, layout.key("standing"))
 
 
-def is_all_shown(instance: dg.DagsterInstance, layout: Layout, model: Model) -> bool:
-    is_stale = _is_stale(instance, layout.key("standing"), shown_today(model))
-    return not (is_stale or _stale(instance, layout, model))
+def to_show(instance: dg.DagsterInstance, layout: Layout, model: Model) -> list[Task]:
+    """Return the runs that show what has changed without being run, as by a person's decision."""
+    months = {month: shown_month(model, month)["alert"] for month in model.timeline.judgements}
+    versions = _versions(instance, layout.key("alert"), months)
+    tasks = [Task("show", m) for m in months if versions.get(m) != months[m].metadata["version"]]
+    today = _of_runs(model) | {"standing": shown_today(model)}
+    is_stale = any(_is_stale(instance, layout.key(name), each) for name, each in today.items())
+    return [*tasks, Task("standing")] if is_stale or outdated_pages(model) else tasks
 
 
 def _report_stale(instance: dg.DagsterInstance, layout: Layout, model: Model) -> None:
-    for asset, month, shown in _stale(instance, layout, model):
-        shown.report(instance, layout.key(asset), month)
+    """A verdict settles an early warning, and `bancada run` may watch outside this instance."""
+    for name, shown in _of_runs(model).items():
+        if _is_stale(instance, layout.key(name), shown):
+            shown.report(instance, layout.key(name))
 
 
-def _stale(
-    instance: dg.DagsterInstance, layout: Layout, model: Model
-) -> list[tuple[str, str | None, Shown]]:
-    """Return what has changed without being run, as by a later verdict or a person's decision."""
-    unpartitioned = {"watch": shown_watch(model)} if model.ledger.days else {}
-    unpartitioned |= {"early_warning": shown_look(model)} if model.history.looks else {}
-    stale: list[tuple[str, str | None, Shown]] = [
-        (asset, None, shown)
-        for asset, shown in unpartitioned.items()
-        if _is_stale(instance, layout.key(asset), shown)
-    ]
-    months = {month: shown_month(model, month) for month in model.timeline.judgements}
-    versions = _versions(instance, layout.key("alert"), months)
-    for month, assets in months.items():
-        if versions.get(month) != assets["alert"].metadata["version"]:
-            stale += [(asset, month, shown) for asset, shown in assets.items()]
-    return stale
+def _of_runs(model: Model) -> dict[str, Shown]:
+    shown = {"watch": shown_watch(model)} if model.ledger.days else {}
+    return shown | ({"early_warning": shown_look(model)} if model.history.looks else {})
 
 
 def _is_stale(instance: dg.DagsterInstance, key: dg.AssetKey, shown: Shown) -> bool:

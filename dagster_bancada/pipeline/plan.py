@@ -12,7 +12,9 @@ from .loading import LostRowsError, catch_up, is_current, load_month
 from .model import Model
 from .watching import has_days_to_watch, look_at_young_labels, watch_days, why_no_look
 
-Job = Literal["monthly", "load", "early_notice", "early_warning", "watch", "standing", "retention"]
+Job = Literal[
+    "monthly", "load", "early_notice", "early_warning", "watch", "standing", "show", "retention"
+]
 
 DAYS_FOR_LAST_ROWS = 2
 """A nightly export needs them to deliver the last rows of a month."""

@@ -1,6 +1,7 @@
 """`run`, `init`, `status`, `history`, `verify` and `test-alert`."""
 
 import json
+import resource
 import signal
 import subprocess
 import sys
@@ -17,7 +18,8 @@ KILLED_MID_WRITE = """
 import os, signal
 from dagster_bancada.cli import main
 link = os.link
-os.link = lambda a, b: os.kill(os.getpid(), signal.SIGKILL) if "/results/" in str(b) else link(a, b)
+die = lambda: os.kill(os.getpid(), signal.SIGKILL)
+os.link = lambda a, b: die() if "/judgements/" in str(b) else link(a, b)
 main()
 """
 
@@ -75,6 +77,44 @@ def test_bad_input_leaves_nothing_behind(bancada, tmp_path, settings, flags, cau
     assert not (tmp_path / "store").exists()
 
 
+def test_status_opens_with_a_crash_until_a_run_mends_it(bancada, decayed, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("dagster_bancada.core.monitoring.watch.run_watch", lambda *_, **__: 1 / 0)
+        assert bancada("run", decayed.config, "--only-due").code == 3
+    status = bancada("status", decayed.config)
+    assert (status.code, "The run failed" in status.out.splitlines()[0]) == (1, True)
+    assert "no run has failed" not in status.out
+    assert bancada("run", decayed.config, "--only-due").code == 0
+    assert bancada("status", decayed.config).code == 0
+
+
+def test_status_says_where_the_watch_cannot_run(bancada, tmp_path):
+    scenario = Scenario(tmp_path, FALL.assign(day=FALL.day.dt.to_period("M").dt.start_time))
+    scenario.do("watch")
+    for given in (scenario.config, tmp_path):
+        assert "cannot run: the dates give only the month" in bancada("status", given).out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_first_run", [True, False])
+def test_a_disk_that_takes_no_more_gives_a_message_and_loses_nothing(
+    bancada, tmp_path, is_first_run
+):
+    scenario = Scenario(tmp_path, FALL)
+    if not is_first_run:
+        bancada("run", scenario.config, "--to", "2025-01")
+    size = 30_000 if is_first_run else 300_000
+    done = subprocess.run(
+        [sys.executable, "-m", "dagster_bancada", "run", scenario.config],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+    )
+    assert "Traceback" not in done.stderr
+    assert (done.returncode, "Free some space" in done.stderr) == (2, True)
+    assert [bancada(each, scenario.config).code for each in ("run", "status", "verify")] == [0] * 3
+
+
 def test_a_source_that_vanishes_raises_run_failed(bancada, tmp_path):
     scenario = Scenario(tmp_path, FALL)
     scenario.judge(1)
@@ -85,16 +125,17 @@ def test_a_source_that_vanishes_raises_run_failed(bancada, tmp_path):
 
 
 @pytest.mark.slow
-def test_young_months_get_the_early_notice_and_no_verdict(bancada, tmp_path, monkeypatch):
+def test_young_months_are_watched_and_get_no_verdict(bancada, tmp_path, monkeypatch):
     monkeypatch.setattr(
         "dagster_bancada.pipeline.model.now", lambda: datetime(2025, 3, 9, tzinfo=UTC)
     )
     shifted = FALL.assign(score=FALL.score + 2 * (FALL.day >= "2025-02"))
     scenario = Scenario(tmp_path, shifted, window_months=1, label_maturity_days=30)
     done = bancada("run", scenario.config)
-    assert (done.code, list(scenario.model.ledger.latest_results())) == (0, ["2025-01"])
+    assert (done.code, list(scenario.timeline.judgements)) == (0, ["2025-01"])
     assert scenario.alerts("score_shift") == [(2, "score_shift", "warning")]
-    assert "2025-02, labels not mature: The score's PSI" in done.out
+    assert "The scores have shifted (score_shift)" in done.out
+    assert sorted(scenario.model.ledger.days)[:2] == ["2025-01", "2025-02"]
 
 
 @pytest.mark.slow
@@ -104,7 +145,7 @@ def test_a_killed_process_leaves_nothing_half_written(bancada, tmp_path):
         [sys.executable, "-c", KILLED_MID_WRITE, "run", scenario.config], capture_output=True
     )
     assert killed.returncode == -signal.SIGKILL
-    assert scenario.model.ledger.latest_results() == {}
+    assert scenario.timeline.judgements == {}
     assert bancada("status", scenario.config).code == 1
     assert bancada("run", scenario.config).code == 0
     assert bancada("verify", scenario.config).out == "2025-01 #1: matches\n"

@@ -23,7 +23,7 @@ def models(decayed):
         other.judge(1, whole=True)
         other.config = decayed.folder / f"{name}.yaml"
         other.change(data=f"{name}/scored.parquet", storage=f"{name}/store")
-    (decayed.folder / "damaged/store/damaged/results/2025-01/0001.json").write_text("{")
+    (decayed.folder / "damaged/store/damaged/protocols/0001.json").write_text("{")
     (decayed.folder / "wrong.yaml").write_text("name: [")
     return decayed.folder
 
@@ -56,10 +56,25 @@ def test_a_signature_is_awaited_until_it_is_given(decayed, bancada):
         status = json.loads(bancada("status", decayed.config, "--json").out)
         return [task["code"] for task in status["awaits"]]
 
-    assert {"awaits.degradation", "awaits.signature"} <= set(awaited())
+    assert {"awaits.incident", "awaits.signature"} <= set(awaited())
     bancada("ack", decayed.config, MARCH, "--by", "Risk", "--note", "Seen.")
     bancada("sign", decayed.config, MARCH, "--by", "Risk", "--decision", "reject", "--note", "No.")
     assert awaited() == []
+
+
+def test_a_rejected_month_never_looks_healthier_than_an_unsigned_one(tmp_path, bancada):
+    name = "card_fraud_" * 7
+    scenario = Scenario(tmp_path, months_of(GOOD), name=name)
+    scenario.judge(1)
+    for by, decision in (("Ana", "reject"), ("Rui", "approve")):
+        bancada("sign", "model.yaml", "2025-01", "--by", by, "--decision", decision, "--note", "x")
+    status = json.loads(bancada("status", "model.yaml", "--json").out)
+    assert (status["standing"]["state"], status["standing"]["tone"]) == ("rejected", "bad")
+    assert [each["decision"] for each in status["signatures"]] == ["reject", "approve"]
+    assert bancada("status", "model.yaml").out.startswith("Rejected by a validator")
+    # The long name leaves room for the other columns, and loses no letter.
+    rows = [line.split() for line in bancada("status", tmp_path).out.splitlines()[2:]]
+    assert (rows[0][1], "".join(row[0] for row in rows[:4])) == ("rejected", name)
 
 
 @pytest.fixture
@@ -95,7 +110,7 @@ def test_a_copy_holds_no_rows_or_secrets_and_any_change_to_it_is_noticed(exporte
     whole = bancada("verify", "copy.zip", "--fingerprint", fingerprint)
     assert (whole.code, "reject" in whole.out) == (0, True)
 
-    page, result = f"reports/{MARCH}/executive.en.html", f"results/{MARCH}/0001.json"
+    page, result = f"reports/{MARCH}/executive.en.html", f"judgements/{MARCH}/0001.json"
     for changed, said in (
         (files | {page: files[page].replace(b"decayed", b"improved")}, f"{page}: CHANGED"),
         ({name: held for name, held in files.items() if name != result}, f"{result}: MISSING"),
@@ -112,9 +127,20 @@ def test_a_copy_with_rows_is_recomputed(exported, bancada):
     assert (checked.code, checked.out.count("#1: matches")) == (0, 3)
 
 
+@pytest.mark.parametrize(("first", "last"), [("2025-02", "2025-02"), ("2025-02", MARCH)])
+def test_a_copy_of_a_range_holds_only_its_months_and_is_recomputed(exported, bancada, first, last):
+    files, fingerprint = exported("--with-rows", "--from", first, "--to", last)
+    months = sorted({first, last})
+    assert [name.split("/")[1] for name in files if name.startswith("judgements/")] == months
+    assert list(pd.read_csv(io.BytesIO(files["history.csv"])).month) == months
+    assert any(name.startswith(f"rows/{MARCH}") for name in files) == (last == MARCH)
+    checked = bancada("verify", "copy.zip", "--fingerprint", fingerprint)
+    assert (checked.code, checked.out.count("#1: matches")) == (0, len(months))
+
+
 def test_the_history_is_one_row_a_month_and_its_csv_runs_no_formula(decayed, bancada):
     bancada("ack", decayed.config, MARCH, "--by", HOSTILE, "--note", "a;=1+1")
-    table, results = read_history(decayed.settings), decayed.history.results
+    table, results = read_history(decayed.settings), decayed.timeline.judgements
     assert list(table.month) == list(results)
     assert list(table.auroc) == [each.alone.auroc.estimate for each in results.values()]
     assert tuple(table.iloc[-1][["standing", "model_version", "acknowledged_by"]]) == (

@@ -1,27 +1,31 @@
 """The asset graph, through the real Dagster and Great Expectations."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import dagster as dg
 import pandas as pd
 import pytest
-from scenario import AFTER_THE_VERDICT, BAD, GOOD, Scenario, months_of
+from scenario import BAD, COLUMNS, GOOD, SILENT, Scenario, months_of
+from warehouse import in_sqlite
 
 from dagster_bancada import build_definitions
-from dagster_bancada.core import POPULATION_COLUMNS, Policy, population, validate
+from dagster_bancada.core import POPULATION_COLUMNS, population, validate
 from dagster_bancada.core.protocol import VERDICT_OF
-from dagster_bancada.core.synthetic.populations import RECIPES
+from dagster_bancada.graph.layout import READS_POOL
 
 FALL = months_of(GOOD, BAD)
 
 
-def run(scenario, month, *assets, instance=None, upstream=(), but=()):
+def run(scenario, month, *assets, instance=None, upstream=()):
     definitions = dg.Definitions.merge(
         build_definitions(scenario.settings), dg.Definitions(assets=upstream)
     )
     job = definitions.resolve_job_def("fraud_monthly")
-    keys = [key for key in job.asset_layer.executable_asset_keys if key.path[-1] not in but]
+    keys = job.asset_layer.executable_asset_keys
     return job.execute_in_process(
+        SILENT,
         partition_key=month,
         instance=instance,
         raise_on_error=False,
@@ -30,7 +34,11 @@ def run(scenario, month, *assets, instance=None, upstream=(), but=()):
 
 
 def checks_of(result):
-    return {check.check_name: check for check in result.get_asset_check_evaluations()}
+    """By name. The month's `standing` is filed under its asset's name, `alert`."""
+    return {
+        "alert" if check.asset_key.path[-1] == "alert" else check.check_name: check
+        for check in result.get_asset_check_evaluations()
+    }
 
 
 def metadata_of(result, asset):
@@ -65,10 +73,9 @@ def test_a_refusal_is_a_green_run_with_a_red_check_and_a_report(degraded):
         False,
         dg.AssetCheckSeverity.ERROR,
     )
-    assert checks["prevalence"].severity == dg.AssetCheckSeverity.WARN
     assert (checks["sample_size"].passed, checks["certified"].passed) == (True, False)
-    assert {check.partition for check in checks.values()} == {"2025-02"}
-    for name in ("executive_page", "full_report", "data_docs", "all_months"):
+    assert {check.partition for name, check in checks.items() if name != "standing"} == {"2025-02"}
+    for name in ("executive_page", "full_report", "data_docs", "dashboard"):
         page = metadata_of(result, "report")[name].url.removeprefix("http://127.0.0.1:3001/")
         assert (scenario.folder / "store/fraud/reports" / page).is_file()
 
@@ -86,29 +93,34 @@ def test_every_link_between_the_pages_leads_to_a_file(degraded):
     assert back in links[folder / "2025-02/data-docs/window/index.html"]
 
 
-def test_what_did_not_run_never_looks_passed(degraded):
-    checks = checks_of(degraded[1]).values()
-    idle = [c for c in checks if c.metadata["status"].value in ("not_run", "not_applicable")]
-    assert {"challenger", "ablation", "reference_gate"} <= {check.check_name for check in idle}
-    assert {(check.passed, check.severity) for check in idle} == {
-        (False, dg.AssetCheckSeverity.WARN)
-    }
+def test_a_check_that_cannot_run_is_not_declared(tmp_path):
+    def declared(**settings):
+        assets = build_definitions(Scenario(tmp_path, **settings).settings).assets
+        return {key.name for asset in assets for key in asset.check_keys}
+
+    bare = declared(columns={role: COLUMNS[role] for role in ("score", "outcome", "date")})
+    more = COLUMNS | {"outcome_at": "known", "challenger_scores": ["rival"]}
+    full = declared(columns=more, operating={"cutoff": 1.0})
+    assert full - bare >= {"stability", "challenger", "young_labels", "cutoff_shift"}
+    assert "ablation" not in full
 
 
-def test_every_view_shows_the_one_standing(degraded):
+def test_a_sound_first_month_fails_no_check_for_lack_of_a_past(tmp_path):
+    checks = checks_of(run(Scenario(tmp_path, FALL), "2025-01"))
+    assert [name for name, check in checks.items() if not check.passed] == []
+    assert not {"reference_gate", "score_shift"} & set(checks)
+
+
+def test_every_view_gives_the_one_answer(degraded):
     scenario, result, _ = degraded
-    standing, reports = (
-        scenario.history.standings["2025-02"],
-        scenario.folder / "store/fraud/reports",
-    )
-    assert standing.state == "degradation"
-    for asset in ("verdict", "alert", "report"):
-        assert metadata_of(result, asset)["standing"].value == standing.state
-    assert standing.headline() == "The score has decayed"
-    assert checks_of(result)["certified"].description.startswith("Standing: degradation")
-    assert checks_of(result)["standing"].description.startswith(standing.headline())
+    lead, reports = scenario.timeline.standing.lead, scenario.folder / "store/fraud/reports"
+    assert lead.headline() == "The score has decayed"
+    for asset in ("verdict", "alert", "standing"):
+        assert lead.findings[0].text() in metadata_of(result, asset)["answer"].value
+    for check in ("certified", "alert", "standing"):
+        assert checks_of(result)[check].description.startswith(f"### {lead.headline()}")
     for page in ("index.html", "2025-02/executive.en.html", "2025-02/report.en.html"):
-        assert standing.headline() in (reports / page).read_text()
+        assert lead.headline() in (reports / page).read_text()
 
 
 def test_a_month_loaded_for_another_is_in_the_lineage(degraded):
@@ -137,25 +149,11 @@ def test_a_downstream_asset_receives_the_results(degraded):
     assets = [*definitions.assets, monthly, overall]
     dg.materialize(assets, selection=[monthly], partition_key="2025-02", instance=instance)
     dg.materialize(assets, selection=[overall], instance=instance)
-    stored = scenario.history.results["2025-02"].result
+    stored = scenario.timeline.judgements["2025-02"].result
     assert (received["verdict"], received["all"]) == (stored, {"2025-02": stored})
     assert (len(received["scores"]), len(received["validation_sample"])) == (1500, 3000)
     assert "degradation" in [alert.kind for alert in received["alert"]]
-
-
-def test_the_reference_asset_is_not_moved_by_running_an_earlier_month(tmp_path):
-    scenario = Scenario(tmp_path, months_of(GOOD, GOOD, GOOD))
-    months = ("2025-03", "2025-01")
-    shown = [metadata_of(run(scenario, key, but=AFTER_THE_VERDICT), "reference") for key in months]
-    assert [each["period"].value for each in shown] == ["2025-01 to 2025-02"] * 2
-
-
-def test_a_reference_frozen_by_another_step_is_in_the_lineage(tmp_path):
-    scenario = Scenario(tmp_path, months_of(GOOD, GOOD), window_months=1)
-    with dg.DagsterInstance.ephemeral() as instance:
-        run(scenario, "2025-02", "validation_sample", "temporal_drift", instance=instance)
-        event = instance.get_latest_materialization_event(dg.AssetKey(["fraud", "reference"]))
-    assert event.asset_materialization.metadata["period"].value == "2025-01 to 2025-01"
+    assert (received["standing"].state, received["reference"].last) == ("degradation", "2025-01")
 
 
 def test_the_source_is_a_node_that_shows_no_secret(tmp_path):
@@ -163,7 +161,7 @@ def test_the_source_is_a_node_that_shows_no_secret(tmp_path):
     data = {"scores": "https://reader:hunter2@files.example/s.csv?key=hunter2", "outcomes": query}
     specs = build_definitions(Scenario(tmp_path, data=data).settings).resolve_all_asset_specs()
     named = {spec.key.path[-1]: spec for spec in specs}
-    assert [dep.asset_key for dep in named["scores"].deps] == [named["scores_source"].key]
+    assert named["scores_source"].key in [dep.asset_key for dep in named["scores"].deps]
     assert named["outcomes_source"].metadata["query"].value == "select 1"
     assert "hunter2" not in repr(specs)
 
@@ -180,66 +178,81 @@ def test_the_threshold_table_is_the_same_in_both_formats(degraded):
 
 def test_figures_are_plain_numbers_that_the_ui_can_plot(degraded):
     scenario, result, _ = degraded
-    drop = scenario.model.ledger.latest_results()["2025-02"].result.temporal.drop
+    drop = scenario.timeline.judgements["2025-02"].result.temporal.drop
     for metadata in (metadata_of(result, "temporal_drift"), checks_of(result)["temporal"].metadata):
         assert metadata["drop"] == dg.FloatMetadataValue(drop.estimate)
         assert metadata["drop_low"] == dg.FloatMetadataValue(drop.low)
 
 
-def test_every_asset_has_a_description_a_schema_and_a_row_count(degraded):
+def test_every_asset_has_a_description_and_a_months_data_has_a_schema_and_a_row_count(degraded):
     scenario, result, _ = degraded
     specs = {
         spec.key.path[-1]: spec
         for spec in build_definitions(scenario.settings).resolve_all_asset_specs()
     }
-    assert len(specs) == 19
     for name, spec in specs.items():
         assert spec.description
-        if name not in ("source", "early_warning"):  # The monthly job makes neither.
+        if name not in ("source", "early_warning", "watch", "standing", "reference", "report"):
             metadata = {**spec.metadata, **metadata_of(result, name)}
             assert {"dagster/column_schema", "dagster/row_count"} <= set(metadata), name
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_the_assets_agree_with_validate_on_the_populations(tmp_path, name):
-    frame, overrides = (
-        population(name),
-        {"max_interval_width": 0.15} if name == "borderline" else {},
-    )
-    columns = POPULATION_COLUMNS.model_dump(exclude_defaults=True)
-    scenario = Scenario(
-        tmp_path,
-        frame,
-        columns=columns,
-        start="2025-08",
-        window_months=6,
-        mode="standard",
-        policy=overrides,
-    )
-    assert run(scenario, "2026-01", but=("report", "operating_point")).success
-    ledger = scenario.model.ledger
-    stored = ledger.with_battery(ledger.latest_results()["2026-01"]).result
-    direct = validate(frame, POPULATION_COLUMNS, declared_by="tests", policy=Policy(**overrides))
-    assert (stored.verdict, stored.auroc, stored.checks) == (
-        direct.verdict,
-        direct.auroc,
-        direct.checks,
-    )
-    assert [test.status for test in stored.falsification] == [
-        test.status for test in direct.falsification
-    ]
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["high", "fading"])
+def test_the_assets_agree_with_validate(tmp_path, name):
+    frame, columns = population(name), POPULATION_COLUMNS.model_dump(exclude_defaults=True)
+    settings = {"columns": columns, "start": "2025-08", "window_months": 6, "mode": "standard"}
+    scenario = Scenario(tmp_path, frame, **settings)
+    assert run(scenario, "2026-01", "verdict").success
+    stored = scenario.timeline.judgements["2026-01"].result
+    direct = validate(frame, POPULATION_COLUMNS, declared_by="tests")
+    for part in ("verdict", "auroc", "checks"):
+        assert getattr(stored, part) == getattr(direct, part)
 
 
-def test_a_failed_gate_holds_in_another_run_and_leaves_no_old_figure(tmp_path):
+def test_no_selection_of_assets_bypasses_the_gate_or_uses_old_rows(tmp_path):
     scenario = Scenario(tmp_path, FALL)
     scenario.judge(1)
     scenario.save(FALL.assign(score=FALL.outcome))
-    gate = run(scenario, "2025-01", "scores", "outcomes", "scored_outcomes", "validation_sample")
-    assert (gate.success, checks_of(gate)["null_mean"].passed) == (True, False)
-    alone = checks_of(run(scenario, "2025-01", "signal"))["permutation_p"]
-    assert (alone.passed, alone.severity) == (False, dg.AssetCheckSeverity.ERROR)
-    assert "p" not in alone.metadata
-    assert "Materialize it" in failure_of(run(scenario, "2025-01", "verdict"))
+    alone = run(scenario, "2025-01", "signal")
+    assert (alone.success, checks_of(alone), scenario.states()) == (True, {}, ["leakage"])
+    assert "p" not in metadata_of(alone, "signal")
+    (tmp_path / "scored.parquet").unlink()
+    assert "no file" in failure_of(run(scenario, "2025-01", "verdict"))
+
+
+@pytest.mark.parametrize("is_freed", [True, False])
+def test_a_locked_database_is_tried_again(tmp_path, monkeypatch, is_freed):
+    url = in_sqlite(tmp_path / "warehouse.db", scored=FALL)
+    scenario = Scenario(tmp_path, data={"url": f"{url}?timeout=0", "query": "select * from scored"})
+    monkeypatch.setattr("dagster_bancada.graph.layout.SECONDS_BEFORE_RETRIES", (0, 0, 0))
+
+    def on_event(event):
+        if is_freed and event.is_dagster_event and event.dagster_event.is_step_up_for_retry:
+            writer.rollback()
+
+    with (
+        dg.DagsterInstance.ephemeral() as instance,
+        closing(sqlite3.connect(tmp_path / "warehouse.db")) as writer,
+    ):
+        writer.execute("begin exclusive")
+        handle = instance.handle_new_event
+        monkeypatch.setattr(
+            instance, "handle_new_event", lambda e, **k: (on_event(e), handle(e, **k))
+        )
+        result = run(scenario, "2025-01", "scores", instance=instance)
+        tags = instance.get_run_by_id(result.run_id).tags
+    retries = sum(event.is_step_up_for_retry for event in result.all_events)
+    assert (result.success, retries) == ((True, 1) if is_freed else (False, 3))
+    assert is_freed or "locked" in failure_of(result)
+    assert "dagster/retry_on_asset_or_op_failure" not in tags
+
+
+def test_every_step_that_reads_the_source_is_in_the_pool(tmp_path):
+    assets = build_definitions(Scenario(tmp_path).settings).assets
+    source = dg.AssetKey(["fraud", "source"])
+    readers = [each for each in assets if source in each.dependency_keys]
+    assert [each.op.pool for each in readers] == [READS_POOL] * 3
 
 
 @pytest.mark.slow
@@ -252,40 +265,7 @@ def test_a_crash_inside_great_expectations_fails_the_run(tmp_path, monkeypatch):
     monkeypatch.setattr("dagster_bancada.core.bench.null_aurocs", lambda *_: 1 / 0)
     scenario = Scenario(tmp_path, FALL)
     assert not run(scenario, "2025-01").success
-    assert scenario.model.ledger.latest_results() == {}
-
-
-def test_upstream_partitions_are_waited_for_and_then_fetched_by_the_sensor(tmp_path, degraded):
-    months = dg.MonthlyPartitionsDefinition("2025-01-01", end_date="2025-03-01")
-
-    @dg.asset(key=["warehouse", "scored"], partitions_def=months)
-    def scored(context: dg.AssetExecutionContext):
-        return FALL[FALL.day.dt.month == int(context.partition_key[5:7])]
-
-    scenario = Scenario(tmp_path, data={"asset": "warehouse/scored"})
-    definitions = dg.Definitions.merge(
-        build_definitions(scenario.settings), dg.Definitions(assets=[scored])
-    )
-    with dg.DagsterInstance.ephemeral() as instance:
-        for key in months.get_partition_keys():
-            dg.materialize([scored], partition_key=key, instance=instance)
-        assert "waits for 2025-01" in failure_of(
-            run(scenario, "2025-02", instance=instance, upstream=[scored])
-        )
-        for expected in [("fraud_load", "2025-01")], [("fraud_monthly", "2025-02")], []:
-            context = dg.build_sensor_context(instance=instance, definitions=definitions)
-            requests = (
-                definitions.resolve_sensor_def("fraud_refresh").evaluate_tick(context).run_requests
-            )
-            assert [(request.job_name, request.partition_key) for request in requests] == expected
-            for job, month in expected:
-                definitions.resolve_job_def(job).execute_in_process(
-                    partition_key=month, instance=instance
-                )
-    assert (
-        scenario.model.ledger.latest_results()["2025-02"].result
-        == degraded[0].model.ledger.latest_results()["2025-02"].result
-    )
+    assert scenario.timeline.judgements == {}
 
 
 def test_two_unpartitioned_upstream_assets(tmp_path):

@@ -13,6 +13,7 @@ from dagster_bancada import BancadaComponent
 from dagster_bancada.core import InputError
 from dagster_bancada.storage.ledger import Ledger
 
+ROOT = Path(__file__).parents[2]
 PROJECT = """
 [project]
 name = "shop"
@@ -52,7 +53,7 @@ def test_dg_lists_scaffolds_and_materializes(tmp_path):
             env=os.environ
             | {
                 "DAGSTER_HOME": str(tmp_path / "home"),
-                "PYTHONPATH": str(tmp_path / "src"),
+                "PYTHONPATH": os.pathsep.join([str(tmp_path / "src"), str(ROOT)]),
                 "DECLARER": "risk-team",
             },
             capture_output=True,
@@ -80,7 +81,7 @@ def test_dg_lists_scaffolds_and_materializes(tmp_path):
         "--config-json",
         '{"execution": {"config": {"in_process": {}}}}',
     )
-    result = Ledger(str(tmp_path / "bancada-data"), "cards").latest_results()["2025-01"].result
+    result = Ledger(str(tmp_path / "bancada-data"), "cards").read().judgements["2025-01"].result
     assert (result.cases, result.no_selection_bias_declared_by) == (1500, "risk-team")
 
 

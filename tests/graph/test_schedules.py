@@ -1,4 +1,6 @@
+import sys
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import dagster as dg
@@ -6,8 +8,9 @@ import pytest
 from scenario import GOOD, Scenario, months_of
 
 from dagster_bancada import build_definitions
-from dagster_bancada.graph.layout import RECHECK_TAG
-from dagster_bancada.pipeline.freshness import stale_months
+
+sys.path.append(str(Path(__file__).parents[2]))
+from benchmarks import upkeep
 
 ZONE = "America/Sao_Paulo"
 
@@ -50,24 +53,19 @@ def test_everything_starts_running(scenario):
     } == {"RUNNING"}
 
 
-def test_late_labels_make_the_sensor_refresh_the_later_window(scenario):
-    scenario.judge(2)
-    frame = months_of(GOOD, GOOD)
-    scenario.save(frame.assign(outcome=frame.outcome.mask(frame.index < 20, 1)))
-    scenario.judge(1)
-    definitions = build_definitions(scenario.settings)
-    tick = definitions.resolve_sensor_def("fraud_refresh").evaluate_tick(
-        dg.build_sensor_context(definitions=definitions)
-    )
-    assert [request.partition_key for request in tick.run_requests] == ["2025-02"]
-
-
-def test_the_schedule_looks_again_at_judged_months_and_survives_a_rolling_export(scenario):
+def test_a_model_is_watched_daily_and_one_that_has_ended_asks_for_nothing(scenario):
+    assert requested(scenario, "watch", 2025, 3, 3) == [None]
+    scenario.change(end="2025-02")
     scenario.judge(1, 2)
-    assert requested(scenario, "recheck", 2025, 8, 1) == ["2025-01", "2025-02"]
-    frame = months_of(GOOD, GOOD)
-    late = frame.assign(outcome=frame.outcome.mask(frame.index > 2980, 1))
-    scenario.save(late[late.day >= "2025-01-20"])
-    for month in ("2025-01", "2025-02"):
-        assert scenario.run("load", month, tags={RECHECK_TAG: "true"}).success
-    assert stale_months(scenario.model, scenario.history.results) == ["2025-02"]
+    scenario.do("watch")
+    for schedule in ("monthly", "early_notice", "early_warning", "watch"):
+        assert requested(scenario, schedule, 2026, 1, 5) == []
+
+
+@pytest.mark.slow
+def test_a_month_is_scanned_under_40_times_in_its_life_and_then_the_queries_stop():
+    found = upkeep.scans(with_deps=False)
+    assert set(found["by_job"]) == {"watch", "early_warning", "early_notice", "monthly", "load"}
+    assert found["scans"] < 40
+    assert found["times_judged"] > 1
+    assert found["days_from_the_models_end_to_its_last_query"] < 90 + 6 * 31

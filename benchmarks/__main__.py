@@ -14,11 +14,12 @@ QUICK_SCALE = 0.1
 # Each takes `scale`, the share of its full number of trials or rows.
 RATES = {
     "alerts": "alerts:measure",
-    "early": "alerts:measure_early",
-    "whole": "alerts:measure_whole",
+    "stories": "stories:measure",
+    "businesses": "stories:measure_varied",
     "nannyml": "peer:measure",
     "watch": "watch:measure",
     "watch-nannyml": "watch:measure_peer",
+    "nannyml-stories": "peer:measure_stories",
     "public": "public_data:measure",
     "diagnosis": "diagnosis:measure",
     "advice": "advice:measure",

@@ -1,7 +1,7 @@
 """NannyML's default ROC AUC alerts. Runs in NannyML's own environment, without this package.
 
-Takes a folder of Parquet series, the first month after the reference, and `realized` or
-`estimated`. Prints, as JSON, the last day of each later period that alerts, for each series.
+Takes a folder of Parquet histories and the number of reference months. Prints, as JSON, the later
+months of each history that alert because they are under the lower threshold.
 """
 
 import json
@@ -12,34 +12,29 @@ from pathlib import Path
 
 import pandas as pd
 
-_COMMON = {
-    "metrics": ["roc_auc"],
-    "y_true": "outcome",
-    "y_pred_proba": "score",
-    "timestamp_column_name": "day",
-    "problem_type": "classification_binary",
-}
 
-
-def alerts(series: pd.DataFrame, first_watched: str, kind: str) -> list[str]:
+def fallen(history: pd.DataFrame, reference_months: int) -> list[str]:
     import nannyml
 
-    watched = series["day"] >= first_watched
-    reference, later = (series[rows].reset_index(drop=True) for rows in (~watched, watched))
-    if kind == "realized":
-        monthly = nannyml.PerformanceCalculator(**_COMMON, chunk_period="M")
-        result = monthly.fit(reference).calculate(later)
-    else:
-        weekly = nannyml.CBPE(**_COMMON, chunk_period="W")
-        result = weekly.fit(reference).estimate(later.drop(columns="outcome"))
-    table = result.filter(period="analysis").to_df()
-    ends = table["chunk", "end_date"][table["roc_auc", "alert"].astype(bool)]
-    return [f"{end:%Y-%m-%d}" for end in ends]
+    month = history["day"].dt.to_period("M")
+    watched = month >= month.min() + reference_months
+    reference, later = (history[rows].reset_index(drop=True) for rows in (~watched, watched))
+    monthly = nannyml.PerformanceCalculator(
+        metrics=["roc_auc"],
+        y_true="outcome",
+        y_pred_proba="score",
+        timestamp_column_name="day",
+        problem_type="classification_binary",
+        chunk_period="M",
+    )
+    table = monthly.fit(reference).calculate(later).filter(period="analysis").to_df()
+    auroc = table["roc_auc"]
+    is_under = auroc["alert"].astype(bool) & (auroc["value"] < auroc["lower_threshold"])
+    return [f"{start:%Y-%m}" for start in table["chunk", "start_date"][is_under]]
 
 
 if __name__ == "__main__":
     os.environ["NML_DISABLE_USAGE_LOGGING"] = "1"
     warnings.simplefilter("ignore")
-    folder, *how = sys.argv[1:]
-    paths = Path(folder).glob("*.parquet")
-    print(json.dumps({path.stem: alerts(pd.read_parquet(path), *how) for path in paths}))
+    paths, months = Path(sys.argv[1]).glob("*.parquet"), int(sys.argv[2])
+    print(json.dumps({path.stem: fallen(pd.read_parquet(path), months) for path in paths}))

@@ -1,4 +1,4 @@
-"""How often the monitor would have paged on public data, under each method."""
+"""How often the monitor would have paged on public data."""
 
 import os
 from collections import Counter
@@ -32,16 +32,13 @@ def measure(scale: float = 1) -> dict[str, Any]:
     part = book["customer_id"].astype(int) % _PARTS
     twelfths = [book[part == number] for number in range(max(round(_PARTS * scale), 1))]
     return {
-        f"method {method}": {
-            "lending club": _pages([loans], _LOAN_COLUMNS, method),
-            "twelfths of the handbook": _pages(twelfths, HANDBOOK_COLUMNS, method),
-        }
-        for method in (1, 2)
+        "lending club": _pages([loans], _LOAN_COLUMNS),
+        "twelfths of the handbook": _pages(twelfths, HANDBOOK_COLUMNS),
     }
 
 
-def _pages(frames: list[pd.DataFrame], columns: Columns, method: int) -> dict[str, Any]:
-    results = [backtest(each, columns, declared_by="benchmark", method=method) for each in frames]
+def _pages(frames: list[pd.DataFrame], columns: Columns) -> dict[str, Any]:
+    results = [backtest(each, columns, declared_by="benchmark") for each in frames]
     sent = [[alert for alert in result.alerts if not alert.quiet] for result in results]
     return {
         "months": sum(len(result.months) for result in results),

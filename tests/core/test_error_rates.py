@@ -49,7 +49,7 @@ def assert_at_least(rate, target):
 )
 def test_stable_months_are_quiet_and_degraded_ones_alert(bursts, stable, degraded):
     def trial(random):
-        courses = alerts.step_series(bursts, random).courses
+        courses = alerts.courses_of(alerts.step_series(bursts, random))
         months = {"stable": alerts.STABLE[-1], "degraded": alerts.DEGRADED[1]}
         return {name: courses[month].state == "degraded" for name, month in months.items()}
 
@@ -61,27 +61,6 @@ def test_stable_months_are_quiet_and_degraded_ones_alert(bursts, stable, degrade
 def test_a_slow_slide_is_not_absorbed_by_the_baseline():
     rate = study(lambda random: {"seen": alerts.slide_trial(False, random) <= 10}, "slide", 8)
     assert_at_least(rate["seen"], 0.9)
-
-
-@pytest.mark.parametrize("name", ["640 events", "640 events, review"])
-@pytest.mark.slow
-def test_young_labels_warn_within_weeks_and_seldom_without_cause(name):
-    def trial(random):
-        seen = alerts.early_trial(alerts.DELAYED[name], random)
-        return {"soon": seen["days"] <= 45, "false": seen["early_warning.stable"] > 0}
-
-    rates = study(trial, f"early {name}", 5)
-    assert_at_least(rates["soon"], 0.9)
-    assert_at_most(rates["false"], 1 - 0.98 ** len(alerts.STABLE))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "draw", [partial(alerts.step_series, True), alerts.DELAYED["640 events, review"]]
-)
-def test_the_studies_shortcut_raises_the_alerts_of_a_whole_backtest(draw):
-    compared = alerts.whole_trial(draw, np.random.default_rng(1))
-    assert (compared["different"], compared["same"] > 0) == ([], True)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def measure(scale: float = 1) -> dict[str, Any]:
         for study, series in (("step", alerts.step_series), ("slide", alerts.slide_series)):
             draws = (stream(ROOT_SEED, f"{study} {name}", n) for n in range(scaled(SERIES, scale)))
             frames = map(partial(series, bursts), draws)
-            found[study] = _fallen((f.assign(score=special.expit(f["score"])) for f in frames))
+            found[study] = _fallen(f.assign(score=special.expit(f["score"])) for f in frames)
         slide = [add_months(STABLE[0], number) for number in range(len(SLIDE))]
         shares = [
             {"stable": fmean(m in of for m in STABLE), "degraded": fmean(m in of for m in DEGRADED)}

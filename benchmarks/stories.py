@@ -1,4 +1,4 @@
-"""What the whole `backtest` gets right in sixteen stories of a business, and in other businesses."""
+"""What the whole `backtest` gets right in sixteen stories, and in businesses of other kinds."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -406,7 +406,7 @@ def _is_back(part: Contrast, view: View, fallen: Months, baseline: Months, max_d
     down = _contrast(view, fallen, baseline, max_drop)
     if not down.recent.is_enough:
         return False
-    # Two months or more that bring the whole episode within the tolerance show that it was bad luck.
+    # Two months or more that bring the whole episode within the tolerance show it was bad luck.
     drops, events = zip(*((each.drop, each.recent.total) for each in (down, part)), strict=True)
     was_luck = part.recent.month.max() > 0 and fmean(drops, events) < part.tolerance
     return was_luck or part.z_over(down) > Z_TO_RECOVER

@@ -99,10 +99,9 @@ class Events:
     def under(self, ceiling: float) -> "Events":
         """Return the events as they would be if no case above a rank had an outcome."""
         above = self.rank > ceiling
-        gone = self.ceiling - ceiling
-        if not self.is_ranked:
-            gone -= np.bincount(self.month, self.weight * above / self.cases)[self.month]
-        placed = np.minimum(self.placed / np.clip(1 - gone, _CLIP, 1), 1)
+        events = np.bincount(self.month, self.weight * above / self.cases)[self.month]
+        left = ceiling if self.is_ranked else 1 - (self.ceiling - ceiling - events)
+        placed = np.minimum(self.placed / np.clip(left, _CLIP, 1), 1)
         return replace(self, weight=self.weight * ~above, placed=placed)
 
     def amount_at(self, share: float) -> float:

@@ -93,7 +93,7 @@ class Figures(Record):
 
 
 class Sketch(Record):
-    """The scores of a version's ordinary days: the share under each of some values, and up to it."""
+    """A version's scores on ordinary days: the share under each of some values, and up to it."""
 
     values: Numbers
     under: Numbers
@@ -176,7 +176,7 @@ class Facts(Record):
     blank_scores: float = 0
     versions: tuple[Version, ...] = ()
     """The one that scored most comes first."""
-    segments: dict[str, Segments] = {}
+    segments: Mapping[str, Segments] = {}
     table: EventTable = EventTable()
     summary: Figures | None = None
     """All that is known of a month whose rows were gone before its facts were kept."""

@@ -6,6 +6,7 @@ are placed among all cases, because a young non-event may be a fraud that is not
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -34,6 +35,9 @@ _ARRIVAL_SPANS = (7, 14, 28, 56)
 # A season or a new control can halve the events. A feed that delivers far less has a fault.
 _LULL = 0.4
 _CHANCE = 1e-4
+# Neither review nor declining reaches under this rank.
+_UNREVIEWED = 0.9
+_SURELY_SOME = 4
 _MOST_UNTIMED = 0.25
 
 
@@ -89,7 +93,7 @@ class _Mature:
         self.delay = np.fmin(events.delay, _OLDEST).astype(np.intp)
         by_day = np.concatenate([month.cases_by_day for month in months])
         self.cases, self.days = by_day.sum(), np.count_nonzero(by_day)
-        self.daily = usual_day(months)
+        self.daily, self.per_group = usual_day(months), events.total / events.groups
 
     def by_delay(self, weight: Floats) -> Floats:
         return np.bincount(self.delay, weight, _OLDEST + 1)[:-1].astype(np.float64)
@@ -107,7 +111,7 @@ class _Mature:
         """
         held = self.events.weight > 0
         rank, known = self.events.rank[held], (self.events.day + self.events.delay)[held]
-        tops = {"labels_stalled": 1.0, "low_labels_stalled": float(np.median(rank))}
+        tops = {"labels_stalled": 1.0, "low_labels_stalled": min(np.median(rank), _UNREVIEWED)}
         return [_Stream(code, top, _usual_pause(known[rank <= top])) for code, top in tops.items()]
 
 
@@ -122,7 +126,7 @@ class _Young:
         known = [f.events.times(f.events.day + f.events.delay < today) for f in months]
         self.all = Events.joined(known).ranked()
         self.known_on = self.all.day + self.all.delay
-        # Ages count from the last label, or a feed that is some days behind would flatter the score.
+        # Ages count from the last label, or a feed that is days behind would flatter the score.
         self.last = int(self.known_on.max(initial=-1, where=self.all.weight > 0))
         calm, self.wave_days = [], list[int]()
         for facts, events in zip(months, known, strict=True):
@@ -138,6 +142,25 @@ class _Young:
         self._days, self._cases = days[cases > 0], cases[cases > 0]
         self.first = int(self._days.min(initial=today))
         self.newest = max(int(self._days.max(initial=-1)), self.last)
+        if not any(tally.non_events for facts in months for tally in facts.tallies):
+            ceiling = np.minimum(self.events.ceiling, self._ceiling(healthy))
+            self.events = replace(self.events, ceiling=ceiling)
+
+    def _ceiling(self, healthy: _Mature) -> float:
+        """Where only events are listed, declining shows as top ranks that have none."""
+        for days in _ARRIVAL_SPANS[:2]:
+            latest = (self.events.weight > 0) & (self.last - self.events.day < days)
+            top = self.events.rank.max(initial=0, where=latest)
+            due = healthy.events.times(self.shown(healthy, days) * (healthy.events.rank > top))
+            if top > _UNREVIEWED and due.total > _SURELY_SOME * healthy.per_group:
+                return float(top)
+        return 1.0
+
+    def shown(self, mature: _Mature, days: int) -> Floats:
+        """An event that took d days to be known would show only among the cases that are so old."""
+        older, _ = self.older(self.last)
+        shown: Floats = (older[np.minimum(mature.delay, days)] - older[days]) / mature.cases
+        return shown
 
     def older(self, day: int) -> tuple[Floats, Floats]:
         """Return, for each age on a day, the cases that are at least so old, and their days."""
@@ -198,9 +221,10 @@ def look(
     fired = [span for span in spans if span.fallen]
     span = max(fired, key=lambda each: max(f.margin for f in each.fallen), default=spans[-1])
     seen = _told(seen, span, labels, healthy, rules.currency)
-    if fired and (down := _with_rows(course.fallen)) and _mature(down).is_timed:
-        if any(each.fallen for each in _spans(labels, _mature(down), rules.max_drop)):
-            return seen.but(worsens=True, findings=[*seen.findings, Finding.of("young_worsens")])
+    down = _with_rows(course.fallen) if fired else ()
+    further = _spans(labels, _mature(down), rules.max_drop) if down else ()
+    if any(each.fallen for each in further):
+        return seen.but(worsens=True, findings=[*seen.findings, Finding.of("young_worsens")])
     return seen
 
 
@@ -209,11 +233,9 @@ def _with_rows(months: Months) -> Months:
 
 
 def _spans(young: _Young, mature: _Mature, max_drop: float) -> Iterator[_Span]:
-    older, _ = young.older(young.last)
     events, baseline = alike(young.events, mature.events)
     for days in SPANS:
-        # An event that took d days to be known would show only among the cases that are so old.
-        shown = (older[np.minimum(mature.delay, days)] - older[days]) / mature.cases
+        shown = young.shown(mature, days)
         sides = events.times(young.last - events.day < days), baseline.times(shown)
         if sides[0].is_enough and sides[1].is_enough:
             rate = mature.events.total / mature.cases

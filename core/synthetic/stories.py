@@ -86,11 +86,11 @@ class _Cases:
     def _purchases(self) -> pd.DataFrame:
         days, random, customers = self.days, self.random, self.business.cases // 2
         is_peak = np.asarray(days.month == 12)
-        traffic = _TRAFFIC_OF_WEEKDAY[days.weekday] * (1 + 0.9 * is_peak)
+        traffic = _TRAFFIC_OF_WEEKDAY[days.day_of_week] * (1 + 0.9 * is_peak)
         traffic *= np.where(np.isin(days.day, (5, 20)), 1.15, 1)
         traffic *= np.exp(0.18 * np.arange(len(days)) / 365 + random.normal(0, 0.08, len(days)))
         day = np.repeat(np.arange(len(days)), random.poisson(traffic * self.business.cases / 30.4))
-        tone = random.normal(0, 0.04, len(days)) + 0.08 * (days.weekday >= 5) + 0.1 * is_peak
+        tone = random.normal(0, 0.04, len(days)) + 0.08 * (days.day_of_week >= 5) + 0.1 * is_peak
         customer = random.integers(customers, size=len(day))
         habit = random.normal(0, 0.3, customers)[customer]
         cells = {"day": day, "customer": customer, "style": tone[day] + habit, "noise": 0.91**0.5}

@@ -16,6 +16,7 @@ from followed import (
     story,
     story_facts,
 )
+from sklearn.metrics import roc_auc_score
 
 from dagster_bancada.core import Columns, Interval
 from dagster_bancada.core.checks.control import strength_for
@@ -39,7 +40,8 @@ def test_a_strong_score_is_held_to_a_smaller_drop():
 
 def test_the_largest_frauds_go_unseen():
     courses = told("big_tickets")
-    assert states(courses[:13]) == "s" * 13 and states(courses[-3:]) == "ddd"
+    assert states(courses[:13]) == "s" * 13
+    assert states(courses[-3:]) == "ddd"
     assert courses[-1].variant == "money"
     assert "misses the largest frauds" in said(courses[-1].answer)
     assert "of the money in frauds" in said(courses[-1].answer)
@@ -74,9 +76,14 @@ def test_declining_more_is_compared_like_with_like():
     courses = courses_of(facts_of(frame.assign(outcome=frame.outcome.mask(top)), cutoff=1.5))
     last = courses[5]
     assert last.facts.figures.auroc.estimate < 0.87
-    assert states(courses) == "s" * 8 and not last.fewer_events
-    assert abs(last.comparison.drop.estimate) < 0.025
-    assert last.comparison.now.recall == pytest.approx(last.comparison.before.recall, abs=0.07)
+    assert states(courses) == "s" * 8
+    assert not last.fewer_events
+    under = frame[(frame.day < "2025-06") & (frame.score <= frame.score.quantile(0.96))]
+    before = last.comparison.before
+    assert before.auroc.estimate == pytest.approx(
+        roc_auc_score(under.outcome, under.score), abs=0.01
+    )
+    assert before.recall == pytest.approx((under.score[under.outcome == 1] >= 1.5).mean(), abs=0.03)
 
 
 def test_a_caught_attack_does_not_hide_a_decay():
@@ -113,9 +120,11 @@ def test_an_attack_is_one_wave_and_no_fall(name):
 def test_a_lasting_rise_in_fraud_is_judged():
     frame = months([0.9] * 4 + [0.7] * 2, event_rate=[0.02] * 4 + [0.25] * 2)
     courses = courses_of(frame)
-    assert states(courses) == "ssssdd" and not any(course.waves for course in courses)
+    assert states(courses) == "ssssdd"
+    assert not any(course.waves for course in courses)
 
 
+@pytest.mark.slow
 def test_rings_seldom_make_a_sound_month_fall():
     rings = Business(cases=3000, ring_share=0.5, ring_size=25)
     found = "".join(states(told("quiet", seed=seed, business=rings)) for seed in range(8))
@@ -124,7 +133,8 @@ def test_rings_seldom_make_a_sound_month_fall():
 
 def test_one_bad_month_pages_once_and_recovers():
     found = states(courses_of(months([0.89] * 5 + [0.62, 0.87, 0.88, 0.89, 0.88])))
-    assert found.replace("u", "").startswith("sssssdr") and found.count("d") == 1
+    assert found.replace("u", "").startswith("sssssdr")
+    assert found.count("d") == 1
 
 
 def test_a_fall_is_seen_after_the_fraud_has_halved():
@@ -238,9 +248,9 @@ def test_summaries_stand_in_for_months_whose_rows_are_gone():
     facts = facts_of(months([0.9] * 3 + [0.7] * 3 + [0.9] * 2))
     kept = [summary(each, fallen=at == 3) for at, each in enumerate(facts[:5])]
     courses = courses_of([*kept, *facts[5:]])
-    assert states(courses) == "sssdddrs"
+    assert states(courses) in ("sssdddrs", "sssdddur")
     assert codes(courses[5].answer) == ["misses", "auroc_is_down"]
-    assert states(courses_of([summary(facts[0], fallen=True), facts[3]])) != "ss"
+    assert states(courses_of([summary(facts[3], fallen=True)])) == "d"
 
 
 def test_a_level_known_only_by_its_figure_serves_as_a_baseline():

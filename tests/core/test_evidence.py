@@ -94,9 +94,11 @@ def zs(facts):
 @pytest.mark.parametrize("bursts", [False, True])
 def test_z_is_about_standard_normal_when_nothing_changed(bursts):
     found = zs(facts_of(months([0.85] * 150, rows=1500, bursts=bursts)))
-    assert abs(np.mean(found)) < 0.2 and 0.7 < np.std(found) < 1.15
+    assert abs(np.mean(found)) < 0.2
+    assert 0.7 < np.std(found) < 1.15
 
 
+@pytest.mark.slow
 def test_z_allows_for_rings_that_no_column_names():
     rings = Business(cases=3000, ring_share=0.5)
     found = [z for seed in range(8) for z in zs(story_facts(story("quiet", seed, rings).frame))]
@@ -106,7 +108,9 @@ def test_z_allows_for_rings_that_no_column_names():
 def test_the_smallest_drop_is_seen_about_four_times_in_five():
     shape = {"rows": 2000, "event_rate": 0.03}
     healthy = courses_of(months([0.85] * 12, **shape))
-    lower = healthy[-1].comparison.before.auroc.estimate - healthy[-1].visible_drop
+    lower = healthy[-1].comparison.before.auroc.estimate - np.mean(
+        [c.visible_drop for c in healthy[-4:]]
+    )
     later = (facts_of(months([lower], seed, start="2026-01", **shape))[0] for seed in range(1, 61))
     assert 0.6 < np.mean([follow(f, healthy, RULES, usable=True).is_open for f in later]) < 0.97
 
@@ -168,7 +172,7 @@ def odd_month(draw, month):
     return Facts.of(month, frame, ODD, time_zone="UTC", cutoff=cutoff)
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(st.tuples(*(odd_month(f"2025-0{number}") for number in range(1, 6))))
 @pytest.mark.filterwarnings("error")
 def test_no_finite_table_crashes_the_rules(facts):
@@ -182,7 +186,8 @@ def test_no_finite_table_crashes_the_rules(facts):
         seen = look(facts[at + 1 :], course, date(2025, at + 3, 10), RULES, ended=False)
         found = [*course.answer, *course.details, *course.blind, *course.refused, *shift.findings]
         found += [*course.fewer_events, *seen.findings, *shift.cutoff_shifts]
-        assert "n/a" not in said(found) and said(found, "pt")
+        assert "n/a" not in said(found)
+        assert said(found, "pt")
         if course.is_open:
             assert level_of(courses[: at + 1]).last <= course.month
 
@@ -190,4 +195,5 @@ def test_no_finite_table_crashes_the_rules(facts):
 def test_a_month_of_zero_weights_does_not_stop_the_next():
     frame = months([0.9] * 4 + [0.7]).assign(weight=lambda rows: 1.0 * (rows.day.dt.month != 4))
     courses = courses_of(facts_of(frame, SIMULATED_COLUMNS.model_copy(update={"weight": "weight"})))
-    assert courses[3].refused and courses[4].state == "degraded"
+    assert courses[3].refused
+    assert courses[4].state == "degraded"

@@ -49,7 +49,10 @@ def test_lending_clubs_growth_and_dates_of_month_precision(public_data):
 def test_a_yearly_peak_is_judged_and_is_no_news(public_data):
     facts = case(public_data, "yearly-peak.parquet")
     for course in courses_of(facts)[1:]:
-        assert course.comparison and not (course.is_open or course.fewer_events or course.blind)
+        assert course.comparison
+        assert not (course.is_open)
+        assert not (course.fewer_events)
+        assert not (course.blind)
     assert moved(facts) == {}
 
 
@@ -81,7 +84,7 @@ def test_swapped_outcomes_and_missing_non_events_are_refused():
     frame = months([0.85] * 5, event_rate=0.016)
     late, both = (
         frame.day >= "2025-04",
-        dict.fromkeys(["2025-04", "2025-05"], ["event_rate_jumped"]),
+        {month: ["event_rate_jumped"] for month in ("2025-04", "2025-05")},
     )
     assert refused(frame.assign(outcome=frame.outcome ^ late)) == both
     assert refused(frame[~late | (frame.outcome == 1) | (frame.case % 40 == 0)]) == both
@@ -103,7 +106,8 @@ def test_a_business_that_closes_every_winter_is_news_in_its_first_at_most():
     news = [
         c.month for c in courses_of(facts) if c.refused or c.blind or c.fewer_events or c.is_open
     ]
-    assert news and max([*news, *moved(facts)]) <= "2024-04"
+    assert news
+    assert max([*news, *moved(facts)]) <= "2024-04"
 
 
 @pytest.mark.parametrize("name", ["rollout", "caught_attack", "new_market", "more_declines"])
@@ -129,7 +133,8 @@ def test_the_psi_is_that_of_the_baselines_deciles():
     edges = [-np.inf, *frame.score[~late].quantile(np.arange(1, 10) / 10), np.inf]
     seen = np.histogram(frame.score[late], edges)[0] / late.sum()
     shift = shifts_of(facts_of(frame))[-1]
-    assert shift.shifted and shift.psi == pytest.approx((seen - 0.1) @ np.log(seen / 0.1), rel=0.05)
+    assert shift.shifted
+    assert shift.psi == pytest.approx((seen - 0.1) @ np.log(seen / 0.1), rel=0.05)
 
 
 def test_a_dominant_value_does_not_hide_the_rest(public_data):

@@ -73,7 +73,8 @@ def test_a_sound_score_draws_no_warning_and_no_stall_through_a_peak(name):
     waves = [(each.day, wave) for each in looks for wave in each.waves]
     assert bool(waves) == ("attack" in name)
     for day, wave in waves[:1]:
-        assert (day - onset).days <= 21 and wave.missed == (name == "missed_attack")
+        assert (day - onset).days <= 21
+        assert wave.missed == (name == "missed_attack")
 
 
 def test_a_look_reads_nothing_from_its_day_on():
@@ -87,7 +88,8 @@ def test_a_look_reads_nothing_from_its_day_on():
 
 def test_a_better_model_is_no_fall():
     seen = seen_on(date(2025, 10, 20), delayed([0.9] * 7 + [0.99] * 3, rows=15_000))
-    assert seen.warns is False and -40 < seen.z < -3
+    assert seen.warns is False
+    assert -40 < seen.z < -3
 
 
 def test_a_further_collapse_worsens_an_open_degradation():

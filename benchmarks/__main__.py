@@ -38,6 +38,7 @@ SPEED = {
     "idle": "upkeep:measure_idle",
     "years": "years:measure",
     "backtest": "speed:measure_backtest",
+    "long-backtest": "speed:measure_long_backtest",
     "demo": "speed:measure_demo",
     "help": "speed:measure_help",
     "diagnosis-speed": "diagnosis:measure_speed",

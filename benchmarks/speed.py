@@ -26,6 +26,7 @@ from dagster_bancada.core.synthetic.months import (
     simulate_months,
     with_label_delays,
 )
+from dagster_bancada.core.synthetic.stories import STORY_COLUMNS, STORY_INPUTS, simulate_story
 
 from .peer import NANNYML
 from .public_data import HANDBOOK_COLUMNS, PUBLIC_DATA
@@ -142,19 +143,30 @@ def measure_scaling(scale: float = 1) -> dict[str, Any]:
 
 
 def measure_backtest(scale: float = 1) -> dict[str, Any]:
-    """Two years of 4,000 cases a month, against validating each of their windows alone."""
-    random = stream(ROOT_SEED, "backtest")
-    frame = with_label_delays(simulate_months([0.85] * 24, random, start="2020-01"), random)
-    windows = [frame[max(end - 6, 0) * 4000 : end * 4000] for end in range(1, 25)]
-    timely = SIMULATED_COLUMNS.model_copy(update={"outcome_at": "known"})
+    """Eighteen months of a decay, with the daily watch and the weekly looks."""
+    frame = simulate_story("decay", stream(ROOT_SEED, "backtest")).frame
+    settings = {"declared_by": "benchmark", "inputs": STORY_INPUTS}
+    outcome, score = (frame[name] for name in (STORY_COLUMNS.outcome, STORY_COLUMNS.score))
     works = {
-        "monthly": partial(backtest, frame, SIMULATED_COLUMNS, declared_by="benchmark"),
-        "weekly": partial(backtest, frame, timely, declared_by="benchmark"),
-        "alone": lambda: [validate(w, SIMULATED_COLUMNS, declared_by="benchmark") for w in windows],
+        "backtest": partial(backtest, frame, STORY_COLUMNS, **settings),
+        "five_calls": lambda: [roc_auc_score(outcome, score) for _ in range(5)],
     }
-    timings = in_turns(works, scaled(3, scale))
-    alone = timings.pop("alone")
-    return {name: compared(each, alone) for name, each in timings.items()}
+    timings = in_turns(works, scaled(5, scale))
+    return {"rows": len(frame), "calls": compared(timings["backtest"], timings["five_calls"], 5)}
+
+
+def measure_long_backtest(scale: float = 1) -> dict[str, Any]:
+    """120 months of 4,000 cases against their first 12, without and with the weekly looks."""
+    random = stream(ROOT_SEED, "long backtest")
+    frame = with_label_delays(simulate_months([0.85] * 120, random, start="2015-01"), random)
+    timely = SIMULATED_COLUMNS.model_copy(update={"outcome_at": "known"})
+    figures = {}
+    for name, columns in {"monthly": SIMULATED_COLUMNS, "weekly": timely}.items():
+        replay = partial(backtest, columns=columns, declared_by="benchmark")
+        works = {"long": partial(replay, frame), "short": partial(replay, frame[: 12 * 4000])}
+        timings = in_turns(works, scaled(3, scale))
+        figures[name] = compared(timings["long"], timings["short"])
+    return figures
 
 
 def measure_demo(scale: float = 1) -> dict[str, Any]:

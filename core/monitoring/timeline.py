@@ -6,7 +6,7 @@ It is pure, and what it concludes is never stored as a fact. Everything else onl
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, TypeVar
 
@@ -78,7 +78,7 @@ class Timeline:
                     ("course", month),
                     (load, level, *courses[-1:]),
                     rules,
-                    lambda: follow(load.facts, courses, rules, usable=load.usable, accepted=level),  # noqa: B023 (called at once)
+                    partial(follow, load.facts, courses, rules, usable=load.usable, accepted=level),
                 )
                 courses.append(made)
         return {course.month: course for course in courses}
@@ -95,7 +95,7 @@ class Timeline:
                 ("shift", month),
                 (load, course, shift),
                 rules,
-                lambda: score_shift(load.facts, earlier, baseline, rules),  # noqa: B023 (called at once)
+                partial(score_shift, load.facts, earlier, baseline, rules),
             )
             earlier.append(load.facts)
             course = self.courses.get(month, course)
@@ -189,8 +189,18 @@ class Timeline:
     @cached_property
     def overtaken(self) -> list[str]:
         """The months whose verdict rests on rows, or on a course, that have changed since."""
-        final = self.final.items()
-        return [m for m, judged in final if self.can_judge_again(judged) and self._differs(judged)]
+        return [
+            month
+            for month, judged in self.final.items()
+            # A month's course is a new object whenever it, or a month before it, is loaded anew.
+            if self.memo.get(
+                ("differs", month),
+                (judged, self.courses.get(month)),
+                None,
+                partial(self._differs, judged),
+            )
+            and self.can_judge_again(judged)
+        ]
 
     def _differs(self, judged: Judgement) -> bool:
         course = self.courses.get(judged.month)

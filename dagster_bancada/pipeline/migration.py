@@ -7,6 +7,7 @@ So one that is killed is finished by the next, and the old records stay as they 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ import pandas as pd
 from ..core.bench import Bench
 from ..core.columns import Columns
 from ..core.masking import masked, scrub
-from ..core.monitoring.calendar import days_of
+from ..core.monitoring.calendar import days_of, last_month_ended
 from ..core.monitoring.course import Level
 from ..core.monitoring.decisions import Acknowledgement, Signature
 from ..core.monitoring.facts import Facts
@@ -57,6 +58,7 @@ def migrate(ledger: Ledger, settings: ModelSettings | None = None) -> None:
         old.messages(settings.columns)
         old.looks_and_failures()
         old.cutoffs(standing)
+    if settings and standing:
         old.loads(standing, settings)
     files.add(FORMAT_MARK, Record())
 
@@ -110,8 +112,8 @@ class _Format1:
         }
         stored["result"]["falsification"] = (annex["falsification"] or {}).get("tests", [])
         former, window = digest(stored), stored["window"]
-        for rows in (*window["rows"], *window.get("left_out", ())):
-            rows["content"] = rows.get("core_fingerprint") or rows["fingerprint"]
+        for part in ("rows", "left_out"):
+            window[part] = [*map(_with_content, window.get(part, ()))]
         columns = Columns(**stored["result"]["columns"])
         frame = self._rows(MonthRows.from_dict(window["rows"][-1]), columns)
         key, point = self._ledger.rows.mask_key, annex["operating_point"]
@@ -205,26 +207,35 @@ class _Format1:
                 self._ledger.create(changes[-1], len(changes))
 
     def loads(self, standing: dict[str, Judgement], settings: ModelSettings) -> None:
-        """Make the facts of each month that a verdict was about, from its rows or its figures."""
-        judged_in = {
-            rows.month: (rows, judged)
-            for judged in standing.values()
-            for rows in (*judged.window.left_out, *judged.window.rows)
-            if rows.month not in standing or rows.month == judged.month
+        """Make the facts of each month that was loaded, from its rows or else from its figures."""
+        latest, zone = standing[max(standing)], settings.time_zone
+        gated = (each for each in self._readable("loads") if "checks" in each)
+        found = {
+            each["rows"]["month"]: (_with_content(each["rows"]), latest, each["read_at"])
+            for each in sorted(gated, key=lambda each: each["read_at"])
         }
-        for month, (rows, judged) in judged_in.items():
+        for judged in standing.values():
+            for rows in (*judged.window.left_out, *judged.window.rows):
+                if rows.month not in standing or rows.month == judged.month:
+                    found[rows.month] = rows.to_dict(), judged, judged.recorded_at.isoformat()
+        for month, (stored, judged, read_at) in found.items():
+            rows, at = MonthRows.from_dict(stored), datetime.fromisoformat(read_at)
+            is_mature = month <= last_month_ended(at, zone, settings.label_maturity_days)
+            if month == judged.month:
+                is_mature = not judged.provisional
+            elif self._rows(rows, judged.result.columns) is None:
+                continue
             if not self._ledger.readable(Load, month):
-                self._ledger.create(self._load(rows, judged, settings), 1, month)
-                self._ledger.rows.keep_in_memory(())
+                self._ledger.create(self._load(rows, judged, zone, is_mature), 1, month)
+            self._ledger.rows.keep_in_memory(())
 
-    def _load(self, rows: MonthRows, judged: Judgement, settings: ModelSettings) -> Load:
+    def _load(self, rows: MonthRows, judged: Judgement, zone: str, is_mature: bool) -> Load:
         month, columns, protocol = rows.month, judged.result.columns, judged.protocol
-        is_own, zone = month == judged.month, settings.time_zone
         parts: Stored = {"number": 1, "rows": rows, "columns": columns, "settings": ""}
-        parts |= {"is_labelled": True, "is_mature": not judged.provisional or not is_own}
+        parts |= {"is_labelled": True, "is_mature": is_mature}
         parts |= {"recorded_at": judged.recorded_at, "quiet": True}
         if (frame := self._rows(rows, columns)) is None:
-            return Load.from_dict(parts | self._from_figures(month, judged if is_own else None))
+            return Load.from_dict(parts | self._from_figures(judged))
         own = of_version(frame, columns, rows.model_version, main=rows.model_version)
         bench = Bench(Sample.from_table(own, columns), protocol.policy, protocol.seed)
         cutoff = cutoff_of_rows(Assumptions(cutoff=judged.assumptions.cutoff), frame, columns)
@@ -236,29 +247,27 @@ class _Format1:
             | {"facts": Facts.of(month, hidden, columns, time_zone=zone, cutoff=cutoff)}
         )
 
-    def _from_figures(self, month: str, judged: Judgement | None) -> Stored:
+    def _from_figures(self, judged: Judgement) -> Stored:
         """A month whose rows are gone keeps its level, and the fall that was raised about it."""
-        raised = [e for e in self._entries.values() if e["alert"]["month"] == month]
-        falls = [e for e in raised if e["alert"]["kind"] == "degradation"]
-        alone, is_refused = judged.alone if judged else None, bool(judged and judged.month_refused)
+        month, alone = judged.month, judged.alone
+        alerts = (e for e in self._entries.values() if e["alert"]["month"] == month)
+        falls = [each for each in alerts if each["alert"]["kind"] == "degradation"]
+        # A month that was judged again on no rows may have had its true alert withdrawn.
+        was_restored = self._files.exists(f"results/{month}/{judged.number + 1:04}.json")
         facts = Facts.from_summary(
             month,
-            cases=alone.cases if alone else 0,
-            events=alone.events if alone else 0,
-            auroc=alone.auroc if alone and not is_refused else None,
-            model_version=judged.model_version if judged else None,
-            # A month that was judged again on no rows had its true alert withdrawn.
-            fallen=bool(falls) and (not falls[-1]["withdrawn"] or self._was_restored(judged)),
+            cases=alone.cases,
+            events=alone.events,
+            auroc=None if judged.month_refused else alone.auroc,
+            model_version=judged.model_version,
+            fallen=bool(falls) and (was_restored or not falls[-1]["withdrawn"]),
         )
-        return {
-            "facts": facts,
-            "rows_by_day": (alone.cases if alone else 0,),
-            "checks": judged.result.checks[:2] if judged and is_refused else (),
-        }
+        checks = judged.result.checks[:2] if judged.month_refused else ()
+        return {"facts": facts, "rows_by_day": (alone.cases,), "checks": checks}
 
-    def _was_restored(self, judged: Judgement | None) -> bool:
-        later = f"results/{judged.month}/{judged.number + 1:04}.json" if judged else ""
-        return bool(later) and self._files.exists(later)
+
+def _with_content(rows: Stored) -> Stored:
+    return rows | {"content": rows.get("core_fingerprint") or rows["fingerprint"]}
 
 
 def _was_harmed(standing: Stored, later: Stored) -> bool:

@@ -35,11 +35,8 @@ def due(model: Model) -> list[Task]:
     """Return the months to judge and to load, and the week's look, in the order to do them."""
     loaded, mature = model.history.loads, model.last_mature()
     # A failure that paged is tried again until it is mended.
-    failed = {
-        each.work
-        for each in {e.work: e for e in model.history.runs}.values()
-        if each.failed and not each.quiet
-    }
+    last = {each.work: each for each in model.history.runs}
+    failed = {work for work, each in last.items() if each.failed and not each.quiet}
     months = {*unjudged(model), *out_of_date(model), *failed & {*model.months_through(mature)}}
     tasks = [Task("monthly", month) for month in sorted(months)]
     young = (month for month in model.ended_months(DAYS_FOR_LAST_ROWS) if month > mature)

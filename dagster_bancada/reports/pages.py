@@ -160,12 +160,13 @@ class Report:
             context["changed"],
         ]
         always += [context["declined"], context["missing"]]
+        always += [self._trends.part_name] if self._trends and self._trends.part else []
         always += [*(each.lead for each in (*answer.others, *signed))]
         wanted = [each.text for each in (*answer.others, *answer.suggestions(brief=True))]
         wanted += [context["cutoff_advice"] or ""] if context["sound"] else []
         wanted += [*context["notes"], *(each.text for each in signed), *context["caveats"]]
         room, fits = _LINES - sum(map(_lines, always)), set()
-        is_crowded = room < 0
+        is_crowded = room < _LINES / 4  # The page is then set in smaller type.
         for text in wanted:
             if (needed := _lines(text)) <= room:
                 room -= needed

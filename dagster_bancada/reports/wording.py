@@ -48,14 +48,14 @@ class Words:
         return say(finding.code, self.language, **values)
 
     def sentences(self, findings: Iterable[Finding]) -> list[str]:
-        """Put findings into words. One that ends in a colon is joined to the next."""
+        """Put findings into words. One that ends in a colon is joined to the next, or dropped."""
         sentences: list[str] = []
         for text in map(self.finding, findings):
             if sentences and sentences[-1].endswith(":"):
                 sentences[-1] += f" {text[0].lower()}{text[1:]}"
             else:
                 sentences.append(text)
-        return sentences
+        return [text for text in sentences if not text.endswith(":")]
 
     def paragraph(self, findings: Iterable[Finding]) -> str:
         return " ".join(self.sentences(findings))

@@ -48,6 +48,7 @@ def crowded(tmp_path_factory):
     acknowledge(scenario.model, "2025-03", by=LONG[:100], note="Uma nota longa. " * 100)
     for name in "ABC":
         sign(scenario.model, "2025-03", by=LONG[:99] + name, decision="reject", note="Não. " * 300)
+    sign(scenario.model, "2025-01", by="Ana", decision="reject", note="Não. " * 300)
     return scenario
 
 
@@ -71,6 +72,7 @@ DOSSIERS = {
     "decayed": lambda _, plain, __: plain.dossier("2025-06"),
     "decayed, with many caveats": lambda _, plain, __: with_caveats(plain.dossier("2025-06"), 30),
     "sound, with long names": lambda _, __, long: with_caveats(long.dossier("2025-02"), 30),
+    "rejected at length": lambda _, __, long: with_caveats(long.dossier("2025-01"), 30),
     "decayed and rejected": lambda _, __, long: with_caveats(long.dossier("2025-03"), 30),
 }
 

@@ -1,7 +1,7 @@
 """The small frozen records that results are made of."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, computed_field
 from ..text import Language, say
 
 FORMAT_VERSION = 2
+_LONGEST_NAME = 60
 
 
 class Record(BaseModel):
@@ -48,6 +49,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value
+
+
+def shortened(name: str, others: Iterable[object] = ()) -> str:
+    """Shorten a user's long name, unless it could then be taken for another."""
+    start = name[:_LONGEST_NAME]
+    if name == start or any(str(e) != name and str(e).startswith(start) for e in others):
+        return name
+    return f"{start}…"
 
 
 Figures = Annotated[dict[str, Any], BeforeValidator(plain)]

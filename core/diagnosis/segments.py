@@ -16,6 +16,7 @@ from ...io.parsing.cells import plain_array, tidy
 from ...io.parsing.words import NULL_MARKERS
 from ..estimators.arrays import Codes, Flags, Floats
 from ..masking import FEWEST_GROUPS
+from ..records import shortened
 from .period import UNKNOWN, PeriodCases
 from .records import Label
 
@@ -25,7 +26,6 @@ _FEW_VALUES, _MOST_VALUES, _FEWEST_EVENTS = 12, 30, 5
 _HEAVY_NUMBER = 0.05
 _QUARTILES = (0.25, 0.5, 0.75)
 _ENOUGH_FOR_QUARTILES = 50_000
-_LONGEST_NAME = 60
 # Down the ranking, a column that follows the score changes this much less often than by chance.
 _FOLLOWS_SCORE, _ENOUGH_FOR_RUNS = 0.2, 2500
 
@@ -130,7 +130,8 @@ def _by_value(
     alone = np.arange(blank)
     if blank > _FEW_VALUES:
         alone = _busiest([own[p.event] for own, p in zip(codes, periods, strict=True)], blank)
-    labels = [Label(column=name, value=_shortened(values[number])) for number in alone]
+    names = [_printable(values[number]) for number in alone]
+    labels = [Label(column=name, value=shortened(each, names)) for each in names]
     labels += [
         Label(column=name, value="rare values", kind="rare"),
         Label(column=name, value="values never seen before", kind="never_seen"),
@@ -156,9 +157,8 @@ def _busiest(events: Sequence[Codes], values: int) -> Codes:
     return np.sort(top[busy[top] >= _FEWEST_EVENTS])
 
 
-def _shortened(value: str) -> str:
-    text = "".join(char if char.isprintable() else " " for char in value)
-    return text if len(text) <= _LONGEST_NAME else text[:_LONGEST_NAME] + "…"
+def _printable(value: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in value)
 
 
 def _by_band(

@@ -9,12 +9,11 @@ from ..bench import Bench
 from ..checks.gain import FOLDS, grouped_folds
 from ..estimators.arrays import Codes, Flags, Floats
 from ..operating.assumptions import Assumptions
-from ..records import Finding, Interval, Record
+from ..records import Finding, Interval, Record, shortened
 from ..results import FalsificationTest
 from ..sample import Sample
 from .evidence import Reading, blank_caveat, no_separation, read_share, share_kept, too_thin
 
-_LONGEST_NAME = 60
 _MOST_SHOWN = 12
 _MIN_IN_SOURCE = 5
 
@@ -29,6 +28,7 @@ class Sources:
     names: pd.Index
     cases: Codes
     events: Codes
+    revision: int
 
     @classmethod
     def of(cls, sample: Sample) -> "Sources":
@@ -40,7 +40,7 @@ class Sources:
         order = np.argsort(-cases, kind="stable")
         code = np.append(np.argsort(order), -1)[by_name]
         events = np.bincount(code[sample.event & (code >= 0)], minlength=len(names))
-        return cls(column, code, names[order], cases[order], events)
+        return cls(column, code, names[order], cases[order], events, sample.revision)
 
     @property
     def known(self) -> Flags:
@@ -56,8 +56,7 @@ class Sources:
         return np.append(chosen, False)[self.code]
 
     def name(self, code: int) -> str:
-        name = str(self.names[code])
-        return name if len(name) <= _LONGEST_NAME else name[:_LONGEST_NAME] + "…"
+        return shortened(str(self.names[code]), self.names if self.revision > 1 else ())
 
     def caveats(self) -> list[Finding]:
         return blank_caveat(self.column, self.known)

@@ -113,3 +113,11 @@ def test_many_sources_show_each_direction_in_its_own_cell(make, read):
     assert all(
         f"{a} → {b}" in report.text for (a, b), d in drops.items() if d["status"] == "failed"
     )
+
+
+def test_sources_that_begin_alike_are_told_apart(make, read):
+    frame, columns = with_every_column()
+    names = ["x" * 70 + "north", "x" * 70 + "south", "y" * 70]
+    dossier = make.sample(frame.assign(channel=np.resize(names, len(frame))), columns)
+    section = read(Report(dossier, "en").pages()["report.en.html"]).section("falsification")
+    assert all(name in section for name in (*names[:2], "y" * 60 + "…"))

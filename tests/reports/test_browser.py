@@ -123,6 +123,9 @@ def test_long_names_that_begin_alike_are_told_apart(crowded, read):
         dashboard.rows("Frauds caught, by channel"),
     ):
         assert {row[0] for row in rows} == {f"{LONG}_A", f"{LONG}_B"}
+    assert all(f"{LONG}_{end} " in report.section("diagnosis") for end in "AB")
+    chart = report.between("<figcaption>The fall by channel</figcaption", "</figure>").charts[0]
+    assert all(f"{end}</text>" in chart for end in "AB")
 
 
 def test_the_dashboard_s_first_screen_holds_the_answer_and_every_trend(blinded, tab):

@@ -76,7 +76,7 @@ def score_at_a_glance(timeline: Timeline) -> dict[str, object]:
         "trend": {
             month: figures
             for month in [*final][-_MONTHS_OF_TREND:]
-            if final[month].result.temporal and (figures := timeline.figures(month))
+            if final[month].result.temporal and (figures := timeline.judged_figures(month))
         },
         "extra_monthly_loss": losses[-1] if losses else None,
         "awaits": tuple(_awaiting(timeline, signed)),

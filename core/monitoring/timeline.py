@@ -150,6 +150,13 @@ class Timeline:
         young = [each.figures[month] for each in looks if month in each.figures]
         return young[0] if young else load.facts.figures if load else None
 
+    def judged_figures(self, month: str) -> Figures | None:
+        """Return a month's figures as they are compared, without the days of a fraud wave."""
+        course = self.courses.get(month)
+        if course and course.calm.set_apart:
+            return Figures.of(course.facts.tallies, course.calm.events)
+        return self.figures(month)
+
     def window(self, month: str, protocol: Protocol) -> Window:
         """Return a month's window as the loads stand. It lacks a month whose rows are not there."""
         months = [

@@ -117,7 +117,7 @@ def show_standing(standing: Standing) -> None:
 
 def show_months(timeline: Timeline, months: Sequence[str]) -> None:
     def row(month: str) -> tuple[str, ...]:
-        judged, figures = timeline.judgements.get(month), timeline.figures(month)
+        judged, figures = timeline.judgements.get(month), timeline.judged_figures(month)
         is_measured = judged is not None and judged.result.temporal is not None
         alerts = (
             each.kind

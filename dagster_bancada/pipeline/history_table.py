@@ -127,7 +127,7 @@ def _row(timeline: Timeline, month: str) -> Row:
     if course and course.comparison and (level := course.comparison.before.auroc):
         row["reference_auroc"] = level.estimate
     if load and load.is_labelled and not timeline.is_refused(month):
-        row |= {name: getattr(load.facts.figures, name) for name in _AT_CUTOFF}
+        row |= {name: getattr(timeline.judged_figures(month), name) for name in _AT_CUTOFF}
     if judged := timeline.judgements.get(month):
         row |= _of_judgement(judged)
     return row | _of_decisions(timeline, month)

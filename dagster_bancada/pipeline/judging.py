@@ -55,7 +55,7 @@ def judge_month(model: Model, month: str, *, quiet: bool = False) -> Judged:
         raise InputError(f"Neither the source nor the archive holds the rows of {month}.")
     judgement, bench, checks = _Month(model, month).judge()
     if before and (
-        before.fingerprint == judgement.fingerprint or _only_lost(model, before, judgement)
+        before.fingerprint == judgement.fingerprint or _rests_on_the_same(model, before, judgement)
     ):
         return Judged(before, bench, checks)
     own, theirs = judgement.window.rows[-1].content, before and before.window.rows[-1].content
@@ -67,12 +67,15 @@ def judge_month(model: Model, month: str, *, quiet: bool = False) -> Judged:
     return Judged(model.append(judgement, model.history.judgements, month), bench, checks)
 
 
-def _only_lost(model: Model, before: Judgement, now: Judgement) -> bool:
-    """Tell whether two judgements differ only because rows of the baseline have been removed."""
+def _rests_on_the_same(model: Model, before: Judgement, now: Judgement) -> bool:
+    """Tell whether they differ only by an acceptance, or by rows that the baseline has lost."""
     baseline = model.timeline.baseline(now.month)
-    parts = {"result", "window", "protocol", "assumptions", "course", "comparison"}
-    is_whole = all(model.timeline.has_rows(each.month) for each in baseline)
-    return not is_whole and before.model_dump(include=parts) == now.model_dump(include=parts)
+    parts = {"result", "window", "protocol", "assumptions", "comparison"}
+    if now.course != "accepted":
+        if all(model.timeline.has_rows(each.month) for each in baseline):
+            return False
+        parts.add("course")
+    return before.model_dump(include=parts) == now.model_dump(include=parts)
 
 
 class _Month:

@@ -61,7 +61,8 @@ def test_a_store_opens_verifies_and_pages_nobody(name, tmp_path, bancada):
     assert before.items() <= contents(tmp_path / "store").items()
     verified = bancada("verify", stored.config)
     assert (verified.code, verified.out.count("matches")) == (0, len(stored.timeline.judgements))
-    stored.catch_up() if name != "format-1" else None
+    while months := out_of_date(stored.model):
+        stored.do("monthly", months[0])
     assert (stored.deliver(), out_of_date(stored.model)) == ([], [])
 
 

@@ -30,6 +30,7 @@ VARIED = {
 }
 VARIED_STORIES = ("quiet", "missed_attack", "decay", "channel_blind")
 
+_COLUMNS = STORY_COLUMNS.model_copy(update={"segments": ("channel",)})
 _FALLEN, _UNMEASURED = {"degradation", "unrecovered"}, {"blind", "invalid_sample"}
 _WARNINGS = {"early_warning", "sudden_shift", "score_shift", "degradation", "segment_blind"}
 
@@ -52,7 +53,7 @@ def shares_of_months(story: str, onset: str, fallen: Mapping[str, bool]) -> Tria
 def trial(story: str, business: Business, random: Random) -> Trial:
     """A message is an alert that is sent, be it a warning, a resolution or a withdrawal."""
     frame, onset = simulate_story(story, random, business)
-    result = backtest(frame, STORY_COLUMNS, declared_by="simulation", inputs=STORY_INPUTS)
+    result = backtest(frame, _COLUMNS, declared_by="simulation", inputs=STORY_INPUTS)
     states = {each["month"]: each["standing"]["state"] for each in result.to_dict()["months"]}
     first, is_worse = month_of(onset), STORIES[story].is_worse
     sent = [alert for alert in result.alerts if not alert.quiet]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..records import Finding, Interval, Measured, Record
-from .evidence import LARGEST, VERSION, WHOLE, Contrast, Events, Fall, Label, View, locate
+from .evidence import LARGEST, MONEY, VERSION, WHOLE, Contrast, Events, Fall, Label, View, locate
 from .facts import Facts, Figures
 from .waves import in_words
 
@@ -76,6 +76,13 @@ class Answer:
             if baseline.mean(baseline.has(label)) < 0.25
         ]
         return [*replaced, *(each for each in places if each not in replaced)][:2]
+
+    @property
+    def view(self) -> View:
+        """The view of the first place that is named."""
+        if not self.places:
+            return self.lead.view
+        return MONEY if self.places[0] == LARGEST else View(self.places[0])
 
     @property
     def variant(self) -> str | None:

@@ -92,6 +92,7 @@ class _Memory:
     fallen: Months = ()
     view: View = WHOLE
     variant: str | None = None
+    since: str = ""
 
     def baselines(self, before: str, version: str | None) -> Iterator[Months]:
         """A version that has proved itself is held to its own level too."""
@@ -108,7 +109,7 @@ class _Memory:
         return replace(self, healthy=healthy, earliest=(*self.earliest, *months)[:BASELINE_MONTHS])
 
     def closed(self) -> "_Memory":
-        return replace(self, pool=(), episode=None, fallen=(), view=WHOLE, variant=None)
+        return replace(self, pool=(), episode=None, fallen=(), view=WHOLE, variant=None, since="")
 
 
 @dataclass(frozen=True, eq=False)
@@ -355,10 +356,21 @@ def _degraded(course: Course, pair: _Pair, rules: Rules) -> Course:
         fallen=pair.recent,
         view=answer.lead.view,
         variant=answer.variant,
+        since=_since(memory, episode, pair, answer.view, rules.max_drop),
     )
-    said = answer.sentences(Finding.of("when.since", since=episode.began), rules.currency)
+    said = answer.sentences(Finding.of("when.since", since=memory.since), rules.currency)
     course = replace(_compared(course, pair, answer), memory=memory, answer=tuple(said))
     return replace(course, state="degraded", episode=episode, variant=answer.variant)
+
+
+def _since(memory: _Memory, episode: Episode, pair: _Pair, view: View, max_drop: float) -> str:
+    """Return the first month that itself shows what the answer tells of."""
+    drop = _contrast(view, pair.recent, pair.baseline, max_drop).drop
+    for month in (each for each in memory.pool if each.month >= episode.began):
+        if _contrast(view, (month,), pair.baseline, max_drop).drop > drop / 3:
+            is_oldest = month is memory.pool[0] and memory.episode
+            return min(memory.since or month.month, month.month) if is_oldest else month.month
+    return pair.recent[0].month
 
 
 def _left_open(course: Course, *why: Finding) -> Course:

@@ -94,8 +94,8 @@ class Answer:
     def comparison(self, before: Figures, now: Figures) -> Comparison:
         return Comparison(
             fired=bool(self.fallen),
-            recent=[facts.month for facts in self.recent],
-            baseline=[facts.month for facts in self.baseline],
+            recent=tuple(facts.month for facts in self.recent),
+            baseline=tuple(facts.month for facts in self.baseline),
             before=before,
             now=now,
             drop=self.whole.drop_interval(),

@@ -483,8 +483,8 @@ def level_of(courses: Sequence[Course]) -> Level:
         last=chosen[-1].month,
         model_version=version,
         auroc=_joined(chosen).interval(),
-        facts=[month.facts for month in chosen],
-        set_apart=[day for month in chosen for day in month.set_apart],
+        facts=tuple(month.facts for month in chosen),
+        set_apart=tuple(day for month in chosen for day in month.set_apart),
     )
 
 

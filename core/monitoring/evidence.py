@@ -9,12 +9,13 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ..estimators.arrays import Codes, Flags, Floats
+from ..operating.uncertainty import sums_by
 from ..policy import MIN_EVENTS_TO_MEASURE, tolerated_drop
 from ..records import Interval
 
@@ -78,7 +79,9 @@ class Events:
             for label, rows in part.members.items():
                 members.setdefault(label, []).append(rows + start)
         names = [field.name for field in fields(cls) if field.type in (Floats, Codes)]
-        arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in names
+        }
         sizes = np.diff(starts)
         arrays["group"] += np.repeat(starts[:-1], sizes)
         arrays["month"] += np.repeat(np.arange(len(parts)), sizes)
@@ -188,12 +191,12 @@ class _Side:
         self.own = float(w @ w)
         self.pairs = max(1 / events.groups - self.own, 0)
         day = events.day - events.day.min()
-        self._daily, self._daily_off = np.bincount(day, w), np.bincount(day, w * self.off)
+        self._daily, self._daily_off = sums_by(day, w), sums_by(day, w * self.off)
         self.neighbours = max(_near(self._daily, _RECENT_DAYS) - self.own, 1e-12)
 
     def over_time(self, days: int) -> tuple[float, float]:
         """Return the mean's variance from the daily sums (Newey and West's), and its freedom."""
-        days = max(min(days, np.count_nonzero(self._daily) // 4), 1)
+        days = max(min(days, int(np.count_nonzero(self._daily)) // 4), 1)
         overlap = _near(self._daily, days)
         if overlap > 0.6:
             return 0.0, 0.0
@@ -224,20 +227,22 @@ class Contrast:
         events, now, then = self.baseline, _Side(self.recent), _Side(self.baseline)
         pulls = then.w * then.off
         # One event more, at chance, so that a flawless baseline does not make one miss a proof.
-        variance = max(pulls @ then.off + then.mean**2 * then.own, 1e-9)
+        variance = max(float(pulls @ then.off) + then.mean**2 * then.own, 1e-9)
         # Until the baseline's own bursts say otherwise, a group's events count as one.
-        by_group, prior = np.bincount(events.group, pulls), 4 * then.own**2
-        shared = (by_group @ by_group - pulls @ pulls + prior * variance) / (then.pairs + prior)
+        by_group, prior = sums_by(events.group, pulls), 4 * then.own**2
+        shared = (float(by_group @ by_group - pulls @ pulls) + prior * variance) / (
+            then.pairs + prior
+        )
         shared = min(max(shared, 0), variance)
         ours, theirs = (variance * side.own + shared * side.pairs for side in (now, then))
         over_time, freedom = then.over_time(_BASELINE_DAYS)
         rings = max(over_time - theirs, 0) * _RING_MARGIN
-        by_group = np.bincount(self.recent.group, now.w * now.off)
-        our_rings = now.over_time(_RECENT_DAYS)[0] - max(by_group @ by_group, ours)
+        by_group = sums_by(self.recent.group, now.w * now.off)
+        our_rings = now.over_time(_RECENT_DAYS)[0] - max(float(by_group @ by_group), ours)
         ours += max(rings * now.neighbours / then.neighbours, our_rings)
         noise = _NON_EVENT_VARIANCE * (self.recent.non_event_share + events.non_event_share)
         error = math.sqrt(ours + theirs + rings + noise)
-        third = pulls @ then.off**2
+        third = float(pulls @ then.off**2)
         skew = third * ((theirs + rings) ** 2 - ours**2) / variance**2 / error**3
         freedom = min(variance / theirs - 1, freedom + _PRIOR_FREEDOM)
         return _Test(then.mean - now.mean, error, min(max(skew, 1e-6), 1), max(freedom, 1))

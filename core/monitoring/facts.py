@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator
 from scipy import special
 
 from ..columns import Columns
@@ -32,9 +31,8 @@ _LIGHTEST, _HEAVIEST = 1e-12, 1e18
 _TOP_SHARE, _MOST_BUSY_DAYS = 0.05, 7
 _MOSTLY_DECLINED = 0.25
 
-_Listed = BeforeValidator(lambda given: given.tolist() if isinstance(given, np.ndarray) else given)
-Numbers = Annotated[tuple[float, ...], _Listed]
-Wholes = Annotated[tuple[int, ...], _Listed]
+Numbers = tuple[float, ...]
+Wholes = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -115,8 +113,8 @@ class Sketch(Record):
             values = np.r_[values, ascending[np.clip(at, 0, len(ascending) - 1)]]
         values = np.unique(np.r_[ascending[0], values, ascending[-1]])
         under, up_to = (running[np.searchsorted(ascending, values, s)] for s in ("left", "right"))
-        shares = {"under": under.round(7), "up_to": up_to.round(7)}
-        return cls(values=values, rows=effective_number(weight), flag_rate=flag_rate, **shares)
+        listed = _listed(values=values, under=under.round(7), up_to=up_to.round(7))
+        return cls(rows=effective_number(weight), flag_rate=flag_rate, **listed)
 
     def share_below(self, edges: Floats, *, inclusive: bool) -> Floats:
         """Return the share of the scores under each edge, or up to it."""
@@ -195,11 +193,11 @@ class Facts(Record):
     ) -> Self:
         """Sum up a month's parsed rows. `cutoff` holds each row's own, or NaN."""
         rows = _Rows(month, frame, columns, time_zone, cutoff)
-        versions = rows.versions()
+        versions = tuple(rows.versions())
         return cls(
             month=month,
-            rows_by_day=np.bincount(rows.day, minlength=rows.days),
-            cases_by_day=np.bincount(rows.day, rows.weight, rows.days),
+            rows_by_day=np.bincount(rows.day, minlength=rows.days).tolist(),
+            cases_by_day=np.bincount(rows.day, rows.weight, rows.days).tolist(),
             blank_scores=rows.blank_scores,
             versions=versions,
             segments={name: rows.segments(name) for name in columns.segments if name in frame},
@@ -267,7 +265,7 @@ class Facts(Record):
             return None
         at = np.asarray(edges, np.float64)
         under = scores.share_below(at[:-1], inclusive=False)
-        return np.diff(np.r_[under, scores.share_below(at[-1:], inclusive=True)])
+        return np.diff(np.append(under, scores.share_below(at[-1:], inclusive=True)))
 
     @cached_property
     def events(self) -> Events:
@@ -312,7 +310,7 @@ def _binormal_events(summary: Figures) -> EventTable:
     placed = special.ndtr(lead + special.ndtri((np.arange(size) + 0.5) / size))
     placed = np.clip(placed + summary.auroc.estimate - placed.mean(), 0, 1)
     day, weight = np.arange(size) * 11 % 28, np.full(size, summary.events / size)
-    return EventTable(day=day, placed=placed, rank=placed, weight=weight)
+    return EventTable(**_listed(day=day, placed=placed, rank=placed, weight=weight))
 
 
 class _Rows:
@@ -348,7 +346,8 @@ class _Rows:
     def _numbers(self, name: str | None, default: float = np.nan) -> Floats:
         if name not in self._frame:
             return np.full(len(self._frame), default, np.float64)
-        return self._frame[name].to_numpy(np.float64, na_value=np.nan)
+        numbers: Floats = self._frame[name].to_numpy(np.float64, na_value=np.nan)
+        return numbers
 
     def _tallies(self, code: Codes, size: int) -> list[Tally]:
         kind = self._event * 8 + self._good * 4 + self._has_cutoff * 2 + self._flagged
@@ -380,9 +379,9 @@ class _Rows:
         number[kept] = range(len(kept))
         tallies = self._tallies(code, len(values) + 1)
         return Segments(
-            values=[values[at] for at in kept],
-            tallies=[tallies[at] for at in kept],
-            of_events=number[code[self._event]],
+            values=tuple(values[at] for at in kept),
+            tallies=tuple(tallies[at] for at in kept),
+            of_events=number[code[self._event]].tolist(),
             is_whole=len(kept) == len(values) < MOST_VALUES,
         )
 
@@ -468,7 +467,7 @@ class _Rows:
             known = local_days(self._frame[columns.outcome_at].take(at), self._zone)
             delay = np.maximum(known - self._first - day, 0)
             table["delay"] = np.nan_to_num(delay, nan=-1).astype(np.int64)
-        return EventTable(**table)
+        return EventTable(**_listed(**table))
 
 
 def _ordinary_days(day: Codes, ascending: Floats, weight: Floats) -> Flags:
@@ -501,7 +500,11 @@ def _days_of(month: str) -> Codes:
     return np.arange(*np.array(bounds(month), "datetime64[D]").view(np.int64))
 
 
-def _share(part: float, whole: float) -> float | None:
+def _listed(**arrays: Floats | Codes) -> dict[str, Any]:
+    return {name: each.tolist() for name, each in arrays.items()}
+
+
+def _share(part: float | Floats, whole: float | Floats) -> float | None:
     return float(part / whole) if whole else None
 
 

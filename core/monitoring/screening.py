@@ -31,8 +31,6 @@ _FEWER = 0.6
 # Real waves of fraud multiply the odds several times, but do not make events the majority.
 _HIGH_ODDS, _HIGH_ODDS_OF_A_MAJORITY = 20, 4
 _BEYOND_CHANCE = 2.8
-# A few chargebacks are reversed, and leave the list of outcomes.
-_OUTCOMES_WITHDRAWN = 0.05
 
 
 def month_gate(bench: Bench) -> list[Check]:
@@ -50,11 +48,6 @@ def refusal(month: str, found: Sequence[Finding]) -> Check:
     return Check(name="sample_size", status="failed", findings=findings, figures=figures)
 
 
-def has_lost_rows(part: str, before: int, now: int) -> bool:
-    """Tell whether a month's `scores` or `outcomes` have fewer rows than an honest export would."""
-    return now < before * (1 - _OUTCOMES_WITHDRAWN if part == "outcomes" else 1)
-
-
 def screen(
     month: Calm, earlier: Sequence[Facts], judged: Sequence[Calm], last_year: Facts | None
 ) -> tuple[list[Finding], list[Finding]]:
@@ -62,7 +55,7 @@ def screen(
 
     `earlier` holds the refused months too, so that a lasting change of opening days is learnt.
     """
-    refused, caveats = [*_swapped(month, judged)], []
+    refused, caveats = [*_swapped(month, judged)], list[Finding]()
     facts, recent = month.facts, [each for each in earlier if each.cases_by_day and each.cases][-3:]
     if not (recent and facts.cases_by_day):
         return refused, caveats
@@ -111,7 +104,7 @@ def _longest_run(lacking: Flags, due: Flags) -> Codes:
     """Return the longest run of lacking days, which a usual closing day does not break."""
     days = np.flatnonzero(lacking)
     run = np.cumsum(due & ~lacking)[days]
-    return days[run == np.bincount(run, minlength=1).argmax()]
+    return np.compress(run == np.bincount(run, minlength=1).argmax(), days)
 
 
 def _swapped(month: Calm, judged: Sequence[Calm]) -> Iterator[Finding]:

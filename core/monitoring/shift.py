@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from ..estimators.arrays import Floats
+from ..operating.uncertainty import sums_by
 from ..records import Finding, Measured, Record
 from .calendar import add_months
 from .facts import Facts, Rules, Sketch, Version
@@ -45,13 +46,15 @@ def score_shift(
     faults, remarks = [*_blanks(facts, baseline or earlier[-12:])], []
     psis, flags = list[float](), list[Finding]()
     for version in facts.versions:
-        sides = [_same_version(version, months) for months in (baseline, earlier[-12:])]
-        if version.scores and (before := sides[0] or sides[1][:_FIRST_MONTHS]):
+        healthy, others = (_same_version(version, each) for each in (baseline, earlier[-12:]))
+        if version.scores and (before := healthy or others[:_FIRST_MONTHS]):
             reference = [each.scores for each in before if each.scores]
             psi, found = _moved(version.scores, reference, rules.max_psi)
             psis.append(psi)
             faults += _named(found, version, facts)
-            flags += _named(_flag_rate(version, *sides, rules.max_flag_ratio), version, facts)
+            flags += _named(
+                _flag_rate(version, healthy, others, rules.max_flag_ratio), version, facts
+            )
     if not facts.cases:
         faults = [] if off_season and not facts.blank_scores else [Finding.of("no_scores")]
     elif not psis:
@@ -62,8 +65,8 @@ def score_shift(
     volumes, ratio = [each.cases for each in earlier[-12:] if each.cases], None
     if facts.cases and volumes:
         ratio = facts.cases / median(volumes[-3:])
-        as_last_year = last_year and last_year.cases and facts.cases > last_year.cases / 2
-        as_last_year = as_last_year and ratio < 1 and last_year.cases < median(volumes) / 1.5
+        then = last_year.cases if last_year else 0
+        as_last_year = ratio < 1 and 0 < then < min(2 * facts.cases, median(volumes) / 1.5)
         moved = not (off_season or as_last_year) and _volume_moved(facts, volumes, rules)
         said = Finding.of("volume_far" if moved else "volume_is", scored=facts.cases, ratio=ratio)
         (faults if moved else remarks).append(said)
@@ -75,7 +78,7 @@ def score_shift(
         shifted=True if faults else False if psis else None,
         findings=(*faults, *remarks),
         flag_rate=facts.figures.flag_rate,
-        cutoff_shifts=flags,
+        cutoff_shifts=tuple(flags),
     )
 
 
@@ -125,7 +128,7 @@ def _moved(
     middle = (np.cumsum(rest) - rest / 2) / max(rest.sum(), 1e-12)
     decile = np.minimum(middle * _BINS, _BINS - 1).astype(np.intp)
     bins = np.unique(np.where(heavy, -1 - np.arange(len(then)), decile), return_inverse=True)[1]
-    expected, seen = np.bincount(bins, then), np.bincount(bins, now)
+    expected, seen = sums_by(bins, then), sums_by(bins, now)
     psi, is_sure = _psi(expected, seen, rows)
     found = [Finding.of("psi_high", psi=psi, limit=limit)] if psi > limit and is_sure else []
     if not found and (most := expected.max()) > 0.5 and heavy[at := int(then.argmax())]:

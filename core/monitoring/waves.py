@@ -146,7 +146,9 @@ def _described(
     if lost:
         findings.append(Finding.of("wave_lost", loss=lost, currency=currency))
     events = round(wave.total)
-    return Wave(first=first, last=last, events=events, missed=caught < 0.5, findings=findings)
+    return Wave(
+        first=first, last=last, events=events, missed=caught < 0.5, findings=tuple(findings)
+    )
 
 
 def _places(wave: Events, healthy: Sequence[Calm]) -> list[Finding]:

@@ -15,6 +15,7 @@ import numpy as np
 from scipy import special
 
 from ..estimators.arrays import Floats
+from ..operating.uncertainty import sums_by
 from ..records import FORMAT_VERSION, Finding, Record
 from ..screening import as_date
 from .answer import Answer, Comparison, Losses, missed_amounts
@@ -96,7 +97,7 @@ class _Mature:
         self.daily, self.per_group = usual_day(months), events.total / events.groups
 
     def by_delay(self, weight: Floats) -> Floats:
-        return np.bincount(self.delay, weight, _OLDEST + 1)[:-1].astype(np.float64)
+        return sums_by(self.delay, weight, _OLDEST + 1)[:-1]
 
     @cached_property
     def known_by_age(self) -> Floats:

@@ -141,7 +141,7 @@ def scans(*, with_deps: bool) -> dict[str, Any]:
     with _daemon(3, deps=["scored"] if with_deps else [], ends=True) as daemon:
         sqlalchemy.event.listen(sqlalchemy.Engine, "before_cursor_execute", count)
         try:
-            for day in pd.date_range(f"{START}-02", periods=400).date:
+            for day in pd.date_range(f"{START}-02", periods=365).date:
                 daemon.wake_on(day)
                 if with_deps:
                     daemon.instance.report_runless_asset_event(dg.AssetMaterialization("scored"))

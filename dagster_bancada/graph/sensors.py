@@ -13,6 +13,7 @@ import dagster as dg
 
 from ..alerting.outage import Audience
 from ..alerting.outbox import Outbox
+from ..core.monitoring.calendar import month_of
 from ..core.records import Record
 from ..errors import BancadaError, StorageError
 from ..pipeline.model import Model
@@ -163,7 +164,7 @@ def _follow(
         due = scheduled(model, "monthly")
         loads = (Task("load", month) for month in sorted(remade - {task.month for task in due}))
         requests += [request(model, task, latest.storage_id) for task in (*due, *loads)]
-        requests += [request(model, task) for task in daily(model)]
+        requests += [request(model, task) for task in daily(model) if _found_no_rows(model)]
     # An asset with no partitions does not say which months changed, so each waits for its turn.
     last_read = last_rechecks(layout, instance, model)
     changed_on = datetime.fromtimestamp(latest.timestamp, ZoneInfo(model.settings.time_zone)).date()
@@ -172,6 +173,13 @@ def _follow(
         for task in to_recheck(model, last_read)
         if task.work not in remade and last_read.get(task.work, changed_on) <= changed_on
     ]
+
+
+def _found_no_rows(model: Model) -> bool:
+    """Tell whether this morning's watch came before yesterday's rows did."""
+    yesterday = model.today - timedelta(days=1)
+    days = model.ledger.days.get(month_of(yesterday))
+    return days is not None and (days.by_day.set_index("day")["cases"].get(yesterday) == 0)
 
 
 def _months_made(layout: Layout, instance: dg.DagsterInstance, after: int) -> set[str]:

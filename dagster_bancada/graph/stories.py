@@ -16,13 +16,15 @@ _CLOSED_SHOWN = 2
 
 
 def shown_today(model: Model) -> Shown:
-    """Return the asset `standing`. Its check leads with the gravest concern."""
+    """Return the asset `standing`. Its check leads with what people were alerted to."""
     standing, told = model.timeline.standing, _told(model, KINDS)
     still_open = [each for each in told if not each.end]
     closed = _last_closed([each for each in told if each.kind not in ASSET_OF])
-    covered = {_concern(each).kind for each in still_open}
-    others = [each for each in standing.concerns[1:] if each.kind not in covered]
-    story = [] if standing.lead.kind in covered else [*_of_concern(standing.lead)]
+    covered = {each.latest.state or each.kind for each in still_open}
+    others = [each for each in standing.concerns if each.kind not in covered]
+    story = list[str]()
+    if not still_open or standing.state == "rejected":
+        story, others = [*_of_concern(standing.lead)], others[1:]
     story += [line for each in (*still_open, *closed) for line in _of_incident(model, each)]
     story += [f"**Also:** {as_text(_answer(each))}" for each in others]
     status = _STATUS_OF[standing.tone]
@@ -145,11 +147,6 @@ def _last_closed(incidents: Sequence[Incident]) -> list[Incident]:
     return [incidents[n] for _, n in reversed(ended[-_CLOSED_SHOWN:])]
 
 
-def _concern(incident: Incident) -> Concern:
-    seen = incident.latest
-    return Concern(kind=seen.state or incident.kind, findings=seen.findings, variant=seen.variant)
-
-
 def _of_concern(concern: Concern) -> Iterator[str]:
     yield f"### {concern.headline()}"
     yield as_text(sentences(concern.findings))
@@ -157,7 +154,9 @@ def _of_concern(concern: Concern) -> Iterator[str]:
 
 
 def _of_incident(model: Model, incident: Incident) -> Iterator[str]:
-    concern, since = _concern(incident), write(incident.since, "month", "en")
+    """Yield paragraphs that read as the incident's latest alert did."""
+    seen, since = incident.latest, write(incident.since, "month", "en")
+    concern = Concern(kind=seen.name or incident.kind, findings=seen.findings, variant=seen.variant)
     if incident.end:
         yield f"### {concern.headline()} ({since}, closed)"
         last = as_text(sentences(incident.end.findings))
@@ -167,5 +166,5 @@ def _of_incident(model: Model, incident: Incident) -> Iterator[str]:
         last = f"{as_text(sentences(taken))} **Next:** {as_text(concern.step())}"
     yield as_text(sentences(concern.findings))
     # A web page may not link to a local file.
-    address = report_link(model, incident.latest.month, incident.key)
+    address = report_link(model, seen.month, incident.key)
     yield last + (f" [Open the report](<{address}>)" if model.settings.report_url else "")

@@ -18,7 +18,7 @@ Job = Literal[
 
 DAYS_FOR_LAST_ROWS = 2
 """A nightly export needs them to deliver the last rows of a month."""
-_MONTHS_RECHECKED, _REFUSED_MONTHS_RECHECKED, _MONTHS_RECHECKED_WEEKLY = 6, 12, 3
+_MONTHS_RECHECKED, _REFUSED_MONTHS_RECHECKED, _MONTHS_RECHECKED_WEEKLY = 6, 12, 2
 
 
 class Task(NamedTuple):

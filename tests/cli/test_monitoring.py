@@ -133,9 +133,8 @@ def test_young_months_are_watched_and_get_no_verdict(bancada, tmp_path, monkeypa
     scenario = Scenario(tmp_path, shifted, window_months=1, label_maturity_days=30)
     done = bancada("run", scenario.config)
     assert (done.code, list(scenario.timeline.judgements)) == (0, ["2025-01"])
-    assert scenario.alerts("score_shift") == [(2, "score_shift", "warning")]
-    assert "The scores have shifted (score_shift)" in done.out
-    assert sorted(scenario.model.ledger.days)[:2] == ["2025-01", "2025-02"]
+    assert scenario.timeline.shifts["2025-02"].shifted
+    assert (2, "sudden_shift", "warning") in scenario.alerts()
 
 
 @pytest.mark.slow

@@ -77,9 +77,10 @@ def test_an_acceptance_in_the_launchpad_shows_at_once(dagster, instance):
     config = {"month": MARCH, "by": "Risk", "note": "Known.", "accept": True}
     job = dagster.definitions.resolve_job_def("fraud_ack")
     job.execute_in_process({"ops": {"fraud_record_ack": {"config": config}}}, instance)
-    assert shown(instance, "standing")["standing"] == "level_accepted"
+    # The month still fails check 8, within its own window.
+    assert shown(instance, "standing")["standing"] == "temporal_degradation"
     assert dagster.settle() == [("show", MARCH)]
-    assert shown(instance, "alert", MARCH)["standing"] == "level_accepted"
+    assert shown(instance, "alert", MARCH)["alerts"] == "degradation, level_accepted"
 
 
 def test_a_correction_made_elsewhere_reaches_the_partition(dagster, decayed, instance):
@@ -130,10 +131,11 @@ def asked(dagster):
 def test_a_query_is_read_again_when_its_deps_are_built(tmp_path, instance, monkeypatch):
     url = in_sqlite(tmp_path / "warehouse.db", scored=SOUND)
     data = {"url": url, "query": "select * from scored", "deps": ["scored"]}
-    scenario = Scenario(tmp_path, data=data, end="2025-02")
-    now = scenario.model.now.replace(year=2025, month=6, day=20)
+    scenario = Scenario(tmp_path, data=data, label_maturity_days=0)
+    now = scenario.model.now.replace(year=2025, month=3, day=2)
     monkeypatch.setattr("dagster_bancada.pipeline.model.now", lambda: now)
     scenario.judge(1)
+    scenario.do("watch")  # Before yesterday's rows have come.
     dagster = Refresh(scenario, instance, [dg.AssetSpec("scored")])
     assert asked(dagster) == []
     instance.report_runless_asset_event(dg.AssetMaterialization("scored"))

@@ -43,7 +43,7 @@ def test_history_is_left_to_a_backfill_but_missed_months_are_caught_up(scenario)
 
 
 def test_the_early_notice_does_not_wait_for_labels(scenario):
-    assert requested(scenario, "early_notice", 2025, 3, 3) == ["2025-02"]
+    assert requested(scenario, "early_notice", 2025, 3, 3) == ["2025-01", "2025-02"]
 
 
 def test_everything_starts_running(scenario):

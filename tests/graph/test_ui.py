@@ -11,6 +11,7 @@ from threading import Thread
 from types import SimpleNamespace
 
 import dagster as dg
+import pandas as pd
 import pytest
 from decayed import HOSTILE
 from receivers import free_port, wait_until
@@ -23,7 +24,7 @@ from dagster_bancada.pipeline.plan import Task, record_run
 
 pytestmark = pytest.mark.slow
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=40_000)
 
 LOCATION = """
 from pathlib import Path
@@ -31,11 +32,14 @@ import dagster as dg
 from dagster_bancada import ModelSettings, build_definitions
 
 models = map(ModelSettings.from_yaml, sorted(Path(__file__).parent.glob("*/model.yaml")))
-in_process = dg.Definitions(executor=dg.in_process_executor)
-defs = dg.Definitions.merge(*map(build_definitions, models), in_process)
+defs = dg.Definitions(executor=dg.in_process_executor)
+defs = dg.Definitions.merge(*map(build_definitions, models), defs)
 """
 SOUND = months_of(GOOD, GOOD, GOOD)
-MARCH, ATTACK = SOUND.day >= "2025-03", SOUND.day.between("2025-03-10", "2025-03-11")
+MARCH = SOUND.day >= "2025-03"
+ATTACK = SOUND[SOUND.outcome == 0][:400].assign(
+    outcome=1, day=pd.Timestamp("2025-03-10"), case=lambda rows: rows.case + 10_000
+)
 MONTHLY = {
     "degradation": (months_of(GOOD, GOOD, BAD), {}),
     "recovered": (months_of(GOOD, BAD, GOOD), {}),
@@ -43,7 +47,7 @@ MONTHLY = {
     "verdict_changed": (SOUND.assign(score=SOUND.score - 1.81 * SOUND.outcome), {}),
     "score_shift": (SOUND.assign(score=SOUND.score + 2 * MARCH), {}),
     "cutoff_shift": (SOUND.assign(score=SOUND.score + MARCH), {"operating": {"cutoff": 2.0}}),
-    "fraud_wave": (SOUND.assign(outcome=SOUND.outcome.mask(ATTACK, 1)), {}),
+    "fraud_wave": (pd.concat([SOUND, ATTACK]), {}),
 }
 YOUNG = ("early_warning", "labels_stalled", "sudden_shift")
 
@@ -83,7 +87,7 @@ def site(tmp_path_factory, tab):
             else:
                 rows, more = MONTHLY[kind]
                 scenario, job = Scenario(root / kind, rows, **settings, **more), "standing"
-                scenario.judge(1, 2, 3)
+                scenario.judge(*([1] if kind == "verdict_changed" else [1, 2, 3]))
             scenario.run(job, None, instance=instance)
             scenario.deliver()
         models[kind] = scenario

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dagster_bancada.core import Columns
 from dagster_bancada.core.monitoring.calendar import add_months
 from dagster_bancada.core.monitoring.course import Course, follow
 from dagster_bancada.core.monitoring.facts import Facts, Rules
@@ -36,10 +37,10 @@ def slide_series(bursts: bool, random: Random) -> pd.DataFrame:
     return simulate_months(aurocs, random, start=START, bursts=bursts)
 
 
-def courses_of(frame: pd.DataFrame) -> dict[str, Course]:
+def courses_of(frame: pd.DataFrame, columns: Columns = SIMULATED_COLUMNS) -> dict[str, Course]:
     courses: list[Course] = []
-    for month, rows in frame.groupby(frame["day"].dt.to_period("M")):
-        facts = Facts.of(str(month), rows, SIMULATED_COLUMNS, time_zone="UTC", cutoff=None)
+    for month, rows in frame.groupby(frame[columns.date].dt.to_period("M")):
+        facts = Facts.of(str(month), rows, columns, time_zone="UTC", cutoff=None)
         courses.append(follow(facts, courses, Rules(), usable=True))
     return {course.month: course for course in courses}
 

@@ -6,8 +6,12 @@ from functools import partial
 from statistics import fmean, median
 from typing import Any
 
+import pandas as pd
+
 from dagster_bancada import backtest
-from dagster_bancada.core.monitoring.calendar import add_months, month_of, month_range
+from dagster_bancada.core.monitoring.calendar import add_months, days_after, month_of, month_range
+from dagster_bancada.core.monitoring.facts import Rules
+from dagster_bancada.core.monitoring.young_labels import look
 from dagster_bancada.core.synthetic.stories import (
     STORIES,
     STORY_COLUMNS,
@@ -16,11 +20,14 @@ from dagster_bancada.core.synthetic.stories import (
     simulate_story,
 )
 
+from .alerts import courses_of
 from .trials import Random, run_trials, scaled
 
-HISTORIES, VARIED_HISTORIES = 20, 3
+HISTORIES, VARIED_HISTORIES = 20, 8
 NEVER = 999
+_MATURITY = 90
 VARIED = {
+    "as in the stories": Business(),
     "60 frauds a month": Business(cases=4000, frauds=60),
     "1,500 frauds a month": Business(cases=30_000, frauds=1500),
     "an AUROC of 0.75": Business(auroc=0.75),
@@ -107,11 +114,32 @@ def measure(scale: float = 1) -> dict[str, Any]:
     return figures | {"all": summary(list(figures.values()))}
 
 
+def rules_trial(story: str, business: Business, random: Random) -> Trial:
+    """Call the rules of a fall and of the early warning directly, which is many times quicker."""
+    frame, onset = simulate_story(story, random, business)
+    courses = courses_of(frame, _COLUMNS)
+    is_worse, warned = STORIES[story].is_worse, []
+    for monday in pd.date_range(frame["paid_at"].min(), frame["paid_at"].max(), freq="W-MON").date:
+        mature = [each for month, each in courses.items() if days_after(month, _MATURITY) <= monday]
+        young = [each.facts for month, each in courses.items() if month <= month_of(monday)]
+        latest = mature[-1] if mature else None
+        if look(young[len(mature) :], latest, monday, Rules(), ended=False).warns:
+            warned.append((monday - onset).days)
+    figures = shares_of_months(story, month_of(onset), {m: c.is_open for m, c in courses.items()})
+    figures["months unmeasured"] = fmean(bool(c.blind or c.refused) for c in courses.values())
+    figures["a false early warning"] = any(days <= 0 or not is_worse for days in warned)
+    if is_worse:
+        figures["days to the early warning"] = min((d for d in warned if d > 0), default=NEVER)
+    if "attack" in story:
+        figures["wave reported"] = bool(courses[month_of(onset)].waves)
+    return figures
+
+
 def measure_varied(scale: float = 1) -> dict[str, Any]:
     count, figures = scaled(VARIED_HISTORIES, scale), {}
     for name, business in VARIED.items():
-        runs = (
-            run_trials(partial(trial, s, business), f"{name} {s}", count) for s in VARIED_STORIES
-        )
-        figures[name] = summary([each for trials in runs for each in trials])
+        trials = []
+        for story in VARIED_STORIES:
+            trials += run_trials(partial(rules_trial, story, business), f"{name} {story}", count)
+        figures[name] = summary(trials)
     return figures

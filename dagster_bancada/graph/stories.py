@@ -18,8 +18,9 @@ _CLOSED_SHOWN = 2
 def shown_today(model: Model) -> Shown:
     """Return the asset `standing`. Its check leads with what people were alerted to."""
     standing, told = model.timeline.standing, _told(model, KINDS)
-    still_open = [each for each in told if not each.end]
-    closed = _last_closed([each for each in told if each.kind not in ASSET_OF])
+    unsettled = [each for each in told if _needs_a_look(each, standing)]
+    still_open = [each for each in told if not each.end or each in unsettled]
+    closed = _last_closed([e for e in told if e.kind not in ASSET_OF and e not in unsettled])
     covered = {each.latest.state or each.kind for each in still_open}
     others = [each for each in standing.concerns if each.kind not in covered]
     story = list[str]()
@@ -28,7 +29,7 @@ def shown_today(model: Model) -> Shown:
     story += [line for each in (*still_open, *closed) for line in _of_incident(model, each)]
     story += [f"**Also:** {as_text(_answer(each))}" for each in others]
     status = _STATUS_OF[standing.tone]
-    if status == "passed" and any(_needs_a_look(each, standing) for each in told):
+    if status == "passed" and unsettled:
         status = "inconclusive"
     dashboard = {"dashboard": link(model, "index.html")}
     check = Outcome(status, "", dashboard | _state(standing), story=story)
@@ -61,10 +62,11 @@ def shown_look(model: Model) -> Shown:
 
 
 def _of_kinds(model: Model, kinds: Collection[str], status: str, latest: str) -> Outcome:
-    """Tell of the open incidents or else of the last closed ones, and then of the latest run."""
+    """Tell of the open incidents, or else of the last closed ones and of the latest run."""
     still_open = [each for each in model.timeline.open_incidents if each.kind in kinds]
     incidents = still_open or _last_closed(_told(model, kinds))
-    story = [*(line for each in incidents for line in _of_incident(model, each)), as_text(latest)]
+    story = [line for each in incidents for line in _of_incident(model, each)]
+    story += [] if still_open else [as_text(latest)]
     dashboard = {"dashboard": link(model, "index.html")}
     return Outcome("failed" if still_open else status, "", dashboard, warns=True, story=story)
 

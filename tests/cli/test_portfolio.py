@@ -73,8 +73,9 @@ def test_a_rejected_month_never_looks_healthier_than_an_unsigned_one(tmp_path, b
     assert [each["decision"] for each in status["signatures"]] == ["reject", "approve"]
     assert bancada("status", "model.yaml").out.startswith("Rejected by a validator")
     # The long name leaves room for the other columns, and loses no letter.
-    rows = [line.split() for line in bancada("status", tmp_path).out.splitlines()[2:]]
-    assert (rows[0][1], "".join(row[0] for row in rows[:4])) == ("rejected", name)
+    rows = [line.split() for line in bancada("status", tmp_path).out.splitlines()]
+    rows = [row for row in rows if row and row[0] in name]
+    assert (rows[0][1], "".join(row[0] for row in rows)) == ("rejected", name)
 
 
 @pytest.fixture

@@ -155,6 +155,7 @@ def test_a_healthy_old_month_and_an_approval_turn_nothing_green(site, tab):
     tab.goto(f"{site.url}/assets/degradation/alert?view=partitions&partition=2025-02")
     expect(tab.get_by_text("Rejected by a validator").first).to_be_in_viewport()
     tab.goto(f"{site.url}/assets/degradation/alert?view=checks")
+    expect(tab.get_by_role("tab", name="Partitions")).to_have_count(2)  # The check's is the second.
     tab.get_by_role("tab", name="Partitions").last.click()
     expect(tab.get_by_text("Failed (2)")).to_be_visible()
     tab.screenshot(path=site.root / "months.png")
@@ -172,9 +173,9 @@ def test_a_failed_runs_page_says_why_and_running_it_again_reads_the_source(site,
     tab.screenshot(path=site.root / "run_failed.png")
 
     tab.goto(f"{site.url}/assets/blind/verdict?view=partitions&partition=2025-01")
-    tab.get_by_role("button", name="Materialize").first.click()
-    tab.screenshot(path=site.root / "materialize.png")
-    tab.get_by_role("button", name="Launch 1 run").click()
+    expect(tab.get_by_text("failed, and did not materialize")).to_be_visible()
+    for button in ("Materialize", "Confirm", "Launch 1 run"):
+        tab.get_by_role("button", name=button).first.click()
 
     def again():
         latest = site.instance.get_runs(limit=1)[0]

@@ -128,7 +128,8 @@ def _daemon(months: int, *, deps: list[str], ends: bool) -> Iterator[Daemon]:
 
 def scans(*, with_deps: bool) -> dict[str, Any]:
     """Follow the middle one of three months for a year. A query of half its days is half a scan."""
-    (first, end), by_job, queries = days_of(add_months(START, 1)), dict[str, float](), []
+    first, end = days_of(add_months(START, 1))
+    by_job, queries = dict[str, float](), list[tuple[date, bool]]()
 
     def count(*arguments: Any) -> None:
         statement, bounds = arguments[2:4]

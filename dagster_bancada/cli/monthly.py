@@ -162,9 +162,8 @@ def execute(
             step(": ".join(filter(None, (task.month, task.job.replace("_", " ")))))
             job = definitions.resolve_job_def(f"{settings.name}_{task.job}")
             # The standing is shown once, at the end.
-            keys = job.asset_layer.executable_asset_keys - (
-                set() if task.job == "standing" else today
-            )
+            keys = set(job.asset_layer.executable_asset_keys)
+            keys -= set() if task.job == "standing" else today
             tags = {QUIET_TAG: quiet, ACCEPT_LOST_ROWS_TAG: task.month in accepted}
             run = job.execute_in_process(
                 SILENT,

@@ -107,7 +107,9 @@ def schedules(layout: Layout, jobs: Jobs) -> list[dg.ScheduleDefinition]:
         def tick(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
             model = Model(layout.settings, context.scheduled_execution_time)
             requests = [request(model, task) for task in tasks(job, model, context)]
-            yield from requests or [dg.SkipReason("Nothing is due.")]
+            yield from requests
+            if not requests:
+                yield dg.SkipReason("Nothing is due.")
 
         return dg.ScheduleDefinition(
             name=layout.named(f"{'recheck' if job == 'load' else job}_schedule"),

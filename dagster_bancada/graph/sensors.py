@@ -143,8 +143,10 @@ def _judge_again(model: Model, but: Collection[str | None]) -> list[dg.RunReques
     history, mature = model.history, model.months_through(model.last_mature())
     months = sorted({*out_of_date(model), *history.damaged}.intersection(mature))
     # A run that fails adds no load or judgement, so it is asked for once a day.
-    records = (*history.loads.values(), *history.judgements.values())
-    key = digest([each.number for each in records], str(model.settings.amendment))
+    loads = [each.number for each in history.loads.values()]
+    key = digest(
+        loads, [each.number for each in history.judgements.values()], str(model.settings.amendment)
+    )
     tasks = [Task("monthly", month) for month in months[:1] if month not in but]
     return [request(model, task, key, from_archive=True) for task in tasks]
 

@@ -87,8 +87,8 @@ from dagster_bancada.graph import jobs, sensors
 
 jobs.EACH_MORNING = jobs.AFTER_THE_VERDICTS = "* * * * *"
 sensors.SECONDS_BETWEEN_TICKS = 3
-model = build_definitions(ModelSettings.from_yaml("model.yaml"), executor=dg.in_process_executor)
-defs = dg.Definitions.merge(dg.Definitions(assets=[dg.asset(name="scored")(lambda: None)]), model)
+defs = build_definitions(ModelSettings.from_yaml("model.yaml"), executor=dg.in_process_executor)
+defs = dg.Definitions.merge(dg.Definitions(assets=[dg.asset(name="scored")(lambda: None)]), defs)
 """
 
 

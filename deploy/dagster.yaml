@@ -18,6 +18,9 @@ storage:
 concurrency:
   runs:
     max_concurrent_runs: 4
+  # Counted by step, one that was killed would keep its place in the pool bancada_reads.
+  pools:
+    granularity: run
 
 # A crash or a storage fault is retried. A step that refuses its input tags its run not to be.
 run_retries:

@@ -15,8 +15,8 @@ __all__ = ["app"]
 for module in (
     "dagster_bancada.expectations",
     "dagster_bancada.graph",
-    "dagster_bancada.reports.charts",
     "dagster_postgres",
+    "matplotlib.figure",
     "s3fs",
 ):
     importlib.import_module(module)

@@ -17,14 +17,11 @@ BACKFILLED = {
 LEAKY_MONTH = "2025-03"
 _ZONE = "America/Sao_Paulo"
 _QUERIES = {
-    "warehouse": "SELECT * FROM warehouse WHERE day >= :start_utc AND day < :end_utc",
-    "interrupted": (
-        f"SELECT * FROM interrupted WHERE day AT TIME ZONE '{_ZONE}' >= :start"
-        f" AND day AT TIME ZONE '{_ZONE}' < :end"
-    ),
+    "warehouse": "SELECT * FROM warehouse WHERE day >= :start AND day < :end",
+    "interrupted": "SELECT * FROM interrupted WHERE day >= :start_utc AND day < :end_utc",
     "broken": "SELECT * FROM no_such_table",
 }
-# Stands still inside validation_sample for as long as a file exists, and says in which process.
+# Stands still in the window's gate for as long as a file exists, and says in which process.
 _HOLD = """\
 import os, pathlib, time
 

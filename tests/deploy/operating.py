@@ -1,7 +1,6 @@
 """What an operator does with a running stack, as docs/operations.md gives it."""
 
 import json
-import time
 from functools import partial
 
 
@@ -21,6 +20,15 @@ def finished(stack, webserver, job, months, seconds=600):
     return stack.processes.wait_for(f"{job} to finish", probe, seconds)
 
 
+def wait_until_idle(stack, webserver):
+    """The refresh sensor starts runs of its own."""
+    stack.processes.wait_for("every run to end", lambda: all(r.is_final for r in webserver.runs()))
+
+
+def limit_reads(stack, limit):
+    stack.exec("daemon", "dagster", "instance", "concurrency", "set", "bancada_reads", str(limit))
+
+
 def history(stack, model):
     return json.loads(stack.exec("code", "bancada", "history", f"models/{model}.yaml", "--json"))
 
@@ -34,7 +42,11 @@ def delivered(stack, receiver, model, expected, inbox="platform"):
 
 
 def let_sensors_look(stack, webserver, *models):
-    now = time.time()
-    for model in models:
-        ticked = partial(webserver.has_ticked, f"{model}_alerts", now)
+    """A tick's time is in Postgres's zone, so it is compared only with other ticks'."""
+    latest = {
+        sensor: max((tick["timestamp"] for tick in webserver.ticks(sensor)), default=0)
+        for sensor in (f"{model}_alerts" for model in models)
+    }
+    for sensor, since in latest.items():
+        ticked = partial(webserver.has_ticked, sensor, since)
         stack.processes.wait_for("the sensor to look again", ticked)

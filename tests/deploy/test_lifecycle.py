@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from dagster_bancada.storage.ledger import FORMAT_MARK
+
 from .image import DEPLOY, REPOSITORY
-from .operating import delivered, finished, history, let_sensors_look
+from .operating import delivered, finished, history, let_sensors_look, wait_until_idle
 from .processes import Processes, run
 from .stack import Stack
 from .webserver import Webserver
@@ -91,17 +93,23 @@ def test_an_upgrade_keeps_the_history_and_pages_nobody_again(deployment, release
     heard = deployment.hears("example.2025-10.degradation.1.warning")
     before = history(stack, "example")["results"]
     stack.down()
+    migrated = deployment.volume / "example" / FORMAT_MARK
+    assert not migrated.exists()
 
     deployment.up()
     assert deployment.hears() == heard
+    assert migrated.exists(), "The sensors migrate a store, with no command from anyone."
     after = history(stack, "example")["results"]
     for key in ("verdict", "auroc"):
         assert [each["result"][key] for each in after] == [each["result"][key] for each in before]
     assert deployment.bancada("verify").count("matches") == 2
-    assert len(deployment.webserver.runs("example_monthly")) == 2
     deployment.judge("2025-11")
     later = set(deployment.hears("example.2025-11.degradation.1.critical")) - set(heard)
     assert {alert.split(".")[1] for alert in later} == {"2025-11"}
+    months = [run.month for run in deployment.webserver.runs("example_monthly")]
+    assert months == ["2025-09", "2025-10", "2025-11"]
+    wait_until_idle(stack, deployment.webserver)
+    assert {run.status for run in deployment.webserver.runs()} == {"SUCCESS"}
 
 
 def test_a_restored_backup_verifies_and_carries_on(deployment):
@@ -110,6 +118,7 @@ def test_a_restored_backup_verifies_and_carries_on(deployment):
         deployment.up()
         deployment.judge("2025-09", "2025-10", "2025-11")
     heard = deployment.hears("example.2025-11.degradation.1.critical")
+    wait_until_idle(stack, webserver)
     before, runs = history(stack, "example"), webserver.runs("example_monthly")
     backup = deployment.folder / "results.tar"
     run(["tar", "--create", "--file", backup, "--directory", deployment.volume, "."])

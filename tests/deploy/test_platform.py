@@ -4,13 +4,14 @@ import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import boto3
 import psutil
 import pytest
 
 from .models import BACKFILLED, LEAKY_MONTH, tables
-from .operating import backfill, delivered, finished, history, let_sensors_look
+from .operating import backfill, delivered, finished, history, let_sensors_look, limit_reads
 from .processes import is_alive, run
 
 MEASURED_CHECKS = (
@@ -74,7 +75,9 @@ def test_a_query_on_timestamptz_cuts_months_in_the_models_zone(stack, embedded):
 
 def test_steps_spread_over_both_workers_and_pass_nothing_by_disk(stack, webserver, embedded):
     runs = webserver.runs("example_monthly")
-    assert any(set(webserver.workers(run).values()) == {"worker-1", "worker-2"} for run in runs)
+    taken = [webserver.workers(run) for run in runs]
+    assert all(set(steps) == {"example_month", "example_today"} for steps in taken)
+    assert {worker for steps in taken for worker in steps.values()} == {"worker-1", "worker-2"}
     kinds = {event["kind"] for event in webserver.events(runs[-1])}
     assert "ExecutionStepOutputEvent" in kinds
     assert not kinds & {"HandledOutputEvent", "LoadedInputEvent"}
@@ -85,7 +88,10 @@ def test_steps_spread_over_both_workers_and_pass_nothing_by_disk(stack, webserve
 def test_a_failed_gate_holds_across_workers(stack, webserver, embedded):
     (whole,) = finished(stack, webserver, "warehouse_monthly", [LEAKY_MONTH])
     checks = webserver.checks(whole)
-    assert not any(checks[name] for name in ("month_leakage", "certified", *MEASURED_CHECKS))
+    assert (checks["month_leakage"], checks["certified"]) == (False, False)
+    (sound,) = finished(stack, webserver, "warehouse_monthly", ["2025-04"])
+    assert checks.keys().isdisjoint(MEASURED_CHECKS)
+    assert webserver.checks(sound).keys() >= set(MEASURED_CHECKS)
     before = history(stack, "warehouse")["results"]
     refused, after = (before[BACKFILLED["warehouse"].index(LEAKY_MONTH) + step] for step in (0, 1))
     assert refused["result"]["verdict"] == "leakage"
@@ -93,7 +99,7 @@ def test_a_failed_gate_holds_across_workers(stack, webserver, embedded):
     assert [rows["month"] for rows in after["window"]["left_out"]] == [LEAKY_MONTH]
 
     # Now in a run of its own, on the worker that did not close the gate.
-    closer = webserver.workers(whole)["warehouse_validation_sample"]
+    closer = webserver.workers(whole)["warehouse_month"]
     stack.processes.stop(closer)
     try:
         webserver.launch(
@@ -103,7 +109,7 @@ def test_a_failed_gate_holds_across_workers(stack, webserver, embedded):
     finally:
         stack.start(closer)
     assert set(webserver.workers(alone).values()) == {"worker-1", "worker-2"} - {closer}
-    assert webserver.checks(alone) == {"permutation_p": False, "certified": False}
+    assert webserver.checks(alone) == {"certified": False}
     assert history(stack, "warehouse")["results"] == before
 
 
@@ -112,14 +118,26 @@ def unharmed(stack):
     return run_embedded(stack, "interrupted", ["2025-01", "2025-02"])
 
 
-@pytest.mark.parametrize(("month", "victim"), [("2025-01", "its step"), ("2025-02", "all of it")])
-def test_a_month_completes_after_a_worker_is_killed(stack, webserver, unharmed, month, victim):
-    processes, models = stack.processes, stack.image.workdir / "models"
+@contextmanager
+def holding_the_pool(stack, webserver, month):
+    """Yields the process of a month's step, which stands still in the only place of the pool."""
+    models = stack.image.workdir / "models"
+    limit_reads(stack, 1)
     (models / "hold").touch()
     try:
         webserver.launch("interrupted_monthly", month)
-        held = processes.wait_for("a step to be held", lambda: next(models.glob("held-*"), None))
-        step = psutil.Process(int(held.name.removeprefix("held-")))
+        held = stack.processes.wait_for("a held step", lambda: next(models.glob("held-*"), None))
+        held.unlink()
+        yield psutil.Process(int(held.name.removeprefix("held-")))
+    finally:
+        (models / "hold").unlink()
+
+
+@pytest.mark.parametrize(("month", "victim"), [("2025-01", "its step"), ("2025-02", "all of it")])
+def test_a_month_completes_after_a_worker_is_killed(stack, webserver, unharmed, month, victim):
+    """The retry needs the dead step's place in the pool."""
+    processes = stack.processes
+    with holding_the_pool(stack, webserver, month) as step:
         (worker,) = [name for name in processes.running if step in processes.family(name)]
         assert worker.startswith("worker")
         if victim == "its step":
@@ -127,9 +145,6 @@ def test_a_month_completes_after_a_worker_is_killed(stack, webserver, unharmed, 
         else:
             processes.stop(worker, signal.SIGKILL)
             stack.start(worker)
-        held.unlink()
-    finally:
-        (models / "hold").unlink()
 
     runs = finished(stack, webserver, "interrupted_monthly", [month])
     assert not is_alive(step)
@@ -174,6 +189,23 @@ def test_each_alert_arrives_once(stack, webserver, receiver, embedded, unharmed)
     assert {alert["state"] for alert in quiet} == {"quiet"}
 
 
+def test_the_daily_watch_waits_for_the_pool_and_pages_no_old_news(
+    stack, webserver, receiver, embedded
+):
+    heard = delivered(stack, receiver, "warehouse", receiver.ids("embedded", "warehouse"))
+    with holding_the_pool(stack, webserver, "2025-01"):
+        watch, later = map(webserver.launch, ("warehouse_watch", "warehouse_standing"))
+        stack.processes.wait_for("a run with no read", lambda: webserver.status(later) == "SUCCESS")
+        assert webserver.status(watch) == "QUEUED"
+
+    (watched,) = finished(stack, webserver, "warehouse_watch", [None])
+    assert (watched.status, webserver.checks(watched)["sudden_shift"]) == ("SUCCESS", True)
+    alerts = history(stack, "warehouse")["alerts"]
+    assert LEAKY_MONTH in [each["month"] for each in alerts if each["kind"] == "sudden_shift"]
+    assert {each["state"] for each in alerts if each["kind"] == "sudden_shift"} == {"quiet"}
+    assert receiver.ids("platform", "warehouse") == heard
+
+
 def test_a_wrong_file_is_shown_and_paged_and_a_reload_mends_it(
     stack, webserver, receiver, embedded
 ):
@@ -196,7 +228,7 @@ def test_a_wrong_file_is_shown_and_paged_and_a_reload_mends_it(
     assert webserver.broken_models() == []
     webserver.launch("broken_monthly", "2025-01")
     assert finished(stack, webserver, "broken_monthly", ["2025-01"])[-1].status == "SUCCESS"
-    delivered(stack, receiver, "broken", ["broken.2025-01.run_failed.2.over"])
+    delivered(stack, receiver, "broken", ["broken.2025-01.run_failed-2.1.info"])
     assert delivered(stack, receiver, "mistyped", [f"{paged}.over"]) == [paged, f"{paged}.over"]
 
 

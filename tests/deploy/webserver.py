@@ -77,22 +77,25 @@ class Webserver:
         """A tick that began after `since` has ended without an error."""
         return any(t["timestamp"] > since and t["status"] == "SKIPPED" for t in self.ticks(sensor))
 
-    def launch(self, job, month, tags=(), assets=None):
+    def launch(self, job, month=None, assets=None):
         selector = _LOCATION | {
             "jobName": job,
             "assetSelection": assets and [{"path": asset.split("/")} for asset in assets],
         }
-        tags = [{"key": k, "value": v} for k, v in (("dagster/partition", month), *tags)]
+        tags = [{"key": "dagster/partition", "value": month}] if month else []
         answer = self.ask(_LAUNCH, run={"selector": selector, "executionMetadata": {"tags": tags}})
         assert answer["kind"] == "LaunchRunSuccess", answer
         return answer["run"]["id"]
 
-    def runs(self, job):
+    def runs(self, job=None):
         """Oldest first."""
         return [
             Run(r["id"], r["status"], r["parentRunId"], {t["key"]: t["value"] for t in r["tags"]})
             for r in reversed(self.ask(_RUNS, job=job)["results"])
         ]
+
+    def status(self, run_id):
+        return next(run.status for run in self.runs() if run.id == run_id)
 
     def events(self, run):
         events, page = [], {"cursor": None, "hasMore": True}

@@ -109,7 +109,6 @@ class Daemon:
         perform(
             Model(self.settings, with_gx=False),
             Task(self.job, month),  # type: ignore[arg-type]
-            is_recheck=RECHECK_TAG in tags,
             from_archive=FROM_ARCHIVE_TAG in tags,
         )
         if RECHECK_TAG in tags:

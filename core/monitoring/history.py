@@ -1,9 +1,8 @@
 """What is on record about a model. The timeline follows from these records alone."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -26,6 +25,8 @@ from .young_labels import Look
 
 # A few chargebacks are reversed, and leave the list of outcomes.
 _OUTCOMES_WITHDRAWN = 0.05
+# Reversals do not undo half of a month's events. A feed of labels that has broken or rolled does.
+_EVENTS_KEPT = 0.5
 
 
 class MonthRows(Record):
@@ -40,6 +41,33 @@ class MonthRows(Record):
     """The days of an attack, which a window leaves out."""
 
 
+class Size(Record):
+    """How much one reading of a month holds, in rows."""
+
+    rows_by_day: tuple[int, ...]
+    """Those with a score."""
+    events: int
+    outcome_rows: int | None = None
+    """With two tables, the cases that the outcomes table lists."""
+
+    @classmethod
+    def of(
+        cls, month: str, frame: pd.DataFrame, columns: Columns, outcome_rows: int | None = None
+    ) -> Self:
+        first, end = days_of(month)
+        scored = frame[columns.score].notna() & frame[columns.date].notna()
+        days = frame[columns.date][scored].dt.day.to_numpy(np.int64)
+        return cls(
+            rows_by_day=tuple(np.bincount(days - 1, minlength=(end - first).days).tolist()),
+            events=int((frame[columns.outcome][scored] == 1).sum()),
+            outcome_rows=outcome_rows,
+        )
+
+    @property
+    def rows(self) -> int:
+        return sum(self.rows_by_day)
+
+
 class Load(Record):
     """A month as it was read from the source. A month keeps them all, and the last one stands."""
 
@@ -49,8 +77,7 @@ class Load(Record):
     """The mapping of the archived rows."""
     settings: str
     """A hash of the settings that the facts depend on."""
-    rows_by_day: tuple[int, ...]
-    outcome_rows: int | None = None
+    size: Size
     is_labelled: bool
     """False if only the scores were read."""
     is_mature: bool
@@ -70,23 +97,24 @@ class Load(Record):
     def usable(self) -> bool:
         return all(check.status != "failed" for check in self.checks)
 
-    def would_lose(self, rows_by_day: Sequence[int], outcome_rows: int | None) -> bool:
-        """Tell whether another reading of the month has lost rows that this one must keep.
+    def would_lose(self, now: Size) -> bool:
+        """Tell whether another reading of the month has lost rows or labels that this one has.
 
         Rows that were read young, or refused, may be corrected: no verdict vouches for them.
         """
-        if self.has_rolled_off(rows_by_day, outcome_rows):
-            return True
-        outcomes = (self.outcome_rows or 0) * (1 - _OUTCOMES_WITHDRAWN)
-        has_fewer_outcomes = outcome_rows is not None and outcome_rows < outcomes
-        has_fewer = sum(rows_by_day) < sum(self.rows_by_day) or has_fewer_outcomes
-        return has_fewer and self.is_mature and self.usable
+        had = self.size
+        has_fewer = now.rows < had.rows
+        if now.outcome_rows is not None and had.outcome_rows:
+            has_fewer |= now.outcome_rows < had.outcome_rows * (1 - _OUTCOMES_WITHDRAWN)
+        # Where most cases were events, the outcomes were swapped, and fewer is the correction.
+        has_fewer |= now.events < had.events * _EVENTS_KEPT and had.events < had.rows / 2
+        return self.has_rolled_off(now) or (has_fewer and self.is_mature and self.usable)
 
-    def has_rolled_off(self, rows_by_day: Sequence[int], outcome_rows: int | None) -> bool:
+    def has_rolled_off(self, now: Size) -> bool:
         """Tell whether the source has dropped the month, or its first days, as exports do."""
-        had, has = np.flatnonzero(self.rows_by_day), np.flatnonzero(rows_by_day)
-        if not len(had) or sum(rows_by_day) >= sum(self.rows_by_day):
-            return outcome_rows == 0 and bool(self.outcome_rows) and self.is_mature
+        if now.rows >= self.size.rows:
+            return now.outcome_rows == 0 and self.size.events > 0 and self.is_mature
+        had, has = np.flatnonzero(self.size.rows_by_day), np.flatnonzero(now.rows_by_day)
         return not len(has) or bool(has[0] > had[0])
 
 
@@ -130,6 +158,8 @@ class Judgement(Record):
     package_version: str
     numpy_version: str | None = None
     recorded_at: datetime
+    first_final_at: datetime | None = None
+    """When the month got its first final verdict, if that was an earlier judgement."""
     quiet: bool = False
     """Loaded as history: its alerts are recorded, and sent to nobody."""
 
@@ -138,7 +168,14 @@ class Judgement(Record):
         return self.fingerprint, self.former_fingerprint
 
 
-_BOOKKEEPING = {"number", "fingerprint", "recorded_at", "quiet", "protocol_version"}
+_BOOKKEEPING = {
+    "number",
+    "fingerprint",
+    "recorded_at",
+    "first_final_at",
+    "quiet",
+    "protocol_version",
+}
 _BOOKKEEPING |= {"package_version", "numpy_version", "format_version"}
 
 
@@ -200,11 +237,3 @@ class History:
 
     def has_rows(self, rows: MonthRows) -> bool:
         return (rows.month, rows.fingerprint) in self.archived
-
-
-def rows_by_day(month: str, frame: pd.DataFrame, columns: Columns, zone: str) -> tuple[int, ...]:
-    """Count a month's scored rows on each of its days."""
-    first, end = days_of(month)
-    dates = frame[columns.date][frame[columns.score].notna()].dropna()
-    days = (dates if dates.dt.tz is None else dates.dt.tz_convert(zone)).dt.day.to_numpy(np.int64)
-    return tuple(np.bincount(days - 1, minlength=(end - first).days).tolist())

@@ -5,7 +5,7 @@ A new kind is a row of `KINDS`, a rule in `rules.py`, and its words in `incident
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -120,6 +120,8 @@ class Alert(Record):
     incident: str
     """The incident's key, such as `degradation.2026-01`."""
     resolves: bool = False
+    is_news: bool = False
+    """True if it is sent although its incident has paged already."""
     tag: str = ""
     """Tells it from the month's other alerts of this kind."""
 
@@ -132,13 +134,13 @@ class Alert(Record):
         return self.incident.partition(".")[0]
 
 
-def alerts_of(incidents: Sequence[Incident]) -> list[Alert]:
-    """Return the alerts that some incidents raise, in month order."""
+def alerts_of(incidents: Sequence[Incident], loud_from: str = "") -> list[Alert]:
+    """Return the alerts of some incidents, in month order. Those before `loud_from` are quiet."""
     present = {(each.kind, month) for each in incidents for month in each.months}
     turns: Counter[tuple[str, ...]] = Counter()
     alerts = []
     for incident in incidents:
-        for seen in _paging(incident, present):
+        for seen in _paging(incident, present, loud_from):
             kind, resolves = seen.name or incident.kind, seen is incident.end
             turns[story := (seen.month, kind, incident.subject)] += 1
             turn = str(turns[story]) if turns[story] > 1 else ""
@@ -152,6 +154,7 @@ def alerts_of(incidents: Sequence[Incident]) -> list[Alert]:
                     variant=seen.variant,
                     incident=incident.key,
                     resolves=resolves,
+                    is_news=seen.is_news,
                     tag="-".join(filter(None, (incident.subject, turn))),
                 )
             )
@@ -162,13 +165,17 @@ def _severity(incident: Incident) -> Severity:
     return KINDS[incident.kind].severity or "info"
 
 
-def _paging(incident: Incident, present: set[tuple[str, str]]) -> Iterator[Sighting]:
+def _paging(
+    incident: Incident, present: set[tuple[str, str]], loud_from: str
+) -> Iterator[Sighting]:
     """An incident pages when it opens, when there is news of it, and when it is resolved.
 
     One that opened quietly also pages at its first sighting that is not quiet.
     """
     kind, raised, heard = KINDS[incident.kind], False, False
     for seen in incident.sightings if kind.severity else ():
+        if seen.month < loud_from and seen.name != "ack_expired":
+            seen = replace(seen, quiet=True)
         is_silenced = any((cause, seen.month) in present for cause in kind.silenced_by)
         if (
             seen.pages

@@ -28,7 +28,7 @@ class AlertEvent(Record):
         return f"{self.alert.key}.{self.number}.{state}"
 
 
-def news(timeline: Timeline, told: Sequence[AlertEvent], loud_from: str = "") -> list[AlertEvent]:
+def news(timeline: Timeline, told: Sequence[AlertEvent]) -> list[AlertEvent]:
     """Return what the timeline says that has not been said yet.
 
     Parameters
@@ -37,15 +37,13 @@ def news(timeline: Timeline, told: Sequence[AlertEvent], loud_from: str = "") ->
         The model as it stands.
     told : sequence of AlertEvent
         What has been queued so far, oldest first.
-    loud_from : str
-        Alerts about earlier months are recorded, but sent to nobody.
     """
     last = {each.alert.key: each for each in told}
     changes = [*_raised(timeline, last), *_withdrawn(timeline, last)]
     events = list(told)
     for alert, withdrawn in changes:
         number = last[alert.key].number + 1 if alert.key in last else 1
-        events.append(_event(timeline, events, alert, number, withdrawn, loud_from))
+        events.append(_event(timeline, events, alert, number, withdrawn))
     return events[len(told) :]
 
 
@@ -84,7 +82,11 @@ def _is_refuted(timeline: Timeline, alert: Alert) -> bool:
         is_measured = timeline.shifts[month].shifted is not None
     elif kind in ("degradation", "segment_blind"):
         is_measured = month in timeline.courses and bool(timeline.courses[month].comparison)
-        is_measured &= month in timeline.final
+        course = timeline.courses.get(month)
+        # Labels that have gone missing show nothing about the score.
+        is_measured &= month in timeline.final and not (
+            course and (course.blind or course.fewer_events)
+        )
     else:
         is_measured = month in timeline.final
     return is_measured and not covering and timeline.is_settled(month)
@@ -96,7 +98,6 @@ def _event(
     alert: Alert,
     number: int,
     withdrawn: bool,
-    loud_from: str,
 ) -> AlertEvent:
     still_open: dict[str, Alert] = {}
     for each in told:
@@ -116,9 +117,7 @@ def _event(
     elif alert.resolves:
         is_sent = bool(own) and not alert.quiet
     else:
-        # Late labels can change a month of an incident whose end was already told.
-        is_over = incident and incident.end and own and own[-1].alert.resolves
-        is_sent = not (alert.quiet or alert.month < loud_from or is_over)
+        is_sent = not alert.quiet and not _is_old_news(alert, incident, own)
     # Late labels can also move an incident's first month, and so its key.
     key = next((each.opens for each in own if each.opens in still_open), alert.incident)
     is_bad = alert.resolves if withdrawn else not alert.resolves and alert.severity != "info"
@@ -126,10 +125,11 @@ def _event(
     closes = [
         name
         for name, opener in still_open.items()
-        if (its := _incident_of(timeline, opener)) and its.end and not its.end.pages
+        if (its := _incident_of(timeline, opener)) and its.end
+        if not _rests_on_months(opener) or timeline.is_settled(its.end.month)
     ]
     if not is_bad and (alert.resolves or (withdrawn and not _lives_on(timeline, told, alert))):
-        closes += [name for name in still_open if name == key]
+        closes += [name for name in still_open if name == key and name not in closes]
     return AlertEvent(
         alert=alert,
         number=number,
@@ -138,6 +138,16 @@ def _event(
         opens=key if is_sent and is_bad else None,
         closes=tuple(name for name in closes if is_sent and not (is_bad and name == key)),
     )
+
+
+def _is_old_news(alert: Alert, incident: Incident | None, sent: Sequence[AlertEvent]) -> bool:
+    """Late labels or a new limit can move an incident's first month, or find one that is over."""
+    is_over = incident is not None and incident.end is not None
+    if not sent:
+        return is_over and alert.incident_kind in ("score_shift", "cutoff_shift")
+    if sent[-1].alert.resolves:
+        return is_over
+    return not (alert.is_news or sent[-1].withdrawn)
 
 
 def _incident_of(timeline: Timeline, alert: Alert) -> Incident | None:

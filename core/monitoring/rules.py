@@ -87,7 +87,7 @@ def _degradation(known: Known, courses: Sequence[Course]) -> Incident:
         if course.state == "recovered":
             end = Sighting(month, known.answer(month), judged.quiet, name="recovered")
             return Incident("degradation", sightings, end, taken=taken)
-        lapse(judged.recorded_at)
+        lapse(judged.first_final_at or judged.recorded_at)
         seen = _fallen_month(known, course)
         worse = _worsening(known, course, taken, seen)
         sightings.append(worse or replace(seen, pages=seen.pages and not taken))
@@ -182,12 +182,13 @@ def _verdicts(known: Known) -> Iterator[Incident]:
                 yield Sighting(month, (), judged.quiet)
                 continue
             lasted = len([*takewhile(verdict.__eq__, reversed(verdicts))])
+            failing = len([*takewhile("certified".__ne__, reversed(verdicts))])
             # A fall disturbs the checks for as long as a window holds it, and has its own incident.
             holds_fall = any(
                 (course := known.courses.get(rows.month)) and course.episode for rows in window.rows
             )
             is_plain = verdict not in _BY_CHANCE
-            is_sure = is_plain or (lasted >= _MONTHS_BEYOND_CHANCE and not holds_fall)
+            is_sure = is_plain or (failing >= _MONTHS_BEYOND_CHANCE and not holds_fall)
             said = [
                 Finding.of("verdict_lasts", verdict=verdict, months=lasted),
                 *judged.result.reasons,
@@ -230,10 +231,11 @@ def _of_diagnoses(known: Known) -> Iterator[Incident]:
     for month, judged in known.final.items():
         failed = (test for test in judged.result.falsification if test.status == "failed")
         tests.append(Sighting(month, tuple(test.findings[0] for test in failed)))
-        if (found := judged.diagnosis) and found.against == "reference":
-            is_own = not known.is_fallen(month)
-            blind = found.findings if found.blind and is_own else ()
-            fell = found.cutoff.recall_fell if found.cutoff and is_own else ()
+        # A degradation covers these two, and its months are not sound ones that could end them.
+        found = None if known.is_fallen(month) else judged.diagnosis
+        if found and found.against == "reference":
+            blind = found.findings if found.blind else ()
+            fell = found.cutoff.recall_fell if found.cutoff else ()
             segments.append(Sighting(month, blind, judged.quiet))
             recall.append(Sighting(month, fell, judged.quiet))
     yield from _runs_of_months("segment_blind", segments)
@@ -375,6 +377,9 @@ def _stalls(known: Known) -> Iterator[Incident]:
         ]
         said = (Finding.of("ended.labels_stalled"),)
         ends = [Sighting(month_of(each.look.day), said, each.quiet) for each in after[:1]]
+        # Once the model's last month has its verdict, no label is awaited and no look follows.
+        if not ends and known.last_month in known.final:
+            ends = [Sighting(known.last_month, (), pages=False)]
         yield Incident("labels_stalled", sightings, next(iter(ends), None))
         stalled_until = run[-1].look.day
 
@@ -402,17 +407,15 @@ def _sudden_shifts(known: Known) -> Iterator[Incident]:
 
 def _failed_runs(known: Known) -> Iterator[Incident]:
     failing: dict[str, list[Sighting]] = {}
-    incidents = []
+
+    def incident(work: str, end: Sighting | None = None) -> Incident:
+        sightings = failing.pop(work)
+        return Incident("run_failed", sightings, end, "" if work == sightings[0].month else work)
+
     for each in known.history.runs:
         if each.failed:
             said = (Finding.of("run_did_not_finish", run=each.run),)
-            if each.work not in failing:
-                failing[each.work] = []
-                incidents.append((each.work, failing[each.work], list[Sighting]()))
-            failing[each.work].append(Sighting(each.month, said, each.quiet))
-        elif sightings := failing.pop(each.work, None):
-            ends = next(ends for _, seen, ends in incidents if seen is sightings)
-            ends.append(Sighting(sightings[0].month, (Finding.of("ended.run_failed"),)))
-    for work, sightings, ends in incidents:
-        subject = "" if work == sightings[0].month else work
-        yield Incident("run_failed", sightings, next(iter(ends), None), subject)
+            failing.setdefault(each.work, []).append(Sighting(each.month, said, each.quiet))
+        elif each.work in failing:
+            yield incident(each.work, Sighting(each.month, (Finding.of("ended.run_failed"),)))
+    yield from map(incident, list(failing))

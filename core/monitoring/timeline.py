@@ -63,6 +63,8 @@ class Timeline:
     today: date
     last_month: str
     """That of today, or the model's last if it has ended."""
+    loud_from: str = ""
+    """Alerts about earlier months are recorded, but sent to nobody."""
     memo: Memo = field(default_factory=Memo)
 
     @cached_property
@@ -120,7 +122,7 @@ class Timeline:
 
     @cached_property
     def alerts(self) -> list[Alert]:
-        return alerts_of(self.incidents)
+        return alerts_of(self.incidents, self.loud_from)
 
     def baseline(self, before: str = "9999-12") -> Sequence[Facts]:
         """Return the healthy months that a month is compared with, by default the next one."""

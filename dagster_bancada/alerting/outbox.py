@@ -60,7 +60,7 @@ class Outbox:
         names = tuple(each.name for each in channels(model.settings.alerts))
         return [
             Message(**vars(each), channels=names if each.is_sent else (), raised_at=model.now)
-            for each in news(model.timeline, self.queued, model.settings.alerts_from or "")
+            for each in news(model.timeline, self.queued)
         ]
 
     def pending(self) -> list[Pending]:

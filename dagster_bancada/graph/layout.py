@@ -12,6 +12,7 @@ import dagster as dg
 from ..core.masking import PERSONAL_FORMS
 from ..core.monitoring.calendar import add_months
 from ..errors import BancadaError, InputError, ProtocolError, UnavailableError
+from ..pipeline.loading import LostRowsError
 from ..pipeline.model import Model
 from ..pipeline.plan import Task, record_run
 from ..pipeline.sources import Source
@@ -98,6 +99,9 @@ class Layout:
             if isinstance(error, UnavailableError) and context.retry_number < len(waits):
                 context.log.warning(said)
                 raise dg.RetryRequested(len(waits), waits[context.retry_number]) from None
+            # A recheck is quiet, but no other run would tell that a month has lost rows.
+            if isinstance(error, LostRowsError) and has_tag(context.run, RECHECK_TAG):
+                tag_run(context.instance, context.run, QUIET_TAG, "false")
             # Storage or a database may come back, but the same input would only be refused again.
             if is_final := isinstance(error, InputError | ProtocolError):
                 # A step's `allow_retries` binds only its own retries, not those of the whole run.

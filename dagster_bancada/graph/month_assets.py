@@ -26,7 +26,6 @@ from .layout import (
     ACCEPT_LOST_ROWS_TAG,
     FROM_ARCHIVE_TAG,
     READS_POOL,
-    RECHECK_TAG,
     Layout,
     Outputs,
     has_tag,
@@ -125,11 +124,10 @@ def _perform(layout: Layout, context: dg.AssetExecutionContext) -> dict[str, Sho
             task,
             quiet=is_quiet(run),
             accept_lost_rows=has_tag(run, ACCEPT_LOST_ROWS_TAG),
-            is_recheck=has_tag(run, RECHECK_TAG),
             from_archive=has_tag(run, FROM_ARCHIVE_TAG),
         )
         assert done.load
-        shown = dict(_of_load(model, done.load, done.lost))
+        shown = dict(_of_load(model, done.load))
         shown |= _of_judgement(model, done.judged) if done.judged else {}
     for load in done.caught_up:
         context.log.info(f"Loaded {load.month}, which this run needs.")
@@ -178,15 +176,15 @@ def _checks(layout: Layout) -> dict[str, dict[str, str]]:
     }
 
 
-def _of_load(model: Model, load: Load, lost: str | None = None) -> Iterator[tuple[str, Shown]]:
+def _of_load(model: Model, load: Load) -> Iterator[tuple[str, Shown]]:
     month, rows = load.month, load.rows
-    caveats = " ".join(filter(None, (lost, sentences(load.caveats)))) or None
-    read = {"dagster/row_count": sum(load.rows_by_day)} | measured(caveats=caveats)
+    caveats = sentences(load.caveats) or None
+    read = {"dagster/row_count": load.size.rows} | measured(caveats=caveats)
     if model.ledger.rows.has(month, rows.fingerprint):
         read = table(model.ledger.rows.read(month, rows.fingerprint)) | read
     yield "scores", Shown({**read})
     if load.is_labelled:
-        yield "outcomes", Shown(read | measured(**{"dagster/row_count": load.outcome_rows}))
+        yield "outcomes", Shown(read | measured(**{"dagster/row_count": load.size.outcome_rows}))
         counts = counted(load.counts) if load.counts else {}
         course = model.timeline.courses.get(month)
         names = ("month_entry", "month_leakage")

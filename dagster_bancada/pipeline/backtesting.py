@@ -126,7 +126,9 @@ def _model(settings: ModelSettings, source: Source, last_row: date) -> Model:
     fresh = Model(settings, source=source, ledger=ScratchLedger(b""))
     for month in reversed(fresh.months_through(month_of(min(last_row, fresh.today)))):
         if len(frame := source.read(columns, *days_of(month), labels="young").frame):
-            ended = settings.model_copy(update={"end": month, "amendment": None})
+            ended = settings.model_copy(
+                update={"end": month, "amendment": None, "alerts_from": None}
+            )
             ledger = ScratchLedger(key_of(frame, columns))
             return Model(ended, source=source, ledger=ledger, with_gx=False)
     raise InputError(f"The source has no rows from {settings.start} on. Check `start`.")

@@ -16,7 +16,7 @@ from ..core.falsification import against_plan, planned_tests, run_battery
 from ..core.masking import masked
 from ..core.monitoring.calendar import add_months, days_of
 from ..core.monitoring.course import Course
-from ..core.monitoring.history import Judgement, MonthRows, Window, rows_by_day
+from ..core.monitoring.history import Judgement, MonthRows, Window
 from ..core.monitoring.screening import refusal
 from ..core.monitoring.tables import stack_window
 from ..core.operating import Assumptions
@@ -30,7 +30,7 @@ from ..core.score_tables import score_tables
 from ..errors import InputError
 from ..storage.ledger import sealed
 from .gates import gate_window
-from .loading import read_month
+from .loading import is_stranded, read_month, size_of
 from .model import Model
 from .samples import archived, bench_of, judged_rows, period_of, rescore_of
 
@@ -46,10 +46,14 @@ class Judged:
     """As they were measured. The result hides those that come after the first failure."""
 
 
+def can_judge_again(model: Model, judged: Judgement) -> bool:
+    return model.timeline.can_judge_again(judged) and not is_stranded(model, judged.month)
+
+
 def judge_month(model: Model, month: str, *, quiet: bool = False) -> Judged:
     """Judge a loaded month, and append the judgement unless it repeats the last one."""
     before, timeline = model.history.judgements.get(month), model.timeline
-    if before and not before.provisional and not timeline.can_judge_again(before):
+    if before and not before.provisional and not can_judge_again(model, before):
         return Judged(before)
     if not timeline.has_rows(month):
         raise InputError(f"Neither the source nor the archive holds the rows of {month}.")
@@ -62,7 +66,11 @@ def judge_month(model: Model, month: str, *, quiet: bool = False) -> Judged:
     # Running history again is no news, unless its rows or its protocol have changed.
     is_history = before and before.quiet and (theirs, before.protocol) == (own, judgement.protocol)
     is_history = is_history and before and before.provisional == judgement.provisional
-    judgement = judgement.model_copy(update={"quiet": quiet or bool(is_history)})
+    first = (
+        before.first_final_at or before.recorded_at if before and not before.provisional else None
+    )
+    filed = {"quiet": quiet or bool(is_history), "first_final_at": first}
+    judgement = judgement.model_copy(update=filed)
     model.history.damaged.discard(month)
     return Judged(model.append(judgement, model.history.judgements, month), bench, checks)
 
@@ -155,13 +163,14 @@ class _Month:
     def _under_this_mapping(self, rows: MonthRows) -> MonthRows:
         """After an amendment of the columns, the earlier months are read by the new ones."""
         model, load = self.model, self.model.history.loads[rows.month]
-        if model.setup(rows.month).protocol.columns == self.protocol.columns:
+        if self.protocol.columns.kinds().items() <= load.columns.kinds().items():
             return rows
         frame = archived(model.ledger, rows, self.columns)
         with suppress(InputError):
             read = read_month(model, rows.month, self.columns)
-            days = rows_by_day(rows.month, read.frame, self.columns, model.settings.time_zone)
-            frame = frame if load.would_lose(days, read.outcome_rows) else read.frame
+            frame = (
+                frame if load.would_lose(size_of(rows.month, read, self.columns)) else read.frame
+            )
         if frame[[self.columns.score, self.columns.outcome]].isna().all().any():
             frame, self.unread = frame.iloc[:0], [*self.unread, rows.month]
         return rows.but(fingerprint=model.ledger.rows.add(rows.month, frame))

@@ -9,7 +9,7 @@ from ..core.columns import Columns, with_decisions
 from ..core.masking import masked
 from ..core.monitoring.calendar import add_months, days_of
 from ..core.monitoring.facts import Facts
-from ..core.monitoring.history import Load, MonthRows, rows_by_day
+from ..core.monitoring.history import Load, MonthRows, Size
 from ..core.monitoring.tables import main_version, of_version
 from ..core.operating.cutoffs import cutoff_of_rows, cutoffs_in
 from ..core.records import Finding
@@ -43,12 +43,12 @@ def load_month(
     """
     before, columns = _last_load(model, month), model.setup(month).columns
     extract = read_month(model, month, columns, labelled=labelled)
-    held = _held(model, month, extract)
-    if before is None or accept_lost_rows or not before.would_lose(*held):
+    size = size_of(month, extract, columns)
+    if before is None or accept_lost_rows or not before.would_lose(size):
         return _append(model, month, extract, labelled=labelled, quiet=quiet)
     is_enough = before.is_mature or (month > model.last_mature() and not labelled)
-    if not (is_enough and before.has_rolled_off(*held)):
-        raise LostRowsError(_lost(model, before, extract))
+    if not (is_enough and before.has_rolled_off(size)):
+        raise LostRowsError(_lost(month, before.size, size))
     return _from_archive(model, before)
 
 
@@ -63,16 +63,25 @@ def read_month(model: Model, month: str, columns: Columns, *, labelled: bool = T
     return Extract(frame, extract.outcome_rows, extract.notes, extract.caveats)
 
 
+def size_of(month: str, extract: Extract, columns: Columns) -> Size:
+    return Size.of(month, extract.frame, columns, extract.outcome_rows)
+
+
 def differs_at_source(model: Model, month: str) -> bool:
-    """Tell whether loading a month again would change its rows. Nothing is stored."""
-    before = model.history.loads.get(month)
-    extract = read_month(model, month, model.setup(month).columns)
-    held = _held(model, month, extract)
-    if before and before.would_lose(*held):
-        if before.has_rolled_off(*held):
-            return False
-        raise LostRowsError(_lost(model, before, extract))
-    return before is None or before.rows.fingerprint != fingerprint(extract.frame)
+    """Tell whether a month's rows have changed, other than by rolling off. Nothing is stored."""
+    before, columns = model.history.loads.get(month), model.setup(month).columns
+    extract = read_month(model, month, columns)
+    if before and before.has_rolled_off(size_of(month, extract, columns)):
+        return False
+    judged = extract.frame[list(model.setup(month).protocol.columns.kinds())]
+    return before is None or before.rows.content != fingerprint(judged)
+
+
+def is_stranded(model: Model, month: str) -> bool:
+    """Tell whether an amendment names a score, outcome or date that the month can no longer get."""
+    load = model.history.loads.get(month)
+    is_tried = load is not None and load.settings == _settings(model, month)
+    return bool(load and is_tried and _roles(load.columns) != _roles(model.setup(month).columns))
 
 
 def catch_up(model: Model, month: str, *, labelled: bool = True) -> Iterator[Load]:
@@ -116,23 +125,18 @@ def facts_of(model: Model, month: str, frame: pd.DataFrame, columns: Columns) ->
     )
 
 
-def _held(model: Model, month: str, extract: Extract) -> tuple[tuple[int, ...], int | None]:
-    return _days(model, month, extract.frame), extract.outcome_rows
-
-
-def _days(model: Model, month: str, frame: pd.DataFrame) -> tuple[int, ...]:
-    return rows_by_day(month, frame, model.setup(month).columns, model.settings.time_zone)
-
-
-def _lost(model: Model, before: Load, extract: Extract) -> str:
-    month, had = before.month, sum(before.rows_by_day)
-    has, part = sum(_days(model, month, extract.frame)), "scored rows"
-    if has >= had:
-        has, had, part = extract.outcome_rows or 0, before.outcome_rows or 0, "outcomes"
+def _lost(month: str, had: Size, has: Size) -> str:
+    counts = {
+        "scored rows": (has.rows, had.rows),
+        "outcomes": (has.outcome_rows or 0, had.outcome_rows or 0),
+        "events": (has.events, had.events),
+    }
+    part = next((name for name, (now, then) in counts.items() if now < then), "scored rows")
     return (
-        f"The source has {has:,} {part} for {month}, where it had {had:,}. What was archived "
-        "stands. Restore the rows or, if they were removed on purpose, run that month with "
-        f"--from {month} --accept-lost-rows (in Dagster, the tag bancada/accept_lost_rows=true)."
+        f"The source has {counts[part][0]:,} {part} for {month}, where it had {counts[part][1]:,}. "
+        "What was archived stands, and takes no later label. Restore the rows or, if they were "
+        f"removed on purpose, run that month with --from {month} --accept-lost-rows (in Dagster, "
+        "the tag bancada/accept_lost_rows=true)."
     )
 
 
@@ -179,7 +183,9 @@ def _append(model: Model, month: str, extract: Extract, *, labelled: bool, quiet
     identity = model.ledger.rows.add(month, frame)
     model.history.archived.add((month, identity))
     model.move_to(model.now)
-    is_mature, settings = labelled and month <= model.last_mature(), _settings(model, month)
+    # A month stays mature, or a longer wait for labels would take its course away.
+    is_mature = labelled and (month <= model.last_mature() or bool(before and before.is_mature))
+    settings = _settings(model, month)
     read_as = (identity, settings, labelled, is_mature)
     if before and read_as == (
         before.rows.fingerprint,
@@ -199,8 +205,7 @@ def _append(model: Model, month: str, extract: Extract, *, labelled: bool, quiet
         rows=MonthRows(month=month, fingerprint=identity, content=content, model_version=version),
         columns=columns,
         settings=settings,
-        rows_by_day=_days(model, month, frame),
-        outcome_rows=extract.outcome_rows,
+        size=size_of(month, extract, columns),
         is_labelled=labelled,
         is_mature=is_mature,
         checks=checks,

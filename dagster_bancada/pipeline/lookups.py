@@ -8,7 +8,7 @@ import pandas as pd
 from ..core.columns import with_decisions
 from ..core.masking import unmask
 from ..core.monitoring.calendar import days_of, month_of, require_month
-from ..core.monitoring.history import rows_by_day
+from ..core.monitoring.history import Size
 from ..core.operating import missed_events
 from ..errors import InputError
 from ..settings import ModelSettings
@@ -61,6 +61,6 @@ def _latest_rows(model: Model, month: str) -> pd.DataFrame:
         if kept is None:
             raise
         return archived(model.ledger, kept.rows, columns)
-    if kept and kept.would_lose(rows_by_day(month, frame, columns, model.settings.time_zone), None):
+    if kept and kept.would_lose(Size.of(month, frame, columns)):
         return archived(model.ledger, kept.rows, columns)
     return with_decisions(frame, columns)

@@ -24,8 +24,8 @@ from ..core.monitoring.history import (
     Load,
     MonthRows,
     RunOutcome,
+    Size,
     WeeklyLook,
-    rows_by_day,
 )
 from ..core.monitoring.screening import month_gate
 from ..core.monitoring.tables import of_version
@@ -72,9 +72,9 @@ class _Format1:
         names = self._files.record_names(folder)
         return {name: self._files.get_json(f"{folder}/{name}") or {} for name in names}
 
-    def _readable(self, folder: str) -> Iterator[Stored]:
+    def _readable(self, folder: str, prefix: str = "") -> Iterator[Stored]:
         """Format 1 took a damaged file of these folders for an absent one."""
-        for name in self._files.record_names(folder):
+        for name in (n for n in self._files.record_names(folder) if n.startswith(prefix)):
             with suppress(DamagedError):
                 yield self._files.get_json(f"{folder}/{name}") or {}
 
@@ -243,7 +243,7 @@ class _Format1:
         return Load.from_dict(
             parts
             | {"checks": month_gate(bench), "counts": bench.counts}
-            | {"rows_by_day": rows_by_day(month, frame, columns, zone)}
+            | {"size": Size.of(month, frame, columns, self._outcome_rows(month))}
             | {"facts": Facts.of(month, hidden, columns, time_zone=zone, cutoff=cutoff)}
         )
 
@@ -263,7 +263,13 @@ class _Format1:
             fallen=bool(falls) and (was_restored or not falls[-1]["withdrawn"]),
         )
         checks = judged.result.checks[:2] if judged.month_refused else ()
-        return {"facts": facts, "rows_by_day": (alone.cases,), "checks": checks}
+        size = Size(rows_by_day=(alone.cases,), events=alone.events)
+        return {"facts": facts, "size": size, "checks": checks}
+
+    def _outcome_rows(self, month: str) -> int | None:
+        return max(
+            (each["rows"] for each in self._readable(f"loads/{month}", "outcomes")), default=None
+        )
 
 
 def _with_content(rows: Stored) -> Stored:

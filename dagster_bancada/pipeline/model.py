@@ -89,7 +89,8 @@ class Model:
     @cached_property
     def timeline(self) -> Timeline:
         last = min(month_of(self.today), self.settings.end or "9999-12")
-        return Timeline(self.history, self.rules, self.now, self.today, last, self.memo)
+        loud_from = self.settings.alerts_from or ""
+        return Timeline(self.history, self.rules, self.now, self.today, last, loud_from, self.memo)
 
     def append(self, record: R, to: list[R] | dict[str, R], month: str = "") -> R:
         """Store a record, and add it to the part of the history that it belongs `to`."""

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from ..core.monitoring.calendar import add_months, days_after, month_of
 from ..core.monitoring.history import Load, RunOutcome
-from .judging import Judged, judge_month
-from .loading import LostRowsError, catch_up, is_current, load_month
+from .judging import Judged, can_judge_again, judge_month
+from .loading import catch_up, is_current, load_month
 from .model import Model
 from .watching import has_days_to_watch, look_at_young_labels, watch_days, why_no_look
 
@@ -63,12 +63,11 @@ def out_of_date(model: Model) -> list[str]:
     amended = (
         month
         for month, judged in timeline.final.items()
-        if not model.protocol_fault
-        and judged.protocol != model.setup(month).protocol
-        and timeline.can_judge_again(judged)
+        if not model.protocol_fault and judged.protocol != model.setup(month).protocol
     )
     watched = set(model.months_through(model.last_mature()))
-    return sorted({*timeline.overtaken, *amended} & watched)
+    months = sorted({*timeline.overtaken, *amended} & watched)
+    return [month for month in months if can_judge_again(model, timeline.final[month])]
 
 
 def to_recheck(
@@ -101,8 +100,6 @@ class Done:
     load: Load | None = None
     caught_up: list[Load] = field(default_factory=list)
     judged: Judged | None = None
-    lost: str | None = None
-    """Why a recheck left the month's rows as they were."""
 
 
 def perform(
@@ -111,7 +108,6 @@ def perform(
     *,
     quiet: bool = False,
     accept_lost_rows: bool = False,
-    is_recheck: bool = False,
     from_archive: bool = False,
 ) -> Done:
     """Do one task. It reads the source afresh, and stores only what is new.
@@ -123,21 +119,14 @@ def perform(
         watch_days(model, quiet=quiet)
     elif task.job == "early_warning":
         look_at_young_labels(model, quiet=quiet)
-    elif month and from_archive and _can_skip_source(model, month):
-        done.load, done.caught_up = model.history.loads[month], list(catch_up(model, month))
-        done.judged = judge_month(model, month, quiet=quiet)
     elif month:
-        before = model.history.loads.get(month)
+        done.load = model.history.loads.get(month)
         labelled = task.job != "early_notice" or month <= model.last_mature()
-        labelled |= before is not None and before.is_labelled
-        try:
+        labelled |= done.load is not None and done.load.is_labelled
+        if not (from_archive and _can_skip_source(model, month)):
             done.load = load_month(
                 model, month, labelled=labelled, quiet=quiet, accept_lost_rows=accept_lost_rows
             )
-        except LostRowsError as error:
-            if not is_recheck:
-                raise
-            done.load, done.lost = before, str(error)
         if task.job != "load":
             done.caught_up = list(catch_up(model, month, labelled=task.job == "monthly"))
         if task.job == "monthly":

@@ -12,7 +12,6 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from ..core.columns import Columns
-from ..core.masking import PERSONAL_FORMS
 from ..core.monitoring import tables
 from ..core.monitoring.calendar import bounds, month_of, month_range
 from ..core.policy import Policy
@@ -206,7 +205,7 @@ class Source:
         if labels == "mature" and (ids := tables.repeated_ids(frame, columns)):
             # Ids often repeat because the column holds cards or customers, not cases.
             few = ids[:_IDS_SHOWN]
-            shown = ", ".join(f"…{i[-4:]}" if re.search(PERSONAL_FORMS, i) else i for i in few)
+            shown = ", ".join(f"…{each[-4:]}" if len(each) > 4 else each for each in few)
             caveats.append(Finding.of("scores_table_repeats", cases=len(ids), ids=shown))
         return Extract(frame, None, rows.table.notes, tuple(caveats))
 

@@ -97,6 +97,17 @@ def test_each_expiry_pages_once_at_the_end_of_its_day(decayed, without_pages):
     assert "2025-04.degradation.1.critical" in decayed.deliver()
 
 
+def test_a_late_label_does_not_bring_an_expired_acknowledgement_back(decayed, without_pages):
+    ack(decayed, until="2026-03-10")
+    decayed.go_on(0.75, 0.75)
+    decayed.now = datetime(2026, 3, 12, tzinfo=UTC)
+    assert decayed.deliver() == ["2025-05.ack_expired.1.warning"]
+    ack(decayed, "2025-05")
+    frame = with_levels(0.9, 0.9, 0.75, 0.75, 0.75)
+    decayed.save(frame.assign(outcome=frame.outcome.mask(frame.index.isin(range(4600, 4605)), 1)))
+    assert (decayed.judge(4, 5).number, decayed.deliver()) == (2, [])
+
+
 def test_an_accepted_level_closes_the_degradation_and_is_the_new_baseline(decayed):
     taken = ack(decayed, accept=True)
     assert (taken.level.first, taken.level.last) == (MARCH, MARCH)

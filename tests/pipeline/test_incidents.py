@@ -11,7 +11,7 @@ from scenario import BAD, COLUMNS, GOOD, Scenario, codes, months_of
 
 from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.core.monitoring.incidents import KINDS
-from dagster_bancada.pipeline.plan import Task, out_of_date, record_run
+from dagster_bancada.pipeline.plan import Task, due, out_of_date, record_run
 from dagster_bancada.pipeline.verification import differences
 from dagster_bancada.text import catalogue
 
@@ -109,6 +109,32 @@ def test_what_was_loaded_quietly_is_told_with_the_first_live_month(tmp_path):
     scenario = Scenario(tmp_path, STEADY.assign(score=-STEADY.score), window_months=1)
     scenario.judge(1, quiet=True)
     assert month_by_month(scenario, 1, 2, 3) == ["2025-02.verdict_changed.1.warning"]
+
+
+def test_a_fault_that_began_before_alerts_from_is_told_in_its_first_month(tmp_path):
+    frame = STEADY.assign(score=-STEADY.score)
+    scenario = Scenario(tmp_path, frame, window_months=1, alerts_from="2025-03")
+    assert month_by_month(scenario, 1, 2, 3, 4) == ["2025-03.verdict_changed.1.warning"]
+
+
+def test_a_shift_pages_once_although_its_first_month_matures_into_a_fall(tmp_path, monkeypatch):
+    frame = months_of(GOOD, GOOD, BAD, BAD, BAD)
+    frame["score"] += frame.day >= "2025-03"
+    scenario, sent = Scenario(tmp_path, frame, label_maturity_days=45), []
+    for number in (4, 5, 6):
+        today_is(monkeypatch, 2025, number, 20)
+        for task in due(scenario.model):
+            scenario.do(*task)
+        sent += scenario.deliver()
+    assert [name for name in sent if "score_shift" in name] == ["2025-03.score_shift.1.warning"]
+
+
+def test_a_stricter_limit_pages_nobody_about_a_shift_that_is_over(tmp_path):
+    frame = months_of(*[GOOD] * 5)
+    scenario = Scenario(tmp_path, frame.assign(score=frame.score + 0.4 * (frame.day.dt.month == 3)))
+    assert month_by_month(scenario, 1, 2, 3, 4, 5) == []
+    scenario.change(max_psi=0.06)
+    assert (scenario.alerts()[0], scenario.deliver()) == ((3, "score_shift", "warning"), [])
 
 
 def test_a_check_that_fails_month_after_month_pages_although_no_fall_is_found(tmp_path):

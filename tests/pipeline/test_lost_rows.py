@@ -2,11 +2,13 @@
 
 import json
 
+import dagster as dg
 import numpy as np
 import pandas as pd
 import pytest
 from scenario import BAD, COLUMNS, GOOD, Scenario, months_of
 
+from dagster_bancada.graph.layout import QUIET_TAG, RECHECK_TAG, is_quiet
 from dagster_bancada.pipeline.loading import LostRowsError, remove_old_rows
 from dagster_bancada.pipeline.plan import out_of_date
 from dagster_bancada.pipeline.publishing import publish
@@ -38,7 +40,7 @@ def test_a_rolling_export_changes_no_verdict_whatever_setting_changes(judged, fi
     judged.save(FRAME[FRAME.day >= first])
     judged.change(**setting)
     for number in (1, 2, 3):
-        judged.do("load", f"2025-0{number}", is_recheck=True)
+        judged.do("load", f"2025-0{number}")
     judged.judge(1, 2, 3, 4)
     assert (cases(judged), judged.states(), judged.deliver()) == ([1500] * 4, STATES, [])
     assert out_of_date(judged.model) == []
@@ -65,10 +67,40 @@ def test_rows_lost_inside_a_month_stop_its_run_until_a_person_accepts_that(judge
     judged.change(**setting)
     with pytest.raises(LostRowsError, match="1,350 scored rows for 2025-04, where it had 1,500"):
         judged.judge(4)
-    assert "1,350" in judged.do("load", "2025-04", is_recheck=True).lost
+    assert "Changed at the source since the verdict: 2025-04." in judged.problems()
     assert cases(judged) == [1500] * 4
     judged.do("monthly", "2025-04", accept_lost_rows=True)
     assert cases(judged) == [1500, 1500, 1500, 1350]
+
+
+def test_labels_that_vanish_from_the_source_withdraw_no_alert(judged):
+    judged.save(FRAME.assign(outcome=FRAME.outcome.mask(FRAME.day >= "2025-03", 0)))
+    with pytest.raises(LostRowsError, match="0 events for 2025-03"):
+        judged.load("2025-03")
+    assert (judged.states(), judged.deliver()) == (STATES, [])
+
+
+def test_a_recheck_that_finds_lost_rows_is_not_quiet(judged):
+    judged.save(FRAME.drop(index=5000))
+    tags = {RECHECK_TAG: "true", QUIET_TAG: "true"}
+    with dg.DagsterInstance.ephemeral() as instance:
+        with pytest.raises(LostRowsError):
+            judged.run("load", "2025-04", tags=tags, instance=instance)
+        assert not is_quiet(instance.get_runs()[0])
+
+
+def test_renaming_the_score_leaves_the_months_that_rolled_off_as_they_were(judged):
+    judged.save(FRAME[FRAME.day >= "2025-04"].rename(columns={"score": "risk"}))
+    amendment = {"reason": "The column was renamed.", "applies_from": "2025-01"}
+    judged.change(columns=COLUMNS | {"score": "risk"}, amendment=amendment)
+    judged.catch_up()
+    assert (cases(judged), judged.states(), judged.deliver()) == ([1500] * 4, STATES, [])
+
+
+def test_a_longer_wait_for_labels_does_not_close_a_degradation(judged):
+    judged.change(label_maturity_days=3000)
+    judged.load("2025-04")
+    assert judged.timeline.standing.state == "degradation"
 
 
 def test_accepting_one_months_loss_spares_the_months_that_it_is_compared_with(judged):

@@ -18,7 +18,7 @@ from dagster_bancada.core.synthetic.months import SIMULATED_COLUMNS, simulate_mo
 
 from .trials import Random, average, averages, run_trials, scaled
 
-SERIES, START = 300, "2020-01"
+SERIES, START = 100, "2020-01"
 SOUND, FALLEN = 0.85, 0.75
 REFERENCE_MONTHS = 6
 STABLE = [add_months(START, number) for number in range(6, 18)]

@@ -60,7 +60,8 @@ def test_examples_run(page, tmp_path, monkeypatch, request):
             assert ending.value.code in ((0, 1) if words[1] == "validate" else (0,))
 
 
-def test_yaml_examples_are_valid_settings():
+def test_yaml_examples_are_valid_settings(monkeypatch):
+    monkeypatch.setenv("BANCADA_STORAGE", "results")
     examples = [yaml.safe_load(text) for page in PAGES for _, text in blocks(page, "yaml")]
     whole = next(example for example in examples if "name" in example)
     whole["columns"]["case_id"] = "id"

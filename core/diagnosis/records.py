@@ -134,7 +134,7 @@ class Diagnosis(Record):
     cutoff: AtCutoff | None = None
     calibration: Calibration | None = None
     within_window: "Diagnosis | None" = None
-    """Check 8's two periods, if it fired although the month is no worse than its reference."""
+    """Only in results of format 1: check 8's two periods, where it alone saw a fall."""
     findings: tuple[Finding, ...] = ()
     """The answer in a few sentences: where, why and at what cost."""
     notes: tuple[Finding, ...] = ()

@@ -358,6 +358,8 @@ class _Rows:
     def _coded(self, name: str, by: Sequence[Floats]) -> tuple[Codes, list[str]]:
         """Number a column's values from the heaviest. All beyond `MOST_VALUES` share a code."""
         codes, values = pd.factorize(self._frame[name])
+        if values.dtype.kind == "f":  # Codes are read as floats, since one may be blank.
+            values = values.astype(str).str.removesuffix(".0")
         codes, names = codes[self._at] + 1, np.r_[[""], np.asarray(values, object)].astype(str)
         held = [np.bincount(codes, each, len(names)) for each in by]
         order = np.lexsort((names, *held))[::-1]

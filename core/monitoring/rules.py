@@ -235,7 +235,7 @@ def _of_diagnoses(known: Known) -> Iterator[Incident]:
         found = None if known.is_fallen(month) else judged.diagnosis
         if found and found.against == "reference":
             blind = found.findings if found.blind else ()
-            fell = found.cutoff.recall_fell if found.cutoff else ()
+            fell = found.cutoff.findings if found.cutoff and found.cutoff.recall_fell else ()
             segments.append(Sighting(month, blind, judged.quiet))
             recall.append(Sighting(month, fell, judged.quiet))
     yield from _runs_of_months("segment_blind", segments)
@@ -255,6 +255,7 @@ def _score_shifts(known: Known) -> Iterator[Incident]:
         )
         if shift.shifted is not None:
             scores.append(Sighting(month, shift.findings if shift.shifted else (), quiet, pages))
+        if shift.shifted is not None or shift.cutoff_shifts:
             flags.append(Sighting(month, shift.cutoff_shifts, quiet, pages))
     yield from _runs_of_months("score_shift", scores)
     yield from _runs_of_months("cutoff_shift", flags)

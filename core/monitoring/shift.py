@@ -52,9 +52,9 @@ def score_shift(
             psi, found = _moved(version.scores, reference, rules.max_psi)
             psis.append(psi)
             faults += _named(found, version, facts)
-            flags += _named(
-                _flag_rate(version, healthy, others, rules.max_flag_ratio), version, facts
-            )
+        # A new version that keeps the last one's cut-off is held to that one's flag rate.
+        peers = healthy or [each for month in baseline for each in month.versions]
+        flags += _named(_flag_rate(version, peers, others, rules.max_flag_ratio), version, facts)
     if not facts.cases:
         faults = [] if off_season and not facts.blank_scores else [Finding.of("no_scores")]
     elif not psis:

@@ -1,4 +1,4 @@
-"""`bancada demo`: a simulated year in which an input breaks in May, and the score decays in October."""
+"""`bancada demo`: a simulated year in which an input breaks, and later the score decays."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -77,7 +77,9 @@ class Answer:
         # Where check 8 is the answer, its two periods are the one comparison.
         if found is None or standing.state == "temporal_degradation":
             scope = words("scope.month", recent=words.short_month(judged.month))
-            return cls(standing, words, timeline.judged_figures(judged.month), None, scope, judged.advice)
+            return cls(
+                standing, words, timeline.judged_figures(judged.month), None, scope, judged.advice
+            )
         periods = (words.months(each[0], each[-1]) for each in (found.recent, found.baseline))
         scope = words("scope.compared", recent=next(periods), baseline=next(periods))
         return cls(standing, words, found.now, found, scope, judged.advice)

@@ -13,7 +13,6 @@ from playwright.sync_api import Error, Page, sync_playwright
 IMAGES = Path(__file__).parent / "images"
 BANCADA = [sys.executable, "-m", "dagster_bancada"]
 OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
-FIRST_DECAYED_MONTH = "2025-10"
 
 
 def main() -> None:
@@ -23,11 +22,11 @@ def main() -> None:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--no-first-run", *OFFLINE.split()]
         )
-        tab = browser.new_page(viewport={"width": 1000, "height": 800})
+        tab = browser.new_page(viewport={"width": 1100, "height": 1250})
         tab.route(
             lambda url: not url.startswith(("file:", "http://127.0.0.1:")), lambda r: r.abort()
         )
-        of_reports(tab, folder / "history/card_fraud/reports")
+        of_dashboard(tab, folder / "history/card_fraud/reports")
         with subprocess.Popen([*BANCADA, "ui", str(folder / "card_fraud.yaml")]) as server:
             try:
                 of_dagster(tab, port)
@@ -35,22 +34,20 @@ def main() -> None:
                 server.terminate()
 
 
-def of_reports(tab: Page, reports: Path) -> None:
-    tab.goto((reports / FIRST_DECAYED_MONTH / "executive.en.html").as_uri())
-    tab.locator("body").screenshot(path=IMAGES / "report.png")
+def of_dashboard(tab: Page, reports: Path) -> None:
+    tab.goto((reports / "index.html").as_uri())
+    tab.screenshot(path=IMAGES / "dashboard.png")
 
 
 def of_dagster(tab: Page, port: int) -> None:
-    tab.set_viewport_size({"width": 2400, "height": 1300})
+    tab.set_viewport_size({"width": 1500, "height": 850})
     for _ in range(120):
         try:
-            tab.goto(
-                f"http://127.0.0.1:{port}/locations/dagster_bancada.cli.location/asset-groups/card_fraud"
-            )
+            tab.goto(f"http://127.0.0.1:{port}/assets/card_fraud/standing?view=checks")
             break
         except Error:  # The server is still starting.
             time.sleep(1)
-    tab.get_by_text("Passed").first.wait_for(timeout=120_000)
+    tab.get_by_text("Latest execution").first.wait_for(timeout=120_000)
     tab.wait_for_timeout(8000)
     tab.screenshot(path=IMAGES / "dagster.png")
 

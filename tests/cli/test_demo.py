@@ -1,6 +1,7 @@
 """`bancada demo`, as a new user first runs it."""
 
 import re
+from datetime import date, timedelta
 
 import dagster as dg
 import pytest
@@ -14,11 +15,12 @@ def test_the_demo_warns_months_before_its_verdict_and_leaves_a_whole_history(ban
     rows = [line for line in demo.out.splitlines() if re.match(r"2025-\d\d ", line)]
     assert [row[:7] for row in rows] == months
     assert [row[:7] for row in rows if " degradation" in row] == months[9:]
-    assert "October 2025: The score has decayed (degradation)\nThe fall is concentrated" in demo.out
-    assert "where channel is “app”" in demo.out
-    warned, judged = map(int, re.findall(r"(\d+) days into the decay", demo.out))
-    assert 0 < warned < judged - 60
-    assert "This confirms the early warning" in demo.out
+    assert "October 2025: The score has decayed (degradation)" in demo.out
+    assert "Since October 2025 the score misses fraud where channel is “app”" in demo.out
+    assert "the input “velocity” has gone blank where channel is" in demo.out
+    broke, warned, judged = map(date.fromisoformat, re.findall(r"^On (\S+):$", demo.out, re.M))
+    assert broke == date(2025, 5, 14)
+    assert date(2025, 10, 1) < warned < judged - timedelta(days=60)
 
     storage = tmp_path / "bancada-demo/history"
     index = (storage / "card_fraud/reports/index.html").read_text("utf-8")

@@ -41,7 +41,7 @@ def test_a_segment_added_later_is_named_everywhere_with_no_amendment(tmp_path, b
 
     (found,) = (
         each["diagnosis"]
-        for each in json.loads(bancada("history", scenario.config, "--json").out)["months"]
+        for each in json.loads(bancada("history", scenario.config, "--json").out)["results"][-1:]
         if each["month"] == "2025-03"
     )
     assert [(each["column"], each["value"]) for each in found["named"]] == [("channel", APP)]

@@ -189,10 +189,10 @@ def _verdicts(known: Known) -> Iterator[Incident]:
             )
             is_plain = verdict not in _BY_CHANCE
             is_sure = is_plain or (failing >= _MONTHS_BEYOND_CHANCE and not holds_fall)
-            said = [
-                Finding.of("verdict_lasts", verdict=verdict, months=lasted),
-                *judged.result.reasons,
-            ]
+            said = [Finding.of("verdict_lasts", verdict=verdict, months=lasted)]
+            # One fall has one size, which its own incident gives.
+            if not (holds_fall and verdict == "temporal_degradation"):
+                said += judged.result.reasons
             if not is_sure:
                 said.append(Finding.of("verdict_holds_fall" if holds_fall else "verdict_by_chance"))
             yield Sighting(

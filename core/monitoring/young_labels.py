@@ -216,14 +216,15 @@ def look(
     elif labels.newest >= 0:
         stall = next(_stalls(labels, healthy), None)
     seen = seen.model_copy(update={"stall": stall, "waves": tuple(waves)})
-    if not (spans := [*_spans(labels, healthy, rules.max_drop)]):
+    if not (spans := [*_spans(labels, healthy, rules.max_drop, healthy.limit)]):
         events = round(labels.events.total)
         return seen.but(findings=[Finding.of("young_too_few", events=events)], events=events)
     fired = [span for span in spans if span.fallen]
     span = max(fired, key=lambda each: max(f.margin for f in each.fallen), default=spans[-1])
     seen = _told(seen, span, labels, healthy, rules.currency)
     down = _with_rows(course.fallen) if fired else ()
-    further = _spans(labels, _mature(down), rules.max_drop) if down else ()
+    # Fallen months were picked for being low, so their being few is no reason to ask for more.
+    further = _spans(labels, _mature(down), rules.max_drop, healthy.limit) if down else ()
     if any(each.fallen for each in further):
         return seen.but(worsens=True, findings=[*seen.findings, Finding.of("young_worsens")])
     return seen
@@ -233,7 +234,7 @@ def _with_rows(months: Months) -> Months:
     return tuple(month for month in months if month.events.total and not month.facts.summary)
 
 
-def _spans(young: _Young, mature: _Mature, max_drop: float) -> Iterator[_Span]:
+def _spans(young: _Young, mature: _Mature, max_drop: float, limit: float) -> Iterator[_Span]:
     events, baseline = alike(young.events, mature.events)
     for days in SPANS:
         shown = young.shown(mature, days)
@@ -243,7 +244,7 @@ def _spans(young: _Young, mature: _Mature, max_drop: float) -> Iterator[_Span]:
             # Among all cases an event also meets the other events, and beats half of them.
             # More events than usual must not pass for a fall.
             extra = rate / 2 * max(sides[0].total / sides[1].total - 1, 0)
-            fallen = falls(*sides, max_drop, mature.limit)
+            fallen = falls(*sides, max_drop, limit)
             clear = [f for f in fallen if f.contrast.drop - extra > f.contrast.tolerance]
             yield _Span(days, Contrast(*sides, max_drop), clear)
 

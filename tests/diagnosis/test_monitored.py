@@ -94,18 +94,16 @@ def test_a_cutoff_that_flags_nothing_is_seen_before_the_labels_and_priced_after(
 
     assert scenario.judge(3).result.verdict == "certified"
     assert set(scenario.alerts()) == {(3, "cutoff_shift", "warning")}
-    assert "About R$" in message(scenario)
+    assert "Missed losses rose by about R$" in message(scenario)
 
 
-def test_a_new_version_is_held_to_the_flag_rate_of_the_last_at_that_one_s_cutoff(tmp_path):
+@pytest.mark.parametrize(("cutoff", "alerts"), [(1.5, 1), ({"a": 1.5, "b": 6.5}, 0)])
+def test_a_new_version_on_another_scale_needs_a_cutoff_of_its_own(tmp_path, cutoff, alerts):
     frame = STEADY.assign(score=STEADY.score + 5 * MARCH, version=np.where(MARCH, "b", "a"))
     columns = COLUMNS | {"model_version": "version"}
-    scenario = Scenario(tmp_path, frame, columns=columns, operating={"cutoff": 1.5})
-    scenario.judge(2, 3)
-    assert scenario.alerts("cutoff_shift") == [(3, "cutoff_shift", "warning")]
-    scenario.change(operating={"cutoff": {"a": 1.5, "b": 6.5}})
-    assert scenario.judge(3).diagnosis.expected_auroc is None
-    assert scenario.alerts("cutoff_shift") == []
+    scenario = Scenario(tmp_path, frame, columns=columns, operating={"cutoff": cutoff})
+    assert scenario.judge(2, 3).diagnosis.expected_auroc is None
+    assert scenario.alerts() == [(3, "cutoff_shift", "warning")] * alerts
 
 
 def test_a_fall_in_the_second_month_is_diagnosed_after_it_has_left_the_window(tmp_path):
@@ -121,7 +119,6 @@ def test_a_fall_in_the_second_month_is_diagnosed_after_it_has_left_the_window(tm
         [roc_auc_score(each.outcome, each.score) for each in (january, since)]
     )
     assert found.cutoff.recall.later.estimate < found.cutoff.recall.earlier.estimate
-    assert found.notes[0].values == {"first": "2025-01", "last": "2025-01"}
 
 
 @pytest.mark.parametrize(

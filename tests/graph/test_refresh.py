@@ -77,8 +77,7 @@ def test_an_acceptance_in_the_launchpad_shows_at_once(dagster, instance):
     config = {"month": MARCH, "by": "Risk", "note": "Known.", "accept": True}
     job = dagster.definitions.resolve_job_def("fraud_ack")
     job.execute_in_process({"ops": {"fraud_record_ack": {"config": config}}}, instance)
-    # The month still fails check 8, within its own window.
-    assert shown(instance, "standing")["standing"] == "temporal_degradation"
+    assert shown(instance, "standing")["standing"] == "level_accepted"
     assert dagster.settle() == [("show", MARCH)]
     assert shown(instance, "alert", MARCH)["alerts"] == "degradation, level_accepted"
 

@@ -30,7 +30,7 @@ def ui(config: Config, port: Port = None) -> None:
     """Open a model's history in the Dagster UI, with its schedules and sensors running."""
     from ..pipeline.model import Model
     from ..settings import ModelSettings
-    from .instance import dagster_home
+    from .instance import dagster_home, open_instance
 
     settings, config = ModelSettings.from_yaml(config), config.absolute()
     port = _free(port or _loopback_port(settings.dagster_url) or 3000, "choose another with --port")
@@ -54,7 +54,9 @@ def ui(config: Config, port: Port = None) -> None:
         commands.append([sys.executable, "-m", *server])
         say(f"Reports: {settings.report_url}")
     say(f"Dagster: http://{_LOOPBACK}:{port} (starting; Ctrl-C stops it)")
-    home = dagster_home(settings, config)
+    # Two servers that make a new instance's tables at once can corrupt them.
+    with open_instance(settings, config):
+        home = dagster_home(settings, config)
     _serve(commands, {"DAGSTER_HOME": str(home), "BANCADA_CONFIG": str(config)}, home)
 
 

@@ -50,7 +50,7 @@ def acknowledge(
     kinds = tuple(dict.fromkeys(each.kind for each in incidents))
     taken = Acknowledgement(**declared, **parts, alerts=kinds)
     taken = model.append(taken, model.history.decisions.acknowledgements)
-    publish(model)
+    _show(model)
     return taken
 
 
@@ -108,8 +108,15 @@ def sign(
         | {"standing": model.timeline.standings[month].state}
     )
     signature = model.append(signature, model.history.decisions.signatures)
-    publish(model)
+    _show(model)
     return signature
+
+
+def _show(model: Model) -> None:
+    """Write the pages, and again if that overwrote those of a decision made meanwhile."""
+    publish(model)
+    while (latest := Model(model.settings, model.now)).history.decisions != model.history.decisions:
+        publish(model := latest)
 
 
 def _declaration(model: Model, month: str, by: str, note: str) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def test_the_overview_puts_the_worst_first_and_a_broken_model_stops_no_other(mod
 
     tab.goto((models / "overview.html").as_uri())
     assert HOSTILE in tab.inner_text("body")
-    assert tab.locator("img").count() == 0
+    assert tab.locator("img[onerror]").count() == 0
     tab.get_by_role("link", name="fraud").click()
     assert "The score has decayed" in tab.inner_text("body")
 

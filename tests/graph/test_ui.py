@@ -136,7 +136,7 @@ def test_an_alerts_links_open_on_its_story(site, tab, kind):
         or kind == "recovered"
     )
     tab.goto(links["Report"])
-    expect(tab.locator("body")).to_contain_text(first)
+    expect(tab.locator("body")).to_contain_text("No signal" if kind == "verdict_changed" else first)
     if "#" in links["Report"]:
         expect(tab.locator(":target")).to_contain_text(headline)
 

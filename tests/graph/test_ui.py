@@ -40,6 +40,11 @@ MARCH = SOUND.day >= "2025-03"
 ATTACK = SOUND[SOUND.outcome == 0][:400].assign(
     outcome=1, day=pd.Timestamp("2025-03-10"), case=lambda rows: rows.case + 10_000
 )
+KIOSK, MARCHS_EVENTS = SOUND.customer % 24 == 0, MARCH & (SOUND.outcome == 1)
+BLIND_KIOSK = SOUND.assign(
+    score=SOUND.score - 2.5 * (KIOSK & MARCHS_EVENTS),
+    channel=KIOSK.map({True: "kiosk", False: "web"}),
+)
 MONTHLY = {
     "degradation": (months_of(GOOD, GOOD, BAD), {}),
     "recovered": (months_of(GOOD, BAD, GOOD), {}),
@@ -48,6 +53,8 @@ MONTHLY = {
     "score_shift": (SOUND.assign(score=SOUND.score + 2 * MARCH), {}),
     "cutoff_shift": (SOUND.assign(score=SOUND.score + MARCH), {"operating": {"cutoff": 2.0}}),
     "fraud_wave": (pd.concat([SOUND, ATTACK]), {}),
+    "segment_blind": (BLIND_KIOSK, {"segments": ["channel"]}),
+    "fewer_events": (SOUND[~(MARCHS_EVENTS & (SOUND.case % 3 > 0))], {}),
 }
 YOUNG = ("early_warning", "labels_stalled", "sudden_shift")
 
@@ -126,7 +133,8 @@ def test_an_alerts_links_open_on_its_story(site, tab, kind):
     headline, first, links = last_message(site.models[kind], kind)
     tab.goto(links["Dagster"])
     expect(tab.get_by_text(first).first).to_be_in_viewport()
-    expect(latest_result(tab)).to_contain_text("Passed" if kind == "recovered" else "Failed")
+    is_healthy = kind in ("recovered", "fewer_events")
+    expect(latest_result(tab)).to_contain_text("Passed" if is_healthy else "Failed")
     tab.screenshot(path=site.root / f"{kind}.png")
     if kind != "recovered":
         expect(tab.get_by_role("heading", name=headline).first).to_be_in_viewport()

@@ -11,6 +11,7 @@ from refresh import Refresh
 from scenario import GOOD, Scenario, months_of
 from warehouse import in_sqlite
 
+from dagster_bancada.alerting.outbox import Outbox
 from dagster_bancada.graph.layout import FROM_ARCHIVE_TAG
 from dagster_bancada.pipeline.plan import Task, record_run
 
@@ -73,13 +74,16 @@ def test_an_approval_from_the_command_line_hides_no_rejection(dagster, decayed, 
     assert [each.partition_key for each in made].count("2025-01") == 1
 
 
-def test_an_acceptance_in_the_launchpad_shows_at_once(dagster, instance):
+def test_an_acceptance_in_the_launchpad_shows_at_once(dagster, decayed, instance):
     config = {"month": MARCH, "by": "Risk", "note": "Known.", "accept": True}
     job = dagster.definitions.resolve_job_def("fraud_ack")
     job.execute_in_process({"ops": {"fraud_record_ack": {"config": config}}}, instance)
     assert shown(instance, "standing")["standing"] == "level_accepted"
     assert dagster.settle() == [("show", MARCH)]
-    assert shown(instance, "alert", MARCH)["alerts"] == "degradation, level_accepted"
+    assert shown(instance, "alert", MARCH)["alerts"] == "level_accepted"
+    decayed.deliver()
+    told = [(each.alert.kind, each.withdrawn) for each in Outbox(decayed.model).queued]
+    assert told == [("degradation", False), ("level_accepted", False)]
 
 
 def test_a_correction_made_elsewhere_reaches_the_partition(dagster, decayed, instance):

@@ -33,9 +33,8 @@ PERSONAL_FORMS = f"{_CARD}|{_EMAIL}|{_CPF}"
 _CARD_SIZED, _ACCOUNT_SIZED = 1e12, 1e8
 # The frame records which of its columns are masked, since a part of it has fewer groups.
 _DONE = "bancada_masked"
-# Where a record holds the value of a segment or a source, and how long it may be there.
+# Where a record holds the value of a segment or a source.
 _FIELDS = ("value", "source", "name", "origin", "target", "first", "second", "weakest", "strongest")
-_LONGEST_STORED = 60
 
 
 def masked(frame: pd.DataFrame, columns: Columns, key: bytes | None = None) -> pd.DataFrame:

@@ -157,7 +157,3 @@ class Diagnosis(Record):
         if self.cause == "mix":
             return "mix"
         return "segment" if self.named and self.cause != "none" else None
-
-    @property
-    def calibration_notes(self) -> tuple[Finding, ...]:
-        return tuple(note for note in self.notes if note.code.startswith("calibration"))

@@ -45,20 +45,6 @@ def simulate_months(
     return frame.assign(case=frame.index)
 
 
-def with_invisible_events(
-    frame: pd.DataFrame, random: np.random.Generator, *, since: str, share: float, auroc: float
-) -> pd.DataFrame:
-    """From the day `since`, give a share of the defrauded customers' events a non-event's score.
-
-    This is a decay that is not binormal: a new kind of fraud, which the score cannot see. `auroc`
-    is that of the frame before the change.
-    """
-    customer = frame["customer"].to_numpy()
-    drawn = random.random((customer.max() + 1, 12))[customer, frame["day"].dt.month - 1]
-    hidden = (frame["day"] >= since) & (drawn < share)
-    return frame.assign(score=frame["score"] - strength_for(auroc) * frame["outcome"] * hidden)
-
-
 def with_label_delays(
     frame: pd.DataFrame,
     random: np.random.Generator,
